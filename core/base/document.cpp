@@ -1,0 +1,30 @@
+#include "core/base/document.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/json.hpp"
+#include "core/base/tree_builder.hpp"
+#include "core/base/unicode.hpp"
+#include "core/base/yaml.hpp"
+
+namespace train {
+
+std::string read_text_file(const std::string& path) {
+  constexpr std::size_t kMaxBytes = std::size_t{4} << 20U;
+  const auto bytes = File::open(path == "-" ? "/dev/stdin" : path, ErrorKind::usage).read_up_to(kMaxBytes + 1);
+  if (bytes.size() > kMaxBytes) throw usage_error(path + " is larger than the limit of 4 MiB");
+  try {
+    return decode_text(bytes);
+  } catch (const Error& error) {
+    throw error.at(path);
+  }
+}
+
+Value parse_document(const std::string& text, const std::string& origin) {
+  if (auto json = parse_json(text, origin, kMaxDocumentNodes)) return std::move(*json);
+  return parse_yaml(text, origin);
+}
+
+Value read_document(const std::string& path) { return parse_document(read_text_file(path), path); }
+
+}  // namespace train

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/base/text.hpp"
+
+namespace train {
+
+std::optional<std::string> environment(const std::string& name);
+// A variable that is set but empty counts as unset.
+std::string environment_or(const std::string& name, const std::string& otherwise = {});
+StringMap whole_environment();
+
+std::string home_folder();
+// The folder that an XDG variable names, or else `below_home` in the home folder.
+std::string xdg_folder(const std::string& variable, const std::string& below_home);
+
+}  // namespace train

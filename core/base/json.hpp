@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/value.hpp"
+
+namespace train {
+
+// Nothing if `text` is not JSON. Throws for duplicate keys and trees past the limits.
+std::optional<Value> parse_json(std::string_view text, const std::string& origin = "reply",
+                                std::size_t max_nodes = 2'000'000);
+
+std::string to_json(const Value& value);
+// Indented, with a final newline.
+std::string to_pretty_json(const Value& value);
+
+// A scalar as JSON spells it. YAML reads the result as the same value.
+std::string json_scalar(const Value& value);
+
+}  // namespace train

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace train {
+
+// Where progress and warnings go. Safe to call from any thread.
+class Reporter {
+ public:
+  virtual ~Reporter() = default;
+  virtual void debug(std::string_view message) = 0;
+  virtual void note(std::string_view message) = 0;
+  virtual void warn(std::string_view message) = 0;
+};
+
+// Messages that pure code collects for the user, each once.
+class Notices {
+ public:
+  void note(std::string message);
+  void warn(std::string message);
+  // For a setting that will have no effect.
+  void ignored(std::string message);
+
+  // Reports and forgets them. With `strict`, an ignored setting is an error.
+  void flush(Reporter& reporter, bool strict);
+
+ private:
+  enum class Kind { note, warning, ignored };
+  void add(Kind kind, std::string message);
+
+  std::vector<std::pair<Kind, std::string>> entries_;
+};
+
+}  // namespace train

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <chrono>
+
+namespace train {
+
+// From here on SIGINT and SIGTERM are noted for throw_if_interrupted, and a closed pipe is a failed write.
+// The same signal a second time ends the process at once.
+void catch_signals();
+// For a child that is about to become another program.
+void restore_default_signals();
+
+bool interrupted();
+void throw_if_interrupted();
+// Lets clean-up work run after an interruption.
+void forget_interruption();
+
+// Throws when interrupted.
+void pause_for(std::chrono::milliseconds time);
+
+}  // namespace train

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace train {
+
+using Strings = std::vector<std::string>;
+using StringMap = std::map<std::string, std::string>;
+
+// Keeps empty items, so "" gives one.
+Strings split(std::string_view text, std::string_view separator);
+std::optional<std::pair<std::string, std::string>> split_once(std::string_view text, std::string_view separator);
+std::string join(const Strings& items, std::string_view separator);
+void append(Strings& list, const Strings& more);
+std::string trim(std::string_view text);
+std::string trim_trailing(std::string_view text, char unwanted);
+std::string lower(std::string_view text);
+std::string upper(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+bool contains(std::string_view text, std::string_view part);
+bool contains(const Strings& items, std::string_view item);
+// The value under `key`, or "".
+std::string lookup(const StringMap& map, const std::string& key);
+
+bool is_digit(char c);
+bool is_alpha(char c);
+bool is_alnum(char c);
+// Whether `text` holds only ASCII letters, digits and the characters of `others`.
+bool only_alnum_or(std::string_view text, std::string_view others);
+
+std::optional<std::int64_t> to_integer(std::string_view text);
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
+// true, yes, on and their opposites, in any case.
+std::optional<bool> to_boolean(std::string_view text);
+bool parse_boolean(std::string_view text);
+
+// The candidate that `word` is most likely a typo of.
+std::optional<std::string> nearest(std::string_view word, const Strings& candidates);
+// A hint that names the nearest candidate, or else lists them.
+std::string suggest(std::string_view word, const Strings& candidates);
+// The choice that `word` spells, in any case and with _ for -. Throws for none.
+std::string parse_choice(std::string_view word, const Strings& choices);
+
+// One word for a POSIX shell.
+std::string shell_quote(std::string_view word);
+// "1 file", "2 files".
+std::string count_of(std::size_t count, std::string_view noun);
+
+}  // namespace train

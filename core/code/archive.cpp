@@ -1,0 +1,94 @@
+#include "core/code/archive.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <array>
+#include <exception>
+
+#include "core/base/digest.hpp"
+#include "core/base/signals.hpp"
+
+namespace train {
+namespace {
+
+// 2000-01-01. Not zero, because pip builds wheels from these files and a zip cannot hold dates before 1980.
+constexpr time_t kFixedTime = 946'684'800;
+
+class TarWriter {
+ public:
+  explicit TarWriter(const File& output) : output_(output) {
+    // GNU's format stores names as raw bytes, whatever the locale, and busybox reads it.
+    check(archive_write_set_format_gnutar(tar_.get()));
+    check(archive_write_add_filter_gzip(tar_.get()));
+    check(archive_write_set_options(tar_.get(), "gzip:!timestamp,gzip:compression-level=4"));
+    check(archive_write_set_bytes_in_last_block(tar_.get(), 1));
+    check(archive_write_open(tar_.get(), this, nullptr, on_output, nullptr));
+  }
+
+  void add(const std::string& name, const CodeFile& file) {
+    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+    archive_entry_copy_pathname(entry.get(), name.c_str());
+    archive_entry_set_filetype(entry.get(), AE_IFREG);
+    archive_entry_set_perm(entry.get(), file.executable ? 0755 : 0644);
+    archive_entry_set_mtime(entry.get(), kFixedTime, 0);
+    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.size));
+    check(archive_write_header(tar_.get(), entry.get()));
+    if (file.content) {
+      check(archive_write_data(tar_.get(), file.content->data(), file.content->size()));
+      return;
+    }
+    const auto input = File::open(file.path);
+    std::array<char, 65536> buffer;
+    std::uint64_t copied = 0;
+    while (const auto count = input.read_some(buffer.data(), buffer.size())) {
+      throw_if_interrupted();
+      check(archive_write_data(tar_.get(), buffer.data(), count));
+      copied += count;
+    }
+    if (copied != file.size) throw Error(ErrorKind::io, file.path + " changed while it was being packed", "try again");
+  }
+
+  std::string finish() {
+    check(archive_write_close(tar_.get()));
+    return to_hex(hasher_.finish());
+  }
+
+ private:
+  static la_ssize_t on_output(archive*, void* self, const void* data, std::size_t size) {
+    auto& writer = *static_cast<TarWriter*>(self);
+    try {
+      const std::string_view bytes(static_cast<const char*>(data), size);
+      writer.hasher_.add(bytes);
+      writer.output_.write(bytes);
+      return static_cast<la_ssize_t>(size);
+    } catch (...) {
+      writer.failure_ = std::current_exception();
+      return -1;
+    }
+  }
+
+  void check(la_ssize_t result) const {
+    if (failure_) std::rethrow_exception(failure_);
+    if (result >= ARCHIVE_OK) return;
+    const char* cause = archive_error_string(tar_.get());
+    throw Error(ErrorKind::io, std::string("cannot pack the code: ") + (cause ? cause : "libarchive failed"));
+  }
+
+  const File& output_;
+  Hasher hasher_{Hasher::Algorithm::sha256};
+  std::exception_ptr failure_;
+  std::unique_ptr<archive, decltype(&archive_write_free)> tar_{archive_write_new(), archive_write_free};
+};
+
+}  // namespace
+
+Archive pack(const CodeFiles& files) {
+  const auto output = std::make_shared<const File>(File::temporary());
+  TarWriter writer(*output);
+  for (const auto& [name, file] : files) writer.add(name, file);
+  auto digest = writer.finish();
+  return {output, output->size(), std::move(digest)};
+}
+
+}  // namespace train

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "core/base/files.hpp"
+#include "core/code/code_files.hpp"
+
+namespace train {
+
+// A .tar.gz in a temporary file. Equal names, contents and execute bits give equal bytes.
+struct Archive {
+  std::shared_ptr<const File> file;
+  std::uint64_t size = 0;
+  // SHA-256, in hex.
+  std::string digest;
+};
+
+Archive pack(const CodeFiles& files);
+
+}  // namespace train

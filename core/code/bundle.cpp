@@ -1,0 +1,130 @@
+#include "core/code/bundle.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/document.hpp"
+#include "core/base/files.hpp"
+#include "core/base/paths.hpp"
+#include "core/code/folder_walk.hpp"
+
+namespace train {
+namespace {
+
+void check_folder(const std::string& path, std::string_view flag) {
+  if (!is_folder(path)) throw usage_error(path + (path_exists(path) ? " is not a folder" : " does not exist")).at(flag);
+}
+
+// A pyproject.toml that only configures tools describes nothing for pip to build.
+bool is_python_project(const std::string& folder) {
+  if (is_regular_file(join_path(folder, "setup.py"))) return true;
+  const auto pyproject = join_path(folder, "pyproject.toml");
+  if (!is_regular_file(pyproject)) return false;
+  const auto text = read_text_file(pyproject);
+  return contains(text, "[build-system]") || contains(text, "[project]") || contains(text, "[tool.poetry]");
+}
+
+bool is_build_input(const std::string& folder, const std::string& name) {
+  if (is_folder(join_path(folder, name)))
+    return name == "requirements" || path_exists(join_path(folder, name + "/__init__.py"));
+  const auto lowered = lower(name);
+  for (const std::string_view start : {"readme", "licen", "notice", "copying", "version", "change", "requirements"}) {
+    if (lowered.starts_with(start)) return true;
+  }
+  return name.ends_with(".py") || name == "setup.cfg" || name == "pyproject.toml" || name == "MANIFEST.in";
+}
+
+class Collector {
+ public:
+  Collector(const Code& code, Notices& notices) : code_(code), notices_(notices) {}
+
+  Bundle collect(const JobSpec& spec) {
+    if (!code_.source.empty()) {
+      check_folder(code_.source, "--source");
+      add_folder(bundle_.files, code_.source, "", notices_);
+      if (bundle_.files.empty())
+        throw usage_error(code_.source + " has no files that the ignore rules let in").at("--source");
+    }
+    for (const auto& package : code_.packages) add_package(package);
+    if (!code_.package_path.empty()) add_package_path();
+    if (!code_.requirements.empty()) bundle_.requirements = add_beside_source(code_.requirements, "--requirements");
+    for (const auto& [kind, role] : spec.roles) {
+      const auto& program = program_of(spec, kind);
+      if (program.kind == Program::Kind::script) add_script(program.words[0]);
+    }
+    for (const auto& file : code_.files) add(base_name(file.path), named_file(file.path, "--file"));
+    return std::move(bundle_);
+  }
+
+ private:
+  void add(const std::string& name, const CodeFile& file) {
+    const auto [other, fresh] = bundle_.files.emplace(name, file);
+    if (!fresh && real_path(other->second.path) != real_path(file.path)) {
+      throw usage_error(fmt::format("{} and {} would both be sent as {}", other->second.path, file.path, name),
+                        "rename one of them");
+    }
+  }
+
+  void add_package(const std::string& package) {
+    if (is_remote(package)) return;
+    const auto name = ".train/packages/" + base_name(package);
+    add(name, named_file(package, "--packages"));
+    bundle_.packages.push_back(name);
+  }
+
+  void add_package_path() {
+    check_folder(code_.package_path, "--package-path");
+    const auto package = absolute_path(code_.package_path);
+    const auto project = parent_path(package);
+    if (!path_exists(package + "/__init__.py")) {
+      throw usage_error(code_.package_path + " is not a Python package: it has no __init__.py",
+                        "name the package's own folder, or send any folder with --source")
+          .at("--package-path");
+    }
+    CodeFiles found;
+    add_folder(found, package, base_name(package), notices_);
+    if (is_python_project(project)) {
+      auto siblings = list_folder(project);
+      std::erase_if(siblings, [&](const std::string& name) { return !is_build_input(project, name); });
+      add_folder(found, project, "", notices_, siblings);
+      bundle_.packages.emplace_back(".");
+    } else if (code_.requirements.empty() && path_exists(project + "/requirements.txt")) {
+      notices_.note("requirements.txt lies beside the package; it is installed only with --requirements");
+    }
+    for (const auto& [name, file] : found) add(name, file);
+  }
+
+  // A file inside --source keeps its place there, so that its relative imports and includes still work.
+  std::string add_beside_source(std::string path, std::string_view flag) {
+    auto name = base_name(path);
+    if (!code_.source.empty()) {
+      if (!path_exists(path) && path_exists(join_path(code_.source, path))) path = join_path(code_.source, path);
+      name = path_below(absolute_path(code_.source), absolute_path(path)).value_or(name);
+    }
+    add(name, named_file(path, flag));
+    return name;
+  }
+
+  void add_script(const std::string& path) {
+    const auto name = add_beside_source(path, "--script");
+    auto& file = bundle_.files.at(name);
+    const auto argument = name.starts_with('-') ? "./" + name : name;
+    if (!name.ends_with(".py") && File::open(file.path).read_up_to(2) == "#!") {
+      file.executable = true;
+      bundle_.scripts[path] = {"./" + name};
+    } else {
+      bundle_.scripts[path] = {name.ends_with(".sh") ? "sh" : "", argument};
+    }
+  }
+
+  const Code& code_;
+  Notices& notices_;
+  Bundle bundle_;
+};
+
+}  // namespace
+
+bool is_remote(std::string_view location) { return contains(location, "://"); }
+
+Bundle collect_code(const JobSpec& spec, Notices& notices) { return Collector(spec.code, notices).collect(spec); }
+
+}  // namespace train

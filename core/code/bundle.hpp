@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/base/reporter.hpp"
+#include "core/code/code_files.hpp"
+#include "core/spec/job_spec.hpp"
+
+namespace train {
+
+// The user's code as a replica will find it.
+struct Bundle {
+  CodeFiles files;
+  // For pip, in order, by path in the working directory. "." is the project itself.
+  Strings packages;
+  std::string requirements;
+  // The command that starts each --script; "" stands for Python.
+  std::map<std::string, Strings> scripts;
+};
+
+// Finds the files that `spec` names.
+Bundle collect_code(const JobSpec& spec, Notices& notices);
+
+bool is_remote(std::string_view location);
+
+}  // namespace train

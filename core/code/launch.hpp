@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/code/bundle.hpp"
+#include "core/spec/job_spec.hpp"
+
+namespace train {
+
+constexpr int kTensorFlowPort = 2222;
+constexpr int kRendezvousPort = 29500;
+
+// The text of launcher.sh.
+std::string_view launcher_script();
+
+// Where the replicas listen.
+struct Addresses {
+  // HOST:PORT for each rank.
+  Strings hosts;
+  // The port on the first host where PyTorch, XGBoost and JAX ranks meet.
+  std::string rendezvous_port = std::to_string(kRendezvousPort);
+};
+
+bool sets_tf_config(const JobSpec& spec);
+std::string default_python(const JobSpec& spec);
+
+// What starts a replica of `role`, arguments included. For an image's entrypoint, the arguments alone.
+Strings program_words(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python);
+
+// The user's variables, and those of ours that every replica of `role` shares.
+StringMap role_variables(const JobSpec& spec, RoleKind role);
+
+// Whether there is code to unpack or something to install.
+bool needs_preparation(const JobSpec& spec, const Bundle& bundle);
+
+// The launcher's options that follow from the job. A backend adds --rank, the addresses and the place of the code.
+Strings launcher_options(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python);
+Strings address_options(const JobSpec& spec, const Addresses& addresses);
+
+// What the launcher would set, for a replica that runs without it. `index` and `rank` may be placeholders that
+// the service fills in; an empty `rank` leaves out the variables that need it.
+StringMap replica_variables(const JobSpec& spec, const Addresses& addresses, RoleKind role, const std::string& index,
+                            const std::string& rank);
+
+}  // namespace train

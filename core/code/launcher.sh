@@ -1,0 +1,213 @@
+#!/bin/sh
+# Prepares one replica of a train job and becomes its program.
+#
+#   launcher.sh [--OPTION VALUE]... -- PROGRAM [ARGUMENT]...
+#
+# It runs under dash, bash and busybox, as any user. Its variables start with tl_, so that
+# they cannot overwrite the job's.
+
+tl_say() { printf 'train: %s\n' "$*" >&2; }
+tl_fail() { tl_say "$@"; exit 125; }
+
+# Process 1 gets no default signal handling, so Python would ignore SIGTERM there.
+# Stay behind as a small init, and do the work in a child.
+if [ $$ = 1 ]; then
+  tl_stopping=
+  /bin/sh "$0" "$@" &
+  tl_child=$!
+  trap 'tl_stopping=1; kill -s TERM $tl_child 2>/dev/null' TERM INT
+  trap 'kill -s HUP $tl_child' HUP
+  trap 'kill -s USR1 $tl_child' USR1
+  trap 'kill -s USR2 $tl_child' USR2
+  # A signal ends the wait early; only the child's own end counts.
+  while wait $tl_child; tl_status=$?; [ $tl_status -gt 128 ] && kill -0 $tl_child 2>/dev/null; do :; done
+  if [ $tl_status -gt 128 ]; then
+    wait $tl_child 2>/dev/null
+    tl_again=$?
+    [ $tl_again = 127 ] || tl_status=$tl_again
+  fi
+  # A shell dies without passing the signal on. Give its children their chance to save.
+  if [ -n "$tl_stopping" ] && kill -TERM -1 2>/dev/null; then
+    while kill -0 -1 2>/dev/null; do sleep 0.1 2>/dev/null || sleep 1; done
+  fi
+  exit $tl_status
+fi
+
+tl_newline='
+'
+tl_roles=chief:1 tl_rank=0 tl_hosts='' tl_port=29500 tl_framework=none tl_chief=chief tl_keep=''
+tl_python=python3 tl_work='' tl_code='' tl_digest='' tl_packages='' tl_requirements='' tl_setup=''
+while [ "$1" != -- ]; do
+  case $1 in
+    --roles) tl_roles=$2 ;;               # chief:1,worker:2
+    --rank) tl_rank=$((tl_rank + $2)) ;;  # repeats add up
+    --hosts) tl_hosts=$2 ;;               # HOST:PORT,... in rank order; the first alone unless TF_CONFIG is set
+    --port) tl_port=$2 ;;                 # where the ranks meet on the first host
+    --framework) tl_framework=$2 ;;
+    --tf-chief) tl_chief=$2 ;;
+    --keep) tl_keep="$tl_keep $2 " ;;     # a variable that the user set
+    --python) tl_python=$2 ;;
+    --work) tl_work=$2 ;;                 # a folder for this replica; a temporary one by default
+    --code) tl_code=$2 ;;                 # the archive, or the common start of its parts' names
+    --digest) tl_digest=$2 ;;
+    --package) tl_packages=$tl_packages$2$tl_newline ;;
+    --requirements) tl_requirements=$2 ;;
+    --setup) tl_setup=$2 ;;
+    *) tl_fail "the launcher has no option '$1'" ;;
+  esac
+  shift 2
+done
+shift
+
+tl_provide() {
+  case $tl_keep in *" $1 "*) ;; *) export "$1=$2" ;; esac
+}
+
+tl_find_role() {
+  tl_total=0
+  tl_rest=$tl_roles,
+  while [ -n "$tl_rest" ]; do
+    tl_entry=${tl_rest%%,*} tl_rest=${tl_rest#*,}
+    if [ $tl_rank -ge $tl_total ]; then
+      export TRAIN_ROLE="${tl_entry%:*}" TRAIN_INDEX=$((tl_rank - tl_total))
+    fi
+    tl_total=$((tl_total + ${tl_entry#*:}))
+  done
+  export TRAIN_RANK=$tl_rank TRAIN_WORLD_SIZE=$tl_total
+}
+
+tl_set_tf_config() {
+  tl_cluster='' tl_task=$TRAIN_ROLE
+  [ "$tl_task" != chief ] || tl_task=$tl_chief
+  # shellcheck disable=SC2046 # one word per host
+  set -- $(IFS=,; for tl_host in $tl_hosts; do echo "$tl_host"; done)
+  for tl_entry in $(IFS=,; for tl_entry in $tl_roles; do echo "$tl_entry"; done); do
+    tl_name=${tl_entry%:*} tl_count=${tl_entry#*:} tl_list=''
+    [ "$tl_name" != evaluator ] || break # an evaluator is no part of the cluster
+    [ "$tl_name" != chief ] || tl_name=$tl_chief
+    while [ "$tl_count" -gt 0 ]; do
+      tl_list="$tl_list${tl_list:+,}\"$1\"" tl_count=$((tl_count - 1))
+      shift
+    done
+    tl_cluster="$tl_cluster${tl_cluster:+,}\"$tl_name\":[$tl_list]"
+  done
+  tl_task="{\"type\":\"$tl_task\",\"index\":$TRAIN_INDEX}"
+  tl_provide TF_CONFIG "{\"cluster\":{$tl_cluster},\"task\":$tl_task,\"environment\":\"cloud\"}"
+}
+
+tl_set_variables() {
+  tl_find_role
+  tl_first=${tl_hosts%%,*}
+  tl_first=${tl_first%:*}
+  case $tl_framework in none | tensorflow) tl_set_tf_config ;; esac
+  case $tl_framework in none | pytorch | xgboost)
+    tl_provide RANK $tl_rank
+    tl_provide WORLD_SIZE $tl_total
+    tl_provide MASTER_ADDR "$tl_first"
+    tl_provide MASTER_PORT "$tl_port"
+  esac
+  case $tl_framework in pytorch)
+    tl_provide PET_NODE_RANK $tl_rank
+    tl_provide PET_NNODES $tl_total
+    tl_provide PET_MASTER_ADDR "$MASTER_ADDR"
+    tl_provide PET_MASTER_PORT "$MASTER_PORT"
+  esac
+  case $tl_framework in jax)
+    tl_provide JAX_PROCESS_ID $tl_rank
+    tl_provide JAX_NUM_PROCESSES $tl_total
+    tl_provide JAX_COORDINATOR_ADDRESS "$tl_first:$tl_port"
+  esac
+}
+
+tl_make_work_folder() {
+  if [ -z "$tl_work" ]; then
+    tl_work=$(mktemp -d "${TMPDIR:-/tmp}/train-XXXXXX") || tl_fail "cannot make a working directory"
+  fi
+  rm -rf "$tl_work/code" "$tl_work/python"
+  mkdir -p "$tl_work/code" || tl_fail "cannot write to $tl_work"
+}
+
+tl_unpack() {
+  tl_archive=$tl_work/code.tar.gz
+  cat "$tl_code"* >"$tl_archive" || tl_fail "cannot read the code at $tl_code"
+  if command -v sha256sum >/dev/null; then
+    tl_sum=$(sha256sum <"$tl_archive")
+    [ "${tl_sum%% *}" = "$tl_digest" ] || tl_fail "the code is damaged: its SHA-256 is not $tl_digest"
+  fi
+  cd "$tl_work/code" || exit 125
+  tar -xzof "$tl_archive" || tl_fail "cannot unpack the code; the image needs tar and gzip"
+  rm -f "$tl_archive"
+  export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"
+}
+
+# A virtual environment that also sees the packages of the Python it came from. pip then reuses
+# those, and can neither change nor remove them.
+tl_make_prefix() {
+  tl_prefix=$tl_work/python
+  if "$tl_python" -m venv --without-pip --system-site-packages "$tl_prefix" 2>/dev/null; then
+    tl_site=$("$tl_prefix/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+    "$tl_python" -c 'import sys
+print("import site; list(map(site.addsitedir, %s))" % ascii([p for p in sys.path if p.endswith("-packages")]))' \
+      >"$tl_site/train-parent.pth"
+    tl_python=$tl_prefix/bin/python tl_user=false
+  else # Python 2
+    export PYTHONUSERBASE="$tl_prefix"
+    tl_site=$("$tl_python" -m site --user-site) tl_user=true
+  fi
+  export PATH="$tl_prefix/bin:$PATH"
+}
+
+tl_pip() {
+  PIP_USER=$tl_user PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_RETRIES=${PIP_RETRIES:-1} \
+    PIP_FIND_LINKS="$tl_links" "$tl_python" -m pip install --quiet --no-cache-dir "$@"
+}
+
+# An isolated build downloads its own setuptools, which fails where there is no network.
+tl_install() {
+  tl_say "installing $*"
+  if [ -z "$tl_offline" ] && tl_pip "$@" >"$tl_work/pip.log" 2>&1; then return; fi
+  if tl_pip --no-build-isolation "$@"; then
+    tl_offline=1
+  else
+    if [ -n "$tl_offline" ]; then tl_pip "$@" && return; else cat "$tl_work/pip.log" >&2; fi
+    tl_fail "pip could not install $*"
+  fi
+}
+
+tl_install_all() {
+  tl_offline='' tl_links=${PIP_FIND_LINKS:-}
+  [ ! -d .train/packages ] || tl_links=".train/packages $tl_links"
+  [ -z "$tl_requirements" ] || tl_install -r "$tl_requirements"
+  while [ -n "$tl_packages" ]; do
+    tl_package=${tl_packages%%"$tl_newline"*} tl_packages=${tl_packages#*"$tl_newline"}
+    # pip would skip a wheel whose version the image already has.
+    case $tl_package in *.whl) tl_pip --ignore-installed --no-deps "$tl_package" ;; esac
+    tl_install "$tl_package"
+  done
+}
+
+set -f
+tl_set_variables
+set +f
+tl_runs_python=
+[ "$1" != "$tl_python" ] || tl_runs_python=1
+if [ "$tl_python" = python3 ] && ! command -v python3 >/dev/null; then tl_python=python; fi
+if [ -n "$tl_code$tl_packages$tl_setup" ]; then tl_make_work_folder; fi
+if [ -n "$tl_code" ]; then tl_unpack; fi
+if [ -n "$tl_packages$tl_requirements$tl_runs_python" ] && ! command -v "$tl_python" >/dev/null; then
+  tl_fail "cannot find Python: there is no $tl_python here"
+fi
+if [ -n "$tl_packages$tl_requirements$tl_setup" ] && command -v "$tl_python" >/dev/null; then
+  tl_make_prefix
+fi
+if [ -n "$tl_setup" ]; then /bin/sh -ec "$tl_setup" || tl_fail "--setup exited with code $?"; fi
+if [ -n "$tl_packages$tl_requirements" ]; then
+  tl_install_all
+  # For tools such as torchrun, whose first line names the image's own Python.
+  export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$tl_site"
+fi
+if [ -n "$tl_runs_python" ]; then
+  shift
+  set -- "$tl_python" "$@"
+fi
+exec "$@"

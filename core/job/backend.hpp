@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/job/capabilities.hpp"
+#include "core/job/job.hpp"
+#include "core/job/job_service.hpp"
+#include "core/job/plan.hpp"
+#include "core/job/settings.hpp"
+
+namespace train {
+
+class HttpClient;
+
+struct BackendInfo {
+  std::string name;
+  std::string summary;
+  // What the tests run it against: the real thing, a schema or a stand-in.
+  std::string checked_against;
+  std::vector<const Setting*> settings;
+  Capabilities capabilities;
+};
+
+// Rendering and talking to a service are separate types, so a dry run has nothing that it could connect with.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  [[nodiscard]] virtual const BackendInfo& info() const = 0;
+  // Uses no network, clock or randomness: equal input gives equal bytes.
+  // Throws for a setting that it cannot express, or notes it in the Plan.
+  [[nodiscard]] virtual Plan render(const Job& job, const Settings& settings) const = 0;
+  // `http` must outlive the result.
+  [[nodiscard]] virtual std::unique_ptr<JobService> connect(const Settings& settings, HttpClient& http) const = 0;
+};
+
+}  // namespace train

@@ -1,0 +1,141 @@
+#include "core/job/follow.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <utility>
+
+#include <utility>
+
+#include "core/base/signals.hpp"
+
+namespace train {
+namespace {
+
+constexpr Milliseconds kPatience{250};
+constexpr Seconds kLongestOutage{300};
+
+class Follower {
+ public:
+  Follower(JobService& service, JobStatus job, const FollowOptions& options, Reporter& reporter)
+      : service_(service), job_(std::move(job)), options_(options), reporter_(reporter) {}
+
+  JobStatus run() {
+    const auto watch = service_.watch(job_, options_.query, options_.sink);
+    const Deadline timeout(options_.timeout.value_or(Seconds(0)));
+    for (;;) {
+      if (advance(*watch)) {
+        if (has_ended(job_.state)) return job_;
+        report_progress();
+      }
+      if (options_.timeout && timeout.passed()) {
+        throw Error(ErrorKind::timed_out,
+                    fmt::format("job {} is still {} after {}{}", job_.name, name_of(job_.state),
+                                format_duration(*options_.timeout), job_.reason.empty() ? "" : ": " + job_.reason));
+      }
+    }
+  }
+
+ private:
+  // False while the service is away.
+  bool advance(JobWatch& watch) {
+    try {
+      auto status = watch.next(kPatience);
+      if (options_.sink) options_.sink->flush();
+      if (!status) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job_.name));
+      job_ = std::move(*status);
+      stop_if_overdue();
+      outage_.reset();
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::unavailable || (outage_ && outage_->passed())) throw;
+      if (!outage_) {
+        reporter_.warn(fmt::format("{}; trying for up to {}", error.what(), format_duration(kLongestOutage)));
+        outage_.emplace(kLongestOutage);
+      }
+      pause_for(Seconds(1));
+      return false;
+    }
+  }
+
+  void report_progress() {
+    auto line =
+        fmt::format("job {} is {}{}", job_.name, name_of(job_.state), job_.reason.empty() ? "" : ": " + job_.reason);
+    if (!job_.advice.empty()) line += "\n  " + job_.advice;
+    // A wait may pass through the same few reasons again and again.
+    if (std::exchange(reported_state_, job_.state) != job_.state) reported_.clear();
+    if (reported_.insert(line).second) reporter_.note(line);
+  }
+
+  void stop_if_overdue() {
+    const bool waiting = job_.state == State::queued || job_.state == State::preparing;
+    // A pull that fails again and again passes through harmless states, which must not restart the clock.
+    if (!waiting || (!job_.stuck && healed_.passed())) stuck_.reset();
+    if (!waiting || stopped_ || !options_.can_cancel) return;
+    if (job_.stuck && options_.stuck_timeout) {
+      if (!stuck_) stuck_.emplace(*options_.stuck_timeout);
+      healed_ = Deadline(Seconds(30));
+    }
+    const bool stuck_too_long = job_.stuck && stuck_ && stuck_->passed();
+    if (!stuck_too_long && !(options_.queue_timeout && !job_.start_time && queued_.passed())) return;
+    report_progress();
+    service_.cancel(job_, "could not start: " + (job_.reason.empty() ? "--start-timeout ran out" : job_.reason));
+    stopped_ = true;
+  }
+
+  JobService& service_;
+  JobStatus job_;
+  const FollowOptions& options_;
+  Reporter& reporter_;
+  State reported_state_ = State::queued;
+  std::set<std::string> reported_;
+  std::optional<Deadline> outage_;
+  std::optional<Deadline> stuck_;
+  Deadline healed_;
+  Deadline queued_{options_.queue_timeout.value_or(Seconds(0))};
+  bool stopped_ = false;
+};
+
+struct Collector : LogSink {
+  void write(const LogLine& line) override { lines.emplace_back(line.text); }
+  Strings lines;
+};
+
+}  // namespace
+
+JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Reporter& reporter) {
+  return Follower(service, job, options, reporter).run();
+}
+
+void await_end(JobService& service, const JobStatus& job) {
+  const auto watch = service.watch(job, {}, nullptr);
+  while (const auto status = watch->next(kPatience)) {
+    if (has_ended(status->state)) return;
+  }
+}
+
+void report_last_lines(JobService& service, const JobStatus& job, Reporter& reporter) {
+  const auto* culprit = first_failure(job);
+  if (!culprit) return;
+  const auto name = culprit->replica.name();
+  Collector collector;
+  try {
+    service.open_logs(job, {.replicas = {name}, .tail = 20})->read(collector, true);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::rejected && error.kind() != ErrorKind::unavailable) throw;
+    reporter.debug(error.what());
+  }
+  if (!collector.lines.empty())
+    reporter.note(fmt::format("last lines of {}:\n  {}", name, join(collector.lines, "\n  ")));
+}
+
+void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter) {
+  if (job.state == State::cancelled)
+    throw Error(ErrorKind::job_cancelled, fmt::format("job {} was cancelled", job.name));
+  if (job.state != State::failed) return;
+  if (show_lines) report_last_lines(service, job, reporter);
+  throw Error(ErrorKind::job_failed,
+              fmt::format("job {} failed{}", job.name, job.reason.empty() ? "" : ": " + job.reason), job.advice);
+}
+
+}  // namespace train

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/text.hpp"
+#include "core/spec/job_spec.hpp"
+
+namespace train {
+
+// Tells whether two submits mean the same job. Jobs store it, so its form carries a version.
+struct Identity {
+  // "v1-" and 32 hex digits, which fits a label on every service.
+  std::string digest;
+  // "args:1a2b,image:3c4d": a short hash of each setting, to name what differs. Empty where it cannot be stored.
+  std::string parts;
+};
+
+// Where the code lay on this machine makes no difference; what it holds does.
+Identity identify(const JobSpec& spec, const std::string& code_digest);
+
+// The settings in which two jobs differ, as far as is known.
+Strings differences(const Identity& a, const Identity& b);
+
+}  // namespace train

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/text.hpp"
+#include "core/base/time.hpp"
+
+namespace train {
+
+struct LogQuery {
+  // Replicas such as worker-1, or whole roles; none for all.
+  Strings replicas;
+  // Only so many of each replica's lines so far.
+  std::optional<int> tail;
+  std::optional<Time> since;
+
+  [[nodiscard]] bool selects(std::string_view replica) const;
+};
+
+struct LogLine {
+  std::string_view replica;
+  // Nothing where the service keeps no times.
+  std::optional<Time> time;
+  std::string_view text;
+};
+
+class LogSink {
+ public:
+  virtual ~LogSink() = default;
+  virtual void write(const LogLine& line) = 0;
+  // No more lines are ready for now.
+  virtual void flush() {}
+};
+
+// Reads a job's logs in instalments.
+class LogReader {
+ public:
+  virtual ~LogReader() = default;
+  // Delivers the whole lines that have come since the last call. With `last`, also unfinished ones.
+  virtual void read(LogSink& sink, bool last) = 0;
+};
+
+}  // namespace train

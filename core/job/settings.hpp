@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/text.hpp"
+
+namespace train {
+
+// One declaration gives a flag, its key in a target, its help and its completion.
+struct Setting {
+  enum class Shape : std::uint8_t {
+    toggle,
+    text,
+    // A value only after "=", as in --dry-run=spec.
+    optional_text,
+    // Items split on commas, or on X after a leading ^X^.
+    list,
+    // KEY=VALUE items that describe one thing.
+    record,
+  };
+  // What a cloned repository's target file may do with it.
+  enum class Trust : std::uint8_t { anyone, path_in_project, user_only };
+
+  std::string_view name;
+  std::string_view placeholder;
+  std::string_view help;
+  Shape shape = Shape::text;
+  Trust trust = Trust::anyone;
+  // Whether a second use adds to the first. Otherwise the last wins.
+  bool repeats = false;
+  // The allowed values, separated by "|"; empty for any.
+  std::string_view choices;
+  char short_name = '\0';
+  bool may_be_empty = false;
+};
+
+// Several services have regions, and a job's config may name one too.
+inline constexpr Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region"};
+
+// The values of backends' settings.
+class Settings {
+ public:
+  void put(const Setting& setting, const std::string& value);
+  [[nodiscard]] bool has(const Setting& setting) const { return values_.contains(setting.name); }
+  [[nodiscard]] std::string get(const Setting& setting, const std::string& otherwise = {}) const;
+  [[nodiscard]] Strings all(const Setting& setting) const;
+  [[nodiscard]] bool is_on(const Setting& setting) const { return get(setting) == "true"; }
+  // Throws, naming the flag, if it is unset and `otherwise` is empty.
+  [[nodiscard]] std::string require(const Setting& setting, const std::string& otherwise = {}) const;
+  [[nodiscard]] Strings names() const;
+  bool operator==(const Settings&) const = default;
+
+ private:
+  std::map<std::string_view, Strings> values_;
+};
+
+}  // namespace train

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/base/text.hpp"
+
+namespace train {
+
+struct Url {
+  std::string scheme;
+  // Without brackets for IPv6.
+  std::string host;
+  std::string port;
+  // Both as written, still encoded.
+  std::string path;
+  std::string query;
+
+  // The host, with the port if there is one.
+  [[nodiscard]] std::string authority() const;
+  [[nodiscard]] std::string origin() const { return scheme + "://" + authority(); }
+  [[nodiscard]] bool is_loopback() const;
+};
+
+// Throws for anything but an http or https URL.
+Url parse_url(const std::string& text);
+
+// Percent-encodes all but letters, digits, "-._~" and the characters of `keep`.
+std::string url_encode(std::string_view text, std::string_view keep = {});
+std::string url_decode(std::string_view text);
+// Sorted by name. It also serves as the body of a form.
+std::string encode_query(const StringMap& parameters);
+StringMap decode_query(std::string_view query);
+std::string with_query(const std::string& url, const StringMap& parameters);
+
+}  // namespace train

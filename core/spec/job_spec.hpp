@@ -1,0 +1,180 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/base/value.hpp"
+
+namespace train {
+
+constexpr int kMaxReplicas = 10'000;
+
+// In rank order.
+enum class RoleKind : std::uint8_t { chief, worker, ps, evaluator };
+enum class Framework : std::uint8_t { unknown, tensorflow, pytorch, jax, xgboost };
+enum class SuccessRule : std::uint8_t { chief, all };
+
+struct Program {
+  enum class Kind : std::uint8_t { entrypoint, module, script, command, shell };
+  Kind kind = Kind::entrypoint;
+  // One word, except for a command.
+  Strings words;
+
+  [[nodiscard]] bool is_entrypoint() const { return kind == Kind::entrypoint; }
+  bool operator==(const Program&) const = default;
+};
+
+struct Accelerator {
+  // Empty for any model.
+  std::string type;
+  int count = 0;
+  bool operator==(const Accelerator&) const = default;
+};
+
+struct Size {
+  std::string machine_type;
+  // Zero where not given. These beat the machine type.
+  std::int64_t millicpus = 0;
+  std::int64_t memory_bytes = 0;
+  Accelerator accelerator;
+  bool operator==(const Size&) const = default;
+};
+
+struct Role {
+  int replicas = 1;
+  Size size;
+  std::string boot_disk_type;
+  int boot_disk_gb = 0;
+  // These override the job's.
+  std::string image;
+  std::optional<Program> program;
+  std::optional<Strings> args;
+  StringMap env;
+  // Pool settings that only Google's service knows, under its own names.
+  Value google;
+};
+
+struct ShippedFile {
+  std::string path;
+  // The URI in the arguments that this file stands in for.
+  std::string replaces;
+};
+
+struct Code {
+  std::string package_path;
+  Strings packages;
+  std::string source;
+  std::string requirements;
+  std::string setup;
+  std::vector<ShippedFile> files;
+};
+
+struct Tpu {
+  std::string type;
+  std::string topology;
+  // Zero for the usual layout.
+  int chips_per_host = 0;
+  int slices = 1;
+  std::string tf_version;
+};
+
+struct Mount {
+  std::string source;
+  std::string path;
+  bool read_only = false;
+  std::string secret;
+};
+
+struct Scratch {
+  std::int64_t bytes = 0;
+  std::string path;
+};
+
+// Both parts are empty when the value comes from the caller's environment.
+struct SecretSource {
+  std::string secret;
+  std::string key;
+  [[nodiscard]] bool from_caller() const { return secret.empty(); }
+};
+
+// What to run, for any backend. Tiers and legacy machine names are already resolved.
+struct JobSpec {
+  std::string name;
+  Framework framework = Framework::unknown;
+  std::string image;
+  std::string runtime_version;
+  std::string python_version;
+  Program program;
+  Strings args;
+  std::string job_dir;
+  // Unset: only a module is given --job-dir.
+  std::optional<bool> pass_job_dir;
+  // Sets Vertex's AIP_* variables to folders under the job dir.
+  bool vertex_output_variables = false;
+  // TF_CONFIG calls the chief "master".
+  bool tf_master = false;
+  int nproc_per_node = 0;
+
+  Code code;
+  std::string staging;
+  std::map<RoleKind, Role> roles;
+  std::optional<Tpu> tpu;
+
+  StringMap env;
+  std::map<std::string, SecretSource> secrets;
+  StringMap labels;
+
+  std::vector<Mount> mounts;
+  StringMap path_map;
+  std::string storage_secret;
+  std::vector<Scratch> scratch;
+
+  bool spot = false;
+  int max_restarts = 0;
+  std::optional<Seconds> max_run_time;
+  std::optional<Seconds> grace_period;
+  std::optional<Seconds> ttl;
+  std::optional<SuccessRule> success;
+  std::string queue;
+  Value overlay;
+
+  std::string region;
+  // Job settings that only Google's services know; see google_settings.hpp.
+  Value google;
+};
+
+// Each is indexed by its enum.
+const Strings& role_names();
+const Strings& framework_names();
+const Strings& program_kind_names();
+
+const std::string& name_of(RoleKind role);
+const std::string& name_of(Framework framework);
+RoleKind parse_role(std::string_view name);
+Framework parse_framework(std::string_view name);
+SuccessRule parse_success_rule(std::string_view name);
+// "SECRET/KEY", or "" for the caller's environment.
+SecretSource parse_secret_source(std::string_view text);
+
+// What a role runs, with its overrides applied.
+const std::string& image_of(const JobSpec& spec, RoleKind role);
+const Program& program_of(const JobSpec& spec, RoleKind role);
+const Strings& args_of(const JobSpec& spec, RoleKind role);
+
+SuccessRule success_rule(const JobSpec& spec);
+// Whether the job's success waits for the replicas of `role`.
+bool decides_success(const JobSpec& spec, RoleKind role);
+
+// Adds `item` to `list`, in place of an earlier one with the same path.
+template <typename Item>
+void put_by_path(std::vector<Item>& list, Item item) {
+  std::erase_if(list, [&](const Item& old) { return old.path == item.path; });
+  list.push_back(std::move(item));
+}
+
+}  // namespace train

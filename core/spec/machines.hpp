@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/spec/job_spec.hpp"
+
+namespace train {
+
+// A whole Compute Engine VM.
+struct Machine {
+  std::string name;
+  int cpus = 0;
+  std::int64_t memory_bytes = 0;
+  Accelerator built_in;
+};
+
+// Throws for an unknown name, and names the nearest.
+const Machine& find_machine(std::string_view name);
+
+// A Compute Engine name or one of AI Platform's own, with the GPUs that it implies.
+Size resolve_machine_type(std::string_view name);
+
+struct Resources {
+  std::int64_t millicpus = 0;
+  std::int64_t memory_bytes = 0;
+};
+
+// What `size` asks for, taking the machine type at its full size.
+Resources whole_resources(const Size& size);
+// The same, with the machine type cut so that a pod still fits a node of that type.
+Resources pod_resources(const Size& size);
+
+}  // namespace train

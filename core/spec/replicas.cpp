@@ -1,0 +1,41 @@
+#include "core/spec/replicas.hpp"
+
+#include <fmt/format.h>
+
+namespace train {
+
+std::string Replica::name() const { return fmt::format("{}-{}", name_of(role), index); }
+
+std::vector<Replica> replicas_of(const JobSpec& spec) { return replicas_of_layout(role_layout(spec)); }
+
+int replica_count(const JobSpec& spec) {
+  int count = 0;
+  for (const auto& [kind, role] : spec.roles) count += role.replicas;
+  return count;
+}
+
+int first_rank(const JobSpec& spec, RoleKind role) {
+  int rank = 0;
+  for (const auto& [kind, earlier] : spec.roles) rank += kind < role ? earlier.replicas : 0;
+  return rank;
+}
+
+std::string role_layout(const JobSpec& spec) {
+  Strings parts;
+  for (const auto& [kind, role] : spec.roles) parts.push_back(fmt::format("{}:{}", name_of(kind), role.replicas));
+  return join(parts, ",");
+}
+
+std::vector<Replica> replicas_of_layout(std::string_view layout) {
+  std::vector<Replica> replicas;
+  for (const auto& part : split(layout, ",")) {
+    const auto entry = split_once(part, ":");
+    if (!entry || !contains(role_names(), entry->first)) break;
+    const auto role = parse_role(entry->first);
+    const auto count = to_integer(entry->second).value_or(0);
+    for (int index = 0; index < count && replicas.size() < kMaxReplicas; ++index) replicas.push_back({role, index});
+  }
+  return replicas;
+}
+
+}  // namespace train

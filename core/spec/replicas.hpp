@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/spec/job_spec.hpp"
+
+namespace train {
+
+struct Replica {
+  RoleKind role = RoleKind::chief;
+  // Within the role.
+  int index = 0;
+
+  // "worker-1".
+  [[nodiscard]] std::string name() const;
+  bool operator==(const Replica&) const = default;
+};
+
+// In rank order.
+std::vector<Replica> replicas_of(const JobSpec& spec);
+int replica_count(const JobSpec& spec);
+int first_rank(const JobSpec& spec, RoleKind role);
+
+// "chief:1,worker:5". Jobs store this form, and the launcher reads it.
+std::string role_layout(const JobSpec& spec);
+// Gives the replicas up to the first part that it cannot read.
+std::vector<Replica> replicas_of_layout(std::string_view layout);
+
+}  // namespace train

@@ -1,0 +1,127 @@
+#include "core/spec/google_settings.hpp"
+#include "core/spec/spec_file.hpp"
+
+namespace train {
+namespace {
+
+void write_program(Value& out, const Program& program) {
+  const auto& key = program_kind_names().at(static_cast<std::size_t>(program.kind));
+  if (program.is_entrypoint()) {
+    out.set(key, true);
+  } else {
+    out.set(key, program.kind == Program::Kind::command ? Value(program.words) : Value(program.words.at(0)));
+  }
+}
+
+void write_count(Value& out, std::string_view key, int count) {
+  if (count > 0) out.set(key, count);
+}
+
+void write_duration(Value& out, std::string_view key, const std::optional<Seconds>& duration) {
+  if (duration) out.set(key, format_duration(*duration));
+}
+
+Value write_role(const Role& role) {
+  Value out = Map{{"replicas", role.replicas}};
+  out.set_if("machineType", role.size.machine_type);
+  if (role.size.millicpus > 0) out.set("cpu", format_millicpus(role.size.millicpus));
+  if (role.size.memory_bytes > 0) out.set("memory", format_quantity(role.size.memory_bytes));
+  Value accelerator;
+  accelerator.set_if("type", role.size.accelerator.type);
+  write_count(accelerator, "count", role.size.accelerator.count);
+  out.set_if("accelerator", accelerator);
+  Value disk;
+  disk.set_if("type", role.boot_disk_type);
+  write_count(disk, "sizeGb", role.boot_disk_gb);
+  out.set_if("bootDisk", disk);
+  out.set_if("image", role.image);
+  if (role.program) write_program(out, *role.program);
+  if (role.args) out.set("args", *role.args);
+  out.set_if("env", role.env);
+  out.set_if("google", role.google);
+  return out;
+}
+
+Value write_code(const Code& code) {
+  Value out;
+  out.set_if("packagePath", code.package_path);
+  out.set_if("packages", code.packages);
+  out.set_if("source", code.source);
+  out.set_if("requirements", code.requirements);
+  out.set_if("setup", code.setup);
+  for (const auto& file : code.files) {
+    Value entry = Map{{"path", file.path}};
+    entry.set_if("replaces", file.replaces);
+    out.slot("files").push(entry);
+  }
+  return out;
+}
+
+Value write_tpu(const Tpu& tpu) {
+  Value out = Map{{"type", tpu.type}};
+  out.set_if("topology", tpu.topology);
+  write_count(out, "chipsPerHost", tpu.chips_per_host);
+  if (tpu.slices > 1) out.set("slices", tpu.slices);
+  out.set_if("tfVersion", tpu.tf_version);
+  return out;
+}
+
+void write_data(Value& out, const JobSpec& spec) {
+  for (const auto& mount : spec.mounts) {
+    Value entry = Map{{"source", mount.source}, {"path", mount.path}};
+    entry.set_if("readOnly", mount.read_only);
+    entry.set_if("secret", mount.secret);
+    out.slot("mounts").push(entry);
+  }
+  out.set_if("map", spec.path_map);
+  out.set_if("storageSecret", spec.storage_secret);
+  for (const auto& disk : spec.scratch) {
+    out.slot("scratch").push(Map{{"size", format_quantity(disk.bytes)}, {"path", disk.path}});
+  }
+}
+
+void write_policy(Value& out, const JobSpec& spec) {
+  out.set_if("spot", spec.spot);
+  write_count(out, "maxRestarts", spec.max_restarts);
+  write_duration(out, "maxRunTime", spec.max_run_time);
+  write_duration(out, "gracePeriod", spec.grace_period);
+  write_duration(out, "ttl", spec.ttl);
+  if (spec.success) out.set("success", *spec.success == SuccessRule::chief ? "chief" : "all");
+  out.set_if("queue", spec.queue);
+  out.set_if("overlay", spec.overlay);
+}
+
+}  // namespace
+
+Value write_spec(const JobSpec& spec) {
+  Value out = Map{{"apiVersion", kFileVersion}, {"name", spec.name}};
+  if (spec.framework != Framework::unknown) out.set("framework", name_of(spec.framework));
+  out.set_if("image", spec.image);
+  out.set_if("runtimeVersion", spec.runtime_version);
+  out.set_if("pythonVersion", spec.python_version);
+  if (!spec.program.is_entrypoint()) write_program(out, spec.program);
+  out.set_if("args", spec.args);
+  out.set_if("jobDir", spec.job_dir);
+  if (spec.pass_job_dir) out.set("passJobDir", *spec.pass_job_dir);
+  out.set_if("vertexOutputVariables", spec.vertex_output_variables);
+  out.set_if("tfMaster", spec.tf_master);
+  write_count(out, "nprocPerNode", spec.nproc_per_node);
+  out.set_if("code", write_code(spec.code));
+  out.set_if("stagingBucket", spec.staging);
+  out.set_if("env", spec.env);
+  for (const auto& [name, source] : spec.secrets) {
+    out.slot("secrets").push(source.from_caller() ? name : name + "=" + source.secret + "/" + source.key);
+  }
+  out.set_if("labels", spec.labels);
+  for (const auto& [kind, role] : spec.roles) out.slot("roles").set(name_of(kind), write_role(role));
+  if (spec.tpu) out.set("tpu", write_tpu(*spec.tpu));
+  write_data(out, spec);
+  write_policy(out, spec);
+  out.set_if("region", spec.region);
+  for (const auto& setting : google_settings()) {
+    if (spec.google.has(setting.key)) out.slot("google").set(setting.key, spec.google[setting.key]);
+  }
+  return out;
+}
+
+}  // namespace train

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/spec/job_spec.hpp"
+
+namespace train {
+
+// One slice of TPU chips.
+struct TpuSlice {
+  // As Cloud TPU spells it, such as "v5litepod-16". The number counts cores.
+  std::string type;
+  std::string generation;
+  int cores = 0;
+  int chips = 0;
+  int chips_per_host = 0;
+  std::string topology;
+  // GKE's cloud.google.com/gke-tpu-accelerator; empty for v2, which GKE has no nodes for.
+  std::string node_label;
+  std::string machine_type;
+
+  [[nodiscard]] int hosts() const { return chips / chips_per_host; }
+};
+
+// Throws for a slice that cannot exist, and names the nearest that do.
+TpuSlice resolve_tpu(const Tpu& tpu);
+
+// The generation that a TPU machine type such as ct5lp-hightpu-4t belongs to, with its chips. Empty for others.
+std::optional<Tpu> tpu_of_machine(std::string_view machine_type);
+
+}  // namespace train
