@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/base/lines.hpp"
+#include "core/job/logs.hpp"
+
+namespace train::k8s {
+
+// A place in one container's log. The API can resume only from a whole second, so it sends some lines
+// again; this passes each on once.
+class LogCursor {
+ public:
+  LogCursor(std::string replica, const LogQuery& query);
+
+  // Starts a request, and gives its query.
+  StringMap begin(const std::string& container, bool follow);
+  void feed(std::string_view bytes, LogSink& sink);
+  // After the log's true end: passes on a last line that has no newline.
+  void finish(LogSink& sink);
+  [[nodiscard]] std::size_t delivered() const { return delivered_; }
+
+ private:
+  void take(std::string_view line, LogSink& sink);
+
+  std::string replica_;
+  std::optional<int> tail_;
+  // Lines before this were never asked for.
+  std::optional<Time> since_;
+  Time newest_;
+  // How many lines were delivered in each of the last two seconds.
+  std::map<Time, std::size_t> recent_;
+  std::size_t to_skip_ = 0;
+  std::size_t delivered_ = 0;
+  LineSplitter lines_{std::size_t{8} << 20U};
+};
+
+}  // namespace train::k8s

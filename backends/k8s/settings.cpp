@@ -1,0 +1,27 @@
+#include "backends/k8s/settings.hpp"
+
+namespace train::k8s {
+
+std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own) {
+  std::vector all{&kKubeconfig, &kContext,      &kNamespace, &kServiceAccount, &kImagePullSecret,
+                  &kCloud,      &kNodeSelector, &kVmSize,    &kInlineCodeLimit};
+  all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
+Capabilities capabilities_with(Capabilities own) {
+  using enum Feature;
+  own.insert({{tpus, {Support::refused, "use --backend gke-tpu"}},
+              {google_settings,
+               {Support::refused, "remove it; on a cluster, --k8s-service-account chooses the job's identity"}},
+              {run_time_limit, {Support::yes, "waiting for nodes counts"}}});
+  for (const auto feature : {image,      entrypoint,     sizes,          gpus,           parameter_servers,
+                             evaluators, role_overrides, caller_secrets, stored_secrets, labels,
+                             scratch,    spot,           restarts,       grace_period,   ttl,
+                             queue,      overlay,        cancel,         server_dry_run, replica_exit_codes}) {
+    own.insert({feature, {}});
+  }
+  return own;
+}
+
+}  // namespace train::k8s

@@ -1,0 +1,39 @@
+#include "core/job/backend.hpp"
+
+#include "backends/k8s/batch_jobs.hpp"
+#include "backends/k8s/service.hpp"
+#include "backends/k8s/settings.hpp"
+
+namespace train {
+namespace {
+
+class KubernetesBackend : public Backend {
+ public:
+  [[nodiscard]] const BackendInfo& info() const override {
+    static const BackendInfo kInfo{
+        .name = "kubernetes",
+        .summary = "a Job or JobSet on any Kubernetes cluster",
+        .checked_against = "a real cluster; JobSet by its schema",
+        .settings = k8s::settings_with({&k8s::kWorkload}),
+        .capabilities = k8s::capabilities_with({{Feature::restarts, {Support::yes, "together only with JobSet"}},
+                                                {Feature::role_overrides, {Support::yes, "needs JobSet"}}})};
+    return kInfo;
+  }
+
+  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+    return k8s::render_batch(job, settings);
+  }
+
+  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, HttpClient& http) const override {
+    return std::make_unique<k8s::Service>(settings, http, std::vector{&k8s::kJob, &k8s::kJobSet});
+  }
+};
+
+}  // namespace
+
+const Backend& kubernetes_backend() {
+  static const KubernetesBackend kBackend;
+  return kBackend;
+}
+
+}  // namespace train

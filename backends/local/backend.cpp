@@ -1,0 +1,84 @@
+#include "core/job/backend.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/local/service.hpp"
+#include "backends/registry.hpp"
+#include "core/base/error.hpp"
+#include "core/base/paths.hpp"
+#include "core/code/launch.hpp"
+#include "core/spec/replicas.hpp"
+
+namespace train {
+namespace {
+
+constexpr int kMaxLocalReplicas = 256;
+
+class LocalBackend : public Backend {
+ public:
+  [[nodiscard]] const BackendInfo& info() const override {
+    using enum Feature;
+    static const BackendInfo kInfo{
+        .name = "local",
+        .summary = "processes on this machine",
+        .checked_against = "real processes",
+        .settings = {&local::kPython, &local::kStartPort, &local::kWorkDir},
+        .capabilities = {
+            {entrypoint, {Support::refused, "say what to run with --module-name, --script, --command or --shell"}},
+            {tpus, {Support::ignored}},
+            {role_overrides, {Support::ignored}},
+            {stored_secrets, {Support::refused, "export the value, and give --secret NAME"}},
+            {parameter_servers, {}},
+            {evaluators, {}},
+            {caller_secrets, {}},
+            {labels, {}},
+            {restarts, {}},
+            {run_time_limit, {}},
+            {grace_period, {}},
+            {ttl, {}},
+            {cancel, {}},
+            {replica_exit_codes, {}},
+        }};
+    return kInfo;
+  }
+
+  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+    // Replicas run in folders of their own.
+    auto spec = job.spec;
+    if (!spec.job_dir.empty() && !is_remote(spec.job_dir)) spec.job_dir = absolute_path(spec.job_dir);
+    if (replica_count(spec) > kMaxLocalReplicas) {
+      throw usage_error(fmt::format("{} replicas are more than the limit of {} on this machine", replica_count(spec),
+                                    kMaxLocalReplicas));
+    }
+    if (settings.has(local::kWorkDir) && job.archive) {
+      throw usage_error("--work-dir runs code where it is, and this job also sends code", "drop one of the two");
+    }
+    Plan plan{.form = Plan::Form::yaml, .body = Map{{"name", spec.name}}};
+    const auto python = settings.get(local::kPython, default_python(spec));
+    for (const auto& [kind, role] : spec.roles) {
+      auto launcher = launcher_options(spec, job.bundle, kind, python);
+      if (job.archive) append(launcher, {"--digest", job.archive->digest});
+      plan.body.slot("roles").set(name_of(kind), Map{{"replicas", role.replicas},
+                                                     {"command", program_words(spec, job.bundle, kind, python)},
+                                                     {"env", role_variables(spec, kind)},
+                                                     {"launcher", launcher}});
+    }
+    if (job.archive)
+      plan.deferred.push_back(fmt::format("unpack {} for each replica", count_of(job.bundle.files.size(), "file")));
+    plan.deferred.emplace_back("choose free ports");
+    return plan;
+  }
+
+  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, HttpClient&) const override {
+    return local::make_service(settings);
+  }
+};
+
+}  // namespace
+
+const Backend& local_backend() {
+  static const LocalBackend kBackend;
+  return kBackend;
+}
+
+}  // namespace train

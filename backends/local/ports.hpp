@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/code/launch.hpp"
+
+namespace train::local {
+
+// Free loopback ports for each replica and for the rendezvous: in a row from `first_port`, or any if that is 0.
+Addresses choose_addresses(const JobSpec& spec, int first_port);
+
+}  // namespace train::local

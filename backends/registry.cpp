@@ -1,0 +1,29 @@
+#include "backends/registry.hpp"
+
+#include <algorithm>
+
+namespace train {
+
+// Each is defined in its own folder.
+const Backend& kubernetes_backend();
+
+const std::vector<const Backend*>& backends() {
+  static const std::vector<const Backend*> kAll{
+      &local_backend(),
+      &kubernetes_backend(),
+  };
+  return kAll;
+}
+
+Strings backend_names() {
+  Strings names;
+  for (const auto* backend : backends()) names.push_back(backend->info().name);
+  return names;
+}
+
+const Backend& find_backend(std::string_view name) {
+  const auto chosen = parse_choice(name, backend_names());
+  return **std::ranges::find_if(backends(), [&](const Backend* backend) { return backend->info().name == chosen; });
+}
+
+}  // namespace train

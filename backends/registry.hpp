@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/job/backend.hpp"
+
+namespace train {
+
+const std::vector<const Backend*>& backends();
+Strings backend_names();
+// Throws for an unknown name.
+const Backend& find_backend(std::string_view name);
+
+// The backend that runs jobs on this machine.
+const Backend& local_backend();
+
+}  // namespace train
