@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cli/flags.hpp"
+
+// The flags that describe a job.
+namespace train::cli {
+
+std::vector<Flag> ai_platform_flags();
+std::vector<Flag> vertex_flags();
+std::vector<Flag> own_flags();
+
+// Short forms for the tables.
+constexpr Setting shaped(Setting::Shape shape, Setting setting) {
+  setting.shape = shape;
+  return setting;
+}
+
+constexpr Setting repeating(Setting setting) {
+  setting.repeats = true;
+  return setting;
+}
+
+constexpr Setting maybe_empty(Setting setting) {
+  setting.may_be_empty = true;
+  return setting;
+}
+
+constexpr Setting local_path(Setting setting) {
+  setting.trust = Setting::Trust::path_in_project;
+  return setting;
+}
+
+}  // namespace train::cli

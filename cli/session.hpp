@@ -1,0 +1,46 @@
+#pragma once
+
+#include "cli/call.hpp"
+#include "cli/output.hpp"
+#include "core/job/backend.hpp"
+#include "core/job/follow.hpp"
+#include "core/net/http.hpp"
+
+namespace train::cli {
+
+// The backend that a call chose, with its settings. It connects when first asked to.
+class Session {
+ public:
+  // Throws if no backend is chosen. `call` must outlive this.
+  explicit Session(const Call& call);
+
+  [[nodiscard]] const Backend& backend() const { return backend_; }
+  [[nodiscard]] bool supports(Feature feature) const;
+  Settings& settings() { return settings_; }
+  // The flags that belong to other backends.
+  [[nodiscard]] const Strings& foreign_flags() const { return foreign_flags_; }
+  HttpClient& http() { return http_; }
+  JobService& service();
+
+  // Nothing for a missing job under --ignore-missing; otherwise that throws.
+  std::optional<JobStatus> find_job(const std::string& name);
+  JobStatus require_job(const std::string& name);
+  // A command line that reaches this same job, such as "train logs a --target b".
+  [[nodiscard]] std::string command_for(std::string_view command, const std::string& job_name) const;
+
+  void print(const JobStatus& job, const Format& format) const;
+
+ private:
+  const Call& call_;
+  const Backend& backend_;
+  Settings settings_;
+  Strings foreign_flags_;
+  HttpClient http_;
+  std::unique_ptr<JobService> service_;
+};
+
+// The fields of a job's record.
+const Strings& job_fields();
+Format job_format(const Call& call, const std::string& otherwise);
+
+}  // namespace train::cli
