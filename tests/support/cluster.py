@@ -1,0 +1,81 @@
+"""A namespace of the test cluster, through kubectl."""
+
+import json
+import os
+import secrets
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.cli import eventually
+
+PYTHON_IMAGE = "lab.test/python:3"
+NODE_ADDRESS = "10.244.0.1"
+
+
+def kubeconfig():
+    """Only the cluster that tests/cluster made is ever used, never the developer's own."""
+    path = os.environ.get("TRAIN_TEST_KUBECONFIG")
+    if not path:
+        pytest.skip("needs the test cluster: tests/cluster run tests/pytest")
+    return Path(path)
+
+
+def kubectl(*words, stdin=None, check=True):
+    text = stdin if stdin is None or isinstance(stdin, str) else json.dumps(stdin)
+    result = subprocess.run(
+        ["kubectl", f"--kubeconfig={kubeconfig()}", *map(str, words)], input=text, capture_output=True, text=True
+    )
+    assert not check or result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def admin_config():
+    return yaml.safe_load(kubeconfig().read_text())
+
+
+def write_kubeconfig(path, user, **cluster):
+    """The test cluster's kubeconfig, with another login and other settings for the server."""
+    config = admin_config()
+    config["users"][0]["user"] = user
+    settings = config["clusters"][0]["cluster"]
+    settings.update({key.replace("_", "-"): value for key, value in cluster.items()})
+    config["clusters"][0]["cluster"] = {key: value for key, value in settings.items() if value is not None}
+    path.write_text(yaml.safe_dump(config))
+    return path
+
+
+def admin_token():
+    return (kubeconfig().parent / "tokens.csv").read_text().split(",")[0]
+
+
+class Namespace:
+    def __init__(self):
+        self.name = "t" + secrets.token_hex(4)
+        kubectl("create", "namespace", self.name)
+        eventually(lambda: self.get("serviceaccounts"))
+
+    def kubectl(self, *words, **options):
+        return kubectl("-n", self.name, *words, **options)
+
+    def get(self, kinds, *words):
+        return json.loads(self.kubectl("get", kinds, "-o=json", *words))["items"]
+
+    def create(self, *objects):
+        self.kubectl("create", "-f-", stdin={"apiVersion": "v1", "kind": "List", "items": objects})
+
+    def live_pods(self):
+        return [pod for pod in self.get("pods") if pod["status"]["phase"] not in ("Succeeded", "Failed")]
+
+    def close(self):
+        kubectl("delete", "namespace", self.name, "--wait=false")
+
+
+def framework_python(framework):
+    """The Python inside one of the cluster's images, which also runs on this machine."""
+    package = {"tensorflow": "tensorflow", "pytorch": "torch"}[framework]
+    for site in kubeconfig().parents[1].glob(f"images/*/lib/python3.*/site-packages/{package}"):
+        return site.parents[3] / "bin/python"
+    return pytest.skip(f"needs the image lab.test/{framework}:2")

@@ -1,0 +1,37 @@
+#include "core/base/units.hpp"
+
+#include "core/base/time.hpp"
+#include "unit/testing.hpp"
+
+namespace train {
+
+TEST_CASE("durations are read in every unit") {
+  CHECK(parse_duration("90") == Seconds(90));
+  CHECK(parse_duration("1.5h") == Seconds(5400));
+  CHECK(parse_duration("1h30m") == Seconds(5400));
+  CHECK(parse_duration("7d") == Seconds(604800));
+  CHECK(parse_duration(format_duration(Seconds(3661))) == Seconds(3661));
+}
+
+TEST_CASE("quantities are exact") {
+  CHECK(parse_bytes("16Gi") == 16 * kGiB);
+  CHECK(parse_bytes("2GB") == 2'000'000'000);
+  CHECK(format_quantity(1536 * kMiB) == "1536Mi");
+  CHECK(parse_millicpus("0.5") == 500);
+  CHECK(parse_millicpus("250m") == 250);
+}
+
+TEST_CASE("what is no number, or overflows, is refused") {
+  const std::string text = GENERATE("", "-1", "x", "1x", "1..2", "99999999999999999999999", "nan");
+  CAPTURE(text);
+  CHECK_THROWS_AS(parse_duration(text), Error);
+  CHECK_THROWS_AS(parse_bytes(text), Error);
+  CHECK_THROWS_AS(parse_millicpus(text), Error);
+}
+
+TEST_CASE("times are read with any offset") {
+  CHECK(format_time(parse_time("2026-01-31T13:30:00.25+01:30").value()) == "2026-01-31T12:00:00Z");
+  CHECK_FALSE(parse_time("yesterday"));
+}
+
+}  // namespace train
