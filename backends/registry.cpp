@@ -6,11 +6,15 @@ namespace train {
 
 // Each is defined in its own folder.
 const Backend& kubernetes_backend();
+const Backend& kubeflow_backend();
+const Backend& gke_tpu_backend();
 
 const std::vector<const Backend*>& backends() {
   static const std::vector<const Backend*> kAll{
       &local_backend(),
       &kubernetes_backend(),
+      &kubeflow_backend(),
+      &gke_tpu_backend(),
   };
   return kAll;
 }

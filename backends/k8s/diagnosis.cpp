@@ -163,7 +163,7 @@ Diagnosis::Cause Diagnosis::unscheduled(const Value& pod) {
   if (contains(message, "PersistentVolumeClaim"))
     return {"a claim has no volume yet: " + message, "check that its storage class exists and can make volumes"};
   Cause cause{"no node fits: " + message, "it starts when a fitting node is free or is added"};
-  const auto& asked = pod["spec"]["containers"].find("name", annotation(pod, kMainContainer))["resources"]["requests"];
+  const auto& asked = pod["spec"]["containers"].find("name", main_container(pod))["resources"]["requests"];
   if (contains(message, "Insufficient") && !asked.empty()) {
     Strings parts;
     for (const auto& [resource, quantity] : asked.members())

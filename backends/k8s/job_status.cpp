@@ -108,6 +108,17 @@ void explain_failure(const Value& condition, JobStatus& status) {
   }
 }
 
+// A container that its node restarts in place never shows as a failed pod.
+std::string describe_restarts(const JobStatus& status, const Pods& pods) {
+  for (const auto* pod : pods) {
+    const auto rank = static_cast<std::size_t>(rank_of(*pod));
+    const auto code = main_status(*pod)["lastState"]["terminated"]["exitCode"].integer();
+    if (code != 0 && rank < status.replicas.size())
+      return fmt::format("{} exited with code {} and is restarted", status.replicas[rank].replica.name(), code);
+  }
+  return {};
+}
+
 State waiting_state(const Value& job, const JobStatus& status, const Pods& pods, std::size_t present) {
   if (pods.empty()) return reports_running(job) ? State::running : State::queued;
   const auto count = [&](State state) {
@@ -135,6 +146,11 @@ bool is_our_job(const Value& object) {
 }
 
 StringMap pod_selector(const Value& job) {
+  // Trainer 2.0 cannot put our labels on pods.
+  if (kind_of(job) == kTrainJob) {
+    return {{"labelSelector",
+             fmt::format("{}={},jobset.sigs.k8s.io/replicatedjob-name=node", kJobSetName, name_of_object(job))}};
+  }
   return {
       {"labelSelector", fmt::format("{}={},{}={}", kJobLabel, name_of_object(job), kKindLabel, job["kind"].text())}};
 }
@@ -153,8 +169,13 @@ int rank_of(const Value& pod) {
          number(kReplicaIndex);
 }
 
+const std::string& main_container(const Value& pod) {
+  const auto& marked = annotation(pod, kMainContainer);
+  return marked.empty() ? pod["spec"]["containers"].first()["name"].text() : marked;
+}
+
 const Value& main_status(const Value& pod) {
-  return pod["status"]["containerStatuses"].find("name", annotation(pod, kMainContainer));
+  return pod["status"]["containerStatuses"].find("name", main_container(pod));
 }
 
 bool is_suspended(const Value& job) {
@@ -194,6 +215,7 @@ JobStatus read_status(const Value& job, const Pods& pods) {
     explain_failure(failed, status);
   } else {
     status.state = waiting_state(job, status, pods, present);
+    if (status.state == State::running) status.reason = describe_restarts(status, pods);
   }
   if (has_ended(status.state)) stop_unfinished_replicas(status);
   if (!status.start_time && pods.empty() && status.state >= State::running && annotation(job, kFailure).empty()) {

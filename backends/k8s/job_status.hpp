@@ -16,7 +16,8 @@ bool is_our_job(const Value& object);
 StringMap pod_selector(const Value& job);
 bool belongs_to(const Value& pod, const Value& job);
 int rank_of(const Value& pod);
-// The status of the container that runs the program.
+// The name and the status of the container that runs the program.
+const std::string& main_container(const Value& pod);
 const Value& main_status(const Value& pod);
 bool is_suspended(const Value& job);
 

@@ -35,6 +35,7 @@ constexpr const char* kMainContainer = "kubectl.kubernetes.io/default-container"
 constexpr const char* kCompletionIndex = "batch.kubernetes.io/job-completion-index";
 constexpr const char* kJobSetIndex = "jobset.sigs.k8s.io/job-index";
 constexpr const char* kReplicaIndex = "training.kubeflow.org/replica-index";
+constexpr const char* kJobSetName = "jobset.sigs.k8s.io/jobset-name";
 constexpr const char* kQueueLabel = "kueue.x-k8s.io/queue-name";
 
 }  // namespace train::k8s

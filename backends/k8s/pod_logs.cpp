@@ -31,9 +31,9 @@ void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
   for (int failures = 0;; pause_for(Milliseconds(100))) {
     const auto before = cursor.delivered();
     try {
-      const auto response = api.send({.url = with_query(api.path(kPod, name_of_object(pod)) + "/log",
-                                                        cursor.begin(annotation(pod, kMainContainer), false)),
-                                      .on_body = [&](std::string_view bytes) { cursor.feed(bytes, sink); }});
+      const auto response = api.send(
+          {.url = with_query(api.path(kPod, name_of_object(pod)) + "/log", cursor.begin(main_container(pod), false)),
+           .on_body = [&](std::string_view bytes) { cursor.feed(bytes, sink); }});
       if (response.status == 404 || response.status == 400) return;  // it has gone meanwhile
       if (!response.ok()) throw api.error(response, "read the log of pod " + name_of_object(pod));
       cursor.finish(sink);
@@ -53,6 +53,15 @@ void read_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const LogQu
     return std::pair(rank_of(*pod), (*pod)["metadata"]["creationTimestamp"].text());
   });
   LogMerger merger;
+  const auto gone = std::ranges::count_if(job.replicas, [&](const ReplicaStatus& replica) {
+    const auto rank = &replica - job.replicas.data();
+    return query.selects(replica.replica.name()) &&
+           std::ranges::none_of(pods, [&](const Value* pod) { return rank_of(*pod) == rank; });
+  });
+  if (gone > 0 && has_ended(job.state)) {
+    api.reporter().note(
+        fmt::format("no log is left of {}: Kubernetes deletes the pods that it stops", count_of(gone, "replica")));
+  }
   for (auto pod = ordered.begin(); pod != ordered.end(); ++pod) {
     const auto replica = wanted_replica(job, **pod, query);
     const bool has_successor = pod + 1 != ordered.end() && rank_of(**(pod + 1)) == rank_of(**pod);
@@ -69,8 +78,8 @@ void PodLogFollower::update(const JobStatus& job, const Pods& pods) {
     const auto& container = main_status(*pod);
     const auto key = uid_of(*pod) + "/" + container["restartCount"].text();
     current.insert(key);
-    auto& log = logs_.try_emplace(key, Log{name_of_object(*pod), annotation(*pod, kMainContainer), {replica, query_}})
-                    .first->second;
+    auto& log =
+        logs_.try_emplace(key, Log{name_of_object(*pod), main_container(*pod), {replica, query_}}).first->second;
     log.complete = log.complete || !container["state"].has("running") || has_ended(job.state);
     // A pod that outlives its job would keep its stream open for ever.
     if (has_ended(job.state) && container["state"].has("running") && !log.reading_to_end) log.stream.reset();

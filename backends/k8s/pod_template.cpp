@@ -98,14 +98,16 @@ void Rendering::use_launcher(const PodGroup& group, Value& container, Value& env
 }
 
 void Rendering::add_static_variables(const PodGroup& group, Value& env) {
-  if (!has_one_role(group) || group.jobs > 1) {
+  if (!has_one_role(group)) {
     throw usage_error(
         "an image's own entrypoint cannot be told its role here, because one pod template serves them all",
         "name the program with --command, or give --no-chief");
   }
   auto index = std::to_string(group.first_rank - first_rank(spec_, group.role));
   auto rank = std::to_string(group.first_rank);
-  if (group.pods > 1) {
+  if (group.jobs > 1) {
+    index = rank = "";
+  } else if (group.pods > 1) {
     env.push(field_variable("TRAIN_INDEX", layout_.index_field));
     index = "$(TRAIN_INDEX)";
     rank = group.first_rank == 0 ? index : "";

@@ -15,10 +15,27 @@ Capabilities capabilities_with(Capabilities own) {
               {google_settings,
                {Support::refused, "remove it; on a cluster, --k8s-service-account chooses the job's identity"}},
               {run_time_limit, {Support::yes, "waiting for nodes counts"}}});
-  for (const auto feature : {image,      entrypoint,     sizes,          gpus,           parameter_servers,
-                             evaluators, role_overrides, caller_secrets, stored_secrets, labels,
-                             scratch,    spot,           restarts,       grace_period,   ttl,
-                             queue,      overlay,        cancel,         server_dry_run, replica_exit_codes}) {
+  for (const auto feature : {image,
+                             entrypoint,
+                             sizes,
+                             gpus,
+                             parameter_servers,
+                             evaluators,
+                             role_overrides,
+                             caller_secrets,
+                             stored_secrets,
+                             labels,
+                             scratch,
+                             success_choice,
+                             spot,
+                             restarts,
+                             grace_period,
+                             ttl,
+                             queue,
+                             overlay,
+                             cancel,
+                             server_dry_run,
+                             replica_exit_codes}) {
     own.insert({feature, {}});
   }
   return own;

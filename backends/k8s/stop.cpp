@@ -18,7 +18,7 @@ Value past_deadline() { return Map{{"activeDeadlineSeconds", 1}}; }
 // A JobSet has no deadline of its own. False if it has no Jobs to give one to.
 bool end_child_jobs(Api& api, const Value& job_set) {
   if (is_suspended(job_set)) return false;
-  auto children = api.try_list(kJob, {{"labelSelector", "jobset.sigs.k8s.io/jobset-name=" + name_of_object(job_set)}})
+  auto children = api.try_list(kJob, {{"labelSelector", fmt::format("{}={}", kJobSetName, name_of_object(job_set))}})
                       .value_or(List());
   std::erase_if(children, [&](const Value& child) {
     return !belongs_to(child, job_set) || !true_condition(child, "Failed").is_null();

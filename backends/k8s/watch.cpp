@@ -63,7 +63,7 @@ class Watch : public JobWatch {
       ended_ = std::move(status);
       return true;
     }
-    if (status.state != unfinished_.state || rethink_.passed()) {
+    if (status.state != unfinished_.state || status.state >= State::running || rethink_.passed()) {
       diagnosis_.explain(job, pods, status);
       rethink_ = Deadline(Seconds(status.reason.empty() ? 1 : 3));
     } else {

@@ -33,6 +33,7 @@ class LocalBackend : public Backend {
             {caller_secrets, {}},
             {labels, {}},
             {restarts, {}},
+            {success_choice, {}},
             {run_time_limit, {}},
             {grace_period, {}},
             {ttl, {}},

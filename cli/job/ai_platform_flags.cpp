@@ -115,6 +115,8 @@ std::vector<Flag> ai_platform_flags() {
       {{"service-account", "EMAIL", "The service account that the job runs as"}, Group::google_job, service_account},
       {{"network", "NETWORK", "The VPC network to join"}, Group::google_job, google_setting},
       {{"persistent-resource-id", "ID", "The persistent resource to run on"}, Group::google_job, google_setting},
+      {toggle("flex-start", "Wait for capacity that Google sells at a discount, for a limited time"), Group::policy,
+       google_setting},
       {toggle("enable-web-access", "Allow an interactive shell"), Group::google_job, google_setting},
       {toggle("enable-dashboard-access", "Allow access to a dashboard"), Group::google_job, google_setting},
       {{"kms-key", "KEY", "The encryption key: its full name, or a short one with the next flags"},

@@ -31,4 +31,8 @@ void Notices::flush(Reporter& reporter, bool strict) {
   if (!refusals.empty()) throw usage_error(join(refusals, "; "), "remove that setting, or run without --strict");
 }
 
+void Notices::add_all(const Notices& others) {
+  for (const auto& [kind, message] : others.entries_) add(kind, message);
+}
+
 }  // namespace train

@@ -23,6 +23,7 @@ class Notices {
   // For a setting that will have no effect.
   void ignored(std::string message);
 
+  void add_all(const Notices& others);
   // Reports and forgets them. With `strict`, an ignored setting is an error.
   void flush(Reporter& reporter, bool strict);
 

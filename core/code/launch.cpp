@@ -144,7 +144,7 @@ StringMap replica_variables(const JobSpec& spec, const Addresses& addresses, Rol
   const auto first = addresses.hosts.at(0).substr(0, addresses.hosts[0].rfind(':'));
   StringMap variables{
       {"TRAIN_ROLE", name_of(role)}, {"TRAIN_INDEX", index}, {"TRAIN_RANK", rank}, {"TRAIN_WORLD_SIZE", world}};
-  if (sets_tf_config(spec)) variables["TF_CONFIG"] = tf_config(spec, addresses, role, index);
+  if (sets_tf_config(spec) && !index.empty()) variables["TF_CONFIG"] = tf_config(spec, addresses, role, index);
   if (spec.framework == Framework::jax) {
     variables.insert({{"JAX_PROCESS_ID", rank},
                       {"JAX_NUM_PROCESSES", world},

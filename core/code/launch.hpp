@@ -40,7 +40,7 @@ Strings launcher_options(const JobSpec& spec, const Bundle& bundle, RoleKind rol
 Strings address_options(const JobSpec& spec, const Addresses& addresses);
 
 // What the launcher would set, for a replica that runs without it. `index` and `rank` may be placeholders that
-// the service fills in; an empty `rank` leaves out the variables that need it.
+// the service fills in; an empty one leaves out the variables that need it.
 StringMap replica_variables(const JobSpec& spec, const Addresses& addresses, RoleKind role, const std::string& index,
                             const std::string& rank);
 

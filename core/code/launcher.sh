@@ -81,7 +81,7 @@ tl_set_tf_config() {
   [ "$tl_task" != chief ] || tl_task=$tl_chief
   # shellcheck disable=SC2046 # one word per host
   set -- $(IFS=,; for tl_host in $tl_hosts; do echo "$tl_host"; done)
-  for tl_entry in $(IFS=,; for tl_entry in $tl_roles; do echo "$tl_entry"; done); do
+  for tl_entry in $(IFS=,; for tl_role in $tl_roles; do echo "$tl_role"; done); do
     tl_name=${tl_entry%:*} tl_count=${tl_entry#*:} tl_list=''
     [ "$tl_name" != evaluator ] || break # an evaluator is no part of the cluster
     [ "$tl_name" != chief ] || tl_name=$tl_chief

@@ -50,6 +50,8 @@ std::vector<Use> uses_of(const JobSpec& spec) {
   use(!spec.mounts.empty(), Feature::mounts, "--mount");
   use(!spec.scratch.empty(), Feature::scratch, "--scratch");
   use(spec.spot, Feature::spot, "--spot");
+  use(spec.google.has("flexStart"), Feature::flex_start, "--flex-start");
+  use(spec.success.has_value(), Feature::success_choice, "--success");
   use(spec.max_restarts > 0, Feature::restarts, "--max-restarts");
   use(spec.max_run_time.has_value(), Feature::run_time_limit, "--max-run-time");
   use(spec.grace_period.has_value(), Feature::grace_period, "--grace-period");
@@ -65,7 +67,7 @@ std::vector<Use> uses_of(const JobSpec& spec) {
                                 {"persistentResourceId", "--persistent-resource-id"}};
   for (const auto& setting : google_settings()) {
     const std::string key(setting.key);
-    if (!spec.google.has(key)) continue;
+    if (!spec.google.has(key) || key == "flexStart") continue;
     uses.push_back({Feature::google_settings, kFlags.contains(key) ? fmt::format("{} ({})", kFlags.at(key), key) : key,
                     !setting.essential});
   }
@@ -93,6 +95,8 @@ const std::vector<FeatureInfo>& features() {
       {mounts, "`--mount`", true},
       {scratch, "`--scratch`", true},
       {spot, "`--spot`", false},
+      {flex_start, "`--flex-start`", false},
+      {success_choice, "`--success`", false},
       {restarts, "`--max-restarts`", false},
       {run_time_limit, "`--max-run-time`", true},
       {grace_period, "`--grace-period`", false},

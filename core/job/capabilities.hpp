@@ -27,6 +27,8 @@ enum class Feature : std::uint8_t {
   mounts,
   scratch,
   spot,
+  flex_start,
+  success_choice,
   restarts,
   run_time_limit,
   grace_period,

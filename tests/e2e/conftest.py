@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from standins.operators import Operators
 from support.cli import Train
 from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
 
@@ -41,7 +42,7 @@ def kube(train, namespace):
         PYTHON_IMAGE,
         "--grace-period=20",
     )
-    train("target", "use", "lab")
+    train.env["TRAIN_TARGET"] = "lab"
     return train
 
 
@@ -51,3 +52,9 @@ def pytest_runtest_makereport():
     # In CI everything is installed, so a skip would hide a test that no longer runs.
     if report.skipped and os.environ.get("TRAIN_TEST_NO_SKIPS"):
         report.outcome = "failed"
+
+
+@pytest.fixture
+def operators(namespace):
+    with Operators(namespace.name) as running:
+        yield running

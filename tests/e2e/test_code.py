@@ -69,7 +69,8 @@ def test_the_archive_depends_only_on_names_and_contents(train):
     os.utime(train.cwd / "two/b.py", (1, 1))
     (train.cwd / "two/b.py").chmod(0o600)
     assert archive(train, "--source=two") == first
-    assert tarfile.open(fileobj=io.BytesIO(first)).getnames() == ["a/c.py", "b.py"]
+    with tarfile.open(fileobj=io.BytesIO(first)) as tar:
+        assert tar.getnames() == ["a/c.py", "b.py"]
     train.write("two/b.py", "changed")
     assert archive(train, "--source=two") != first
 

@@ -36,7 +36,14 @@ def on_cluster(request, backend, *flags):
     yield Place(backend, spoil_login)
 
 
+def kubeflow(request):
+    request.getfixturevalue("operators")
+    return on_cluster(request, "kubeflow")
+
+
 PLACES = [
     pytest.param(local, id="local"),
     pytest.param(lambda request: on_cluster(request, "kubernetes"), id="kubernetes", marks=pytest.mark.cluster),
+    pytest.param(kubeflow, id="kubeflow", marks=pytest.mark.cluster),
+    pytest.param(lambda request: on_cluster(request, "gke-tpu"), id="gke-tpu", marks=pytest.mark.cluster),
 ]

@@ -1,0 +1,54 @@
+#include "core/job/backend.hpp"
+
+#include "backends/gke-tpu/render.hpp"
+#include "backends/k8s/service.hpp"
+#include "backends/k8s/settings.hpp"
+
+namespace train {
+namespace {
+
+class TpuService : public k8s::Service {
+ public:
+  TpuService(const Settings& settings, HttpClient& http) : Service(settings, http, {&k8s::kJob, &k8s::kJobSet}) {}
+
+  void discover(const Job& job, Settings& settings, Notices& notices) override {
+    if (!settings.has(k8s::kCloud)) settings.put(k8s::kCloud, "gke");
+    Notices reported_by_render;
+    Service::discover(gke_tpu::adapt(job, settings, reported_by_render), settings, notices);
+  }
+};
+
+class GkeTpuBackend : public Backend {
+ public:
+  [[nodiscard]] const BackendInfo& info() const override {
+    static const BackendInfo kInfo{
+        .name = "gke-tpu",
+        .summary = "a Job or JobSet on TPUs in GKE",
+        .checked_against = "a real cluster with made-up TPU capacity; no TPU",
+        .settings =
+            k8s::settings_with({&gke_tpu::kApi, &gke_tpu::kReservation, &gke_tpu::kPlacementPolicy, &k8s::kWorkload}),
+        .capabilities =
+            k8s::capabilities_with({{Feature::tpus, {}},
+                                    {Feature::flex_start, {}},
+                                    {Feature::restarts, {Support::yes, "together only with JobSet"}},
+                                    {Feature::role_overrides, {Support::yes, "needs JobSet, and no TPU"}}})};
+    return kInfo;
+  }
+
+  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+    return gke_tpu::render(job, settings);
+  }
+
+  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, HttpClient& http) const override {
+    return std::make_unique<TpuService>(settings, http);
+  }
+};
+
+}  // namespace
+
+const Backend& gke_tpu_backend() {
+  static const GkeTpuBackend kBackend;
+  return kBackend;
+}
+
+}  // namespace train

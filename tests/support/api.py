@@ -1,0 +1,79 @@
+"""The test cluster's API without kubectl, and a proxy in front of it that tests can make misbehave."""
+
+import http.client
+import json
+import ssl
+import threading
+
+from support.cluster import admin_token, kubeconfig, write_kubeconfig
+from support.server import Reply, Server
+
+
+def connect():
+    context = ssl.create_default_context(cafile=kubeconfig().parent / "ca.crt")
+    return http.client.HTTPSConnection("127.0.0.1", 6443, context=context)
+
+
+class Api:
+    def __init__(self):
+        self.own = threading.local()
+        self.token = admin_token()
+
+    def send(self, method, path, body=None):
+        if not hasattr(self.own, "connection"):
+            self.own.connection = connect()
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        self.own.connection.request(
+            method, path, body and json.dumps(body), {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
+        )
+        reply = self.own.connection.getresponse()
+        return reply.status, json.loads(reply.read())
+
+    def __call__(self, method, path, body=None, allow=()):
+        status, answer = self.send(method, path, body)
+        assert status < 300 or status in allow, answer
+        return answer
+
+
+def path_of(item, namespace):
+    version = item["apiVersion"]
+    return f"/{'apis' if '/' in version else 'api'}/{version}/namespaces/{namespace}/{item['kind'].lower()}s"
+
+
+class ApiProxy(Server):
+    """Passes requests on to the API server. `hidden` API groups answer as if they were not installed."""
+
+    def __init__(self, hidden=()):
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(kubeconfig().parent / "server.crt", kubeconfig().parent / "server.key")
+        super().__init__(tls=tls)
+        self.hidden = tuple(f"/apis/{group}" for group in hidden)
+
+    def serve_to(self, train, user=None):
+        train.env["KUBECONFIG"] = str(
+            write_kubeconfig(train.home / "proxied", user or {"token": admin_token()}, server=self.url)
+        )
+
+    def handle(self, request):
+        if request.path.startswith(self.hidden):
+            return Reply(404, b"404 page not found\n")
+        connection = connect()
+        headers = {name: value for name, value in request.headers.items() if name not in ("host", "accept-encoding")}
+        connection.request(request.method, request.target, request.body or None, headers)
+        reply = connection.getresponse()
+
+        def pieces():
+            try:
+                while piece := reply.read1(65536):
+                    yield piece
+            except http.client.HTTPException:
+                pass
+            finally:
+                connection.close()
+
+        streams = reply.status == 200 and ("watch" in request.query or request.path.endswith("/log"))
+        return Reply(
+            reply.status,
+            pieces() if streams else b"".join(pieces()),
+            {"Content-Type": reply.headers.get("Content-Type", "")},
+        )
