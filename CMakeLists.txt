@@ -15,6 +15,7 @@ find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8 the target had no namespace
@@ -27,7 +28,8 @@ add_library(train-lib STATIC ${sources})
 target_include_directories(train-lib PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(train-lib
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE CURL::libcurl LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto yaml-cpp::yaml-cpp)
+  PRIVATE CURL::libcurl LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml
+    yaml-cpp::yaml-cpp)
 train_precompile_headers(train-lib)
 train_embed_text(train-lib launcher.inc ${PROJECT_SOURCE_DIR}/core/code/launcher.sh)
 file(CONFIGURE OUTPUT generated/version.inc CONTENT "\"${PROJECT_VERSION}\"\n")

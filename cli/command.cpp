@@ -93,8 +93,10 @@ void set_verbosity(const Call& call) {
 }  // namespace
 
 bool Command::takes(const Flag& flag) const {
-  return flag.group == Group::output || flag.group == Group::gcloud || flag.setting.name == kFlagsFile.name ||
-         std::ranges::count(groups, flag.group) > 0 || contains(extra_flags, flag.setting.name);
+  const bool connects = std::ranges::count(groups, Group::backend) > 0;
+  return (connects && flag.group == Group::login) || flag.group == Group::output || flag.group == Group::gcloud ||
+         flag.setting.name == kFlagsFile.name || std::ranges::count(groups, flag.group) > 0 ||
+         contains(extra_flags, flag.setting.name);
 }
 
 std::vector<Group> job_groups() {
@@ -105,8 +107,8 @@ std::vector<Group> job_groups() {
 
 const std::vector<Command>& commands() {
   static const auto kAll = [] {
-    std::vector all{submit_command(), status_command(), list_command(),  logs_command(),
-                    wait_command(),   cancel_command(), delete_command()};
+    std::vector all{submit_command(), status_command(), list_command(), logs_command(), wait_command(),
+                    cancel_command(), delete_command(), cp_command(),   ls_command()};
     for (auto& command : target_commands()) all.push_back(std::move(command));
     all.push_back(doctor_command());
     return all;

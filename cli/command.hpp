@@ -38,6 +38,8 @@ Command logs_command();
 Command wait_command();
 Command cancel_command();
 Command delete_command();
+Command cp_command();
+Command ls_command();
 Command doctor_command();
 std::vector<Command> target_commands();
 

@@ -33,13 +33,10 @@ std::vector<Flag> make_flags() {
   for (const auto* backend : backends()) {
     for (const auto* setting : backend->info().settings) add(Group::backend, {*setting});
   }
-  add(Group::backend, {{"project", "PROJECT", "The Google Cloud project"},
-                       user_only({"account", "EMAIL", "The gcloud account to act as"}),
-                       user_only({"access-token-file", "FILE", "A file that holds a Google access token"}),
-                       user_only({"impersonate-service-account", "EMAIL", "A Google service account to act as"}),
-                       user_only({"configuration", "NAME", "The gcloud configuration"}),
-                       {"billing-project", "PROJECT", "The Google Cloud project that pays for requests"},
-                       {"trace-token", "TOKEN", "A token for Google's support"}});
+  add(Group::backend,
+      {{"project", "PROJECT", "The Google Cloud project"}, {"trace-token", "TOKEN", "A token for Google's support"}});
+  add(Group::login, {kInstanceMetadata, kAccount, kAccessTokenFile, kImpersonate, kConfiguration, kBillingProject});
+  add(Group::folders, {kRecursive});
   add(Group::gcloud, {toggle("quiet", "Changes nothing: train never prompts", 'q'),
                       kLogHttp,
                       kUserOutput,
@@ -64,10 +61,27 @@ const Flag* find_flag(std::string_view name) {
 }
 
 std::string_view title_of(Group group) {
-  static constexpr auto kTitles = std::to_array<std::string_view>(
-      {"Where", "What runs", "Code", "Size", "Data", "Environment", "Policy", "gcloud ai-platform",
-       "gcloud ai custom-jobs", "For Google's services only", "gcloud ai-platform local train", "Submitting", "Waiting",
-       "Logs", "Listing", "Missing jobs", "Backend settings", "Output", "Other gcloud flags"});
+  static constexpr auto kTitles = std::to_array<std::string_view>({"Where",
+                                                                   "What runs",
+                                                                   "Code",
+                                                                   "Size",
+                                                                   "Data",
+                                                                   "Environment",
+                                                                   "Policy",
+                                                                   "gcloud ai-platform",
+                                                                   "gcloud ai custom-jobs",
+                                                                   "For Google's services only",
+                                                                   "gcloud ai-platform local train",
+                                                                   "Submitting",
+                                                                   "Waiting",
+                                                                   "Logs",
+                                                                   "Listing",
+                                                                   "Missing jobs",
+                                                                   "Folders",
+                                                                   "Backend settings",
+                                                                   "Cloud logins",
+                                                                   "Output",
+                                                                   "Other gcloud flags"});
   return kTitles.at(static_cast<std::size_t>(group));
 }
 

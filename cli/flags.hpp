@@ -27,7 +27,9 @@ enum class Group : std::uint8_t {
   logs,
   listing,
   removing,
+  folders,
   backend,
+  login,
   output,
   gcloud,
 };

@@ -63,6 +63,19 @@ inline constexpr Setting kLimit{"limit", "N", "At most N jobs, newest first"};
 inline constexpr Setting kSortBy{"sort-by", "FIELD", "Sort by a field; ~FIELD reverses"};
 inline constexpr auto kIgnoreMissing = toggle("ignore-missing", "Exit 0 if there is no such job");
 
+inline constexpr auto kRecursive = toggle("recursive", "List every file below; cp always copies them all", 'r');
+
+inline constexpr auto kInstanceMetadata =
+    user_only(toggle("instance-metadata", "Take credentials from this machine's cloud metadata service"));
+inline constexpr auto kAccount = user_only({"account", "EMAIL", "The gcloud account to act as"});
+inline constexpr auto kAccessTokenFile =
+    user_only({"access-token-file", "FILE", "A file that holds a Google access token"});
+inline constexpr auto kImpersonate =
+    user_only({"impersonate-service-account", "EMAIL", "A Google service account to act as"});
+inline constexpr auto kConfiguration = user_only({"configuration", "NAME", "The gcloud configuration to read"});
+inline constexpr Setting kBillingProject{"billing-project", "PROJECT",
+                                         "The Google Cloud project that pays for requests"};
+
 inline constexpr Setting kFormat{.name = "format",
                                  .placeholder = "FORMAT",
                                  .help = "table, json, yaml, value(a,b), csv(a,b) or none",

@@ -54,7 +54,7 @@ Format job_format(const Call& call, const std::string& otherwise) {
   return {call.get(kFormat, call.is_on(kSummarize) ? "table" : otherwise), job_fields()};
 }
 
-Session::Session(const Call& call) : call_(call), backend_(chosen_backend(call)), http_(call.terminal) {
+Session::Session(const Call& call) : call_(call), backend_(chosen_backend(call)), storage_(call) {
   const auto& own = backend_.info().settings;
   for (const auto* use : call.all_uses()) {
     const auto name = use->setting->name;
@@ -70,7 +70,7 @@ Session::Session(const Call& call) : call_(call), backend_(chosen_backend(call))
 bool Session::supports(Feature feature) const { return train::supports(backend_.info().capabilities, feature); }
 
 JobService& Session::service() {
-  if (!service_) service_ = backend_.connect(settings_, http_);
+  if (!service_) service_ = backend_.connect(settings_, stores());
   return *service_;
 }
 

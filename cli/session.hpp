@@ -2,9 +2,9 @@
 
 #include "cli/call.hpp"
 #include "cli/output.hpp"
+#include "cli/storage_session.hpp"
 #include "core/job/backend.hpp"
 #include "core/job/follow.hpp"
-#include "core/net/http.hpp"
 
 namespace train::cli {
 
@@ -19,7 +19,7 @@ class Session {
   Settings& settings() { return settings_; }
   // The flags that belong to other backends.
   [[nodiscard]] const Strings& foreign_flags() const { return foreign_flags_; }
-  HttpClient& http() { return http_; }
+  Stores& stores() { return storage_.stores(); }
   JobService& service();
 
   // Nothing for a missing job under --ignore-missing; otherwise that throws.
@@ -35,7 +35,7 @@ class Session {
   const Backend& backend_;
   Settings settings_;
   Strings foreign_flags_;
-  HttpClient http_;
+  StorageSession storage_;
   std::unique_ptr<JobService> service_;
 };
 

@@ -69,7 +69,7 @@ void Terminal::show_progress(std::string_view line) {
 void Terminal::say(Level level, std::string_view lead, std::string_view message) {
   if (level < level_) return;
   // Later lines are indented, so that a service's text cannot pass for a message of ours.
-  auto text = replace_all(replace_all(printable(redact(message), "\n\t"), "\n  ", "\n"), "\n", "\n  ");
+  auto text = replace_all(printable(redact(message), "\n\t"), "\n", "\n  ");
   try {
     write(Stream::err, fmt::format("{}{}\n", lead, text));
   } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include "backends/gke-tpu/render.hpp"
 #include "backends/k8s/service.hpp"
 #include "backends/k8s/settings.hpp"
+#include "core/storage/stores.hpp"
 
 namespace train {
 namespace {
@@ -27,11 +28,11 @@ class GkeTpuBackend : public Backend {
         .checked_against = "a real cluster with made-up TPU capacity; no TPU",
         .settings =
             k8s::settings_with({&gke_tpu::kApi, &gke_tpu::kReservation, &gke_tpu::kPlacementPolicy, &k8s::kWorkload}),
-        .capabilities =
-            k8s::capabilities_with({{Feature::tpus, {}},
-                                    {Feature::flex_start, {}},
-                                    {Feature::restarts, {Support::yes, "together only with JobSet"}},
-                                    {Feature::role_overrides, {Support::yes, "needs JobSet, and no TPU"}}})};
+        .capabilities = k8s::capabilities_with({{Feature::tpus, {}},
+                                                {Feature::flex_start, {}},
+                                                {Feature::restarts, {Support::yes, "together only with JobSet"}},
+                                                {Feature::role_overrides, {Support::yes, "needs JobSet, and no TPU"}}}),
+        .data = k8s::data_access()};
     return kInfo;
   }
 
@@ -39,8 +40,8 @@ class GkeTpuBackend : public Backend {
     return gke_tpu::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, HttpClient& http) const override {
-    return std::make_unique<TpuService>(settings, http);
+  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+    return std::make_unique<TpuService>(settings, stores.http());
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "backends/k8s/placement.hpp"
 #include "backends/k8s/settings.hpp"
+#include "backends/k8s/storage_check.hpp"
 
 namespace train::k8s {
 namespace {
@@ -32,6 +33,14 @@ class Doctor {
     if (!spec_.queue.empty() && !api_.try_get("/apis/kueue.x-k8s.io")) {
       findings_.push_back({failure, "queue", "Kueue is not installed", "have it installed, or drop --queue"});
     }
+    auto mounts = spec_.mounts;
+    for (auto& mount : mounts) mount.source = apply_map(spec_.path_map, mount.source);
+    for (const auto& [from, to] : spec_.path_map) {
+      const auto uri = try_parse_uri(to);
+      if (uri && uri->query.empty() && from != to && (uri->is_azure() || uri->kind == Uri::Kind::claim))
+        mounts.push_back({to});
+    }
+    for (auto& finding : check_storage(api_, mounts, spec_, settings_)) findings_.push_back(std::move(finding));
     check_accelerators();
     return std::move(findings_);
   }

@@ -5,8 +5,8 @@
 namespace train::k8s {
 
 const Kind* find_kind(std::string_view name) {
-  for (const auto* kind : {&kPod, &kService, &kConfigMap, &kSecret, &kClaim, &kJob, &kJobSet, &kTfJob, &kPyTorchJob,
-                           &kJaxJob, &kXgboostJob, &kTrainJob}) {
+  for (const auto* kind : {&kPod, &kService, &kConfigMap, &kSecret, &kStorageClass, &kClaim, &kJob, &kJobSet, &kTfJob,
+                           &kPyTorchJob, &kJaxJob, &kXgboostJob, &kTrainJob}) {
     if (kind->name == name) return kind;
   }
   return nullptr;

@@ -20,6 +20,7 @@ inline constexpr Kind kService{"Service", "v1", "services"};
 inline constexpr Kind kConfigMap{"ConfigMap", "v1", "configmaps"};
 inline constexpr Kind kSecret{"Secret", "v1", "secrets"};
 inline constexpr Kind kClaim{"PersistentVolumeClaim", "v1", "persistentvolumeclaims"};
+inline constexpr Kind kStorageClass{"StorageClass", "storage.k8s.io/v1", "storageclasses", false};
 inline constexpr Kind kEvent{"Event", "v1", "events"};
 inline constexpr Kind kNode{"Node", "v1", "nodes", false};
 inline constexpr Kind kJob{"Job", "batch/v1", "jobs"};

@@ -4,13 +4,13 @@
 #include "backends/k8s/placement.hpp"
 #include "backends/k8s/rendering.hpp"
 #include "backends/k8s/settings.hpp"
+#include "backends/k8s/volumes.hpp"
 #include "core/spec/machines.hpp"
 #include "core/spec/replicas.hpp"
 
 namespace train::k8s {
 namespace {
 
-constexpr const char* kLaunchFolder = "/train/launch";
 constexpr const char* kWorkFolder = "/train/work";
 
 // The node expands $(NAME), and turns $$ into $.
@@ -23,6 +23,10 @@ Strings literal(Strings words) {
 
 Value field_variable(std::string_view name, const std::string& field) {
   return Map{{"name", name}, {"valueFrom", Map{{"fieldRef", Map{{"fieldPath", field}}}}}};
+}
+
+Value secret_variable(const std::string& name, const std::string& secret, const std::string& key) {
+  return Map{{"name", name}, {"valueFrom", Map{{"secretKeyRef", Map{{"name", secret}, {"key", key}}}}}};
 }
 
 void mount(Value& container, Value& pod_spec, const std::string& name, const std::string& path, const char* type,
@@ -84,8 +88,8 @@ void Rendering::use_launcher(const PodGroup& group, Value& container, Value& env
     append(command, {"--rank", "$(TRAIN_POD_INDEX)"});
   }
   append(command, address_options(spec_, addresses_));
-  if (job_.archive)
-    append(command, {"--code", fmt::format("{}/code.", kLaunchFolder), "--digest", job_.archive->digest});
+  append(command, literal(code_options_));
+  for (const auto& [name, link] : links_) env.push(secret_variable(name, name_ + "-secrets", name));
   append(command, literal(launcher_options(spec_, job_.bundle, group.role, python)));
   command.emplace_back("--");
   container.set("command", command);
@@ -131,9 +135,8 @@ Value Rendering::container(const PodGroup& group, Value& pod_spec) {
   for (const auto& [name, value] : role_variables(spec_, group.role))
     env.push(Map{{"name", name}, {"value", literal(value)}});
   for (const auto& [name, source] : spec_.secrets) {
-    const Value key = Map{{"name", source.from_caller() ? name_ + "-secrets" : source.secret},
-                          {"key", source.from_caller() ? name : source.key}};
-    env.push(Map{{"name", name}, {"valueFrom", Map{{"secretKeyRef", key}}}});
+    env.push(source.from_caller() ? secret_variable(name, name_ + "-secrets", name)
+                                  : secret_variable(name, source.secret, source.key));
   }
   const bool entrypoint = program_of(spec_, group.role).is_entrypoint();
   if (launcher_ && !entrypoint) {
@@ -181,6 +184,7 @@ Value Rendering::pod_template(const PodGroup& group) {
                      {"spec", Map{{"restartPolicy", "Never"}, {"enableServiceLinks", false}, {"containers", List()}}}};
   auto main = container(group, result.slot("spec"));
   add_volumes(main, result);
+  add_mounts(main, result, mounts_, spec_, settings_);
   auto& pod_spec = result.slot("spec");
   pod_spec.slot("containers").push(std::move(main));
   pod_spec.set_if("serviceAccountName", settings_.get(kServiceAccount));

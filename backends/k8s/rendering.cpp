@@ -6,26 +6,11 @@
 
 #include "backends/k8s/marks.hpp"
 #include "backends/k8s/settings.hpp"
-#include "core/base/digest.hpp"
 #include "core/spec/names.hpp"
 #include "core/spec/replicas.hpp"
 
 namespace train::k8s {
 namespace {
-
-// Under a ConfigMap's 1 MiB, with room for the launcher.
-constexpr std::int64_t kCodePartBytes = 1000 * kKiB;
-
-std::int64_t inline_code_limit(const Settings& settings) {
-  try {
-    const auto limit = parse_bytes(settings.get(kInlineCodeLimit, "2Mi"));
-    if (limit > 8 * kMiB)
-      throw usage_error("at most 8Mi of code can travel in ConfigMaps, which fill the cluster's etcd");
-    return limit;
-  } catch (const Error& error) {
-    throw error.at("--inline-code-limit");
-  }
-}
 
 void check_names(const JobSpec& spec, const Settings& settings) {
   for (const auto& [key, value] : spec.labels) {
@@ -91,6 +76,7 @@ Rendering::Rendering(const Job& job, const Settings& settings, Layout layout)
   launcher_ = needs_launcher();
   add_code();
   add_secret();
+  add_storage();
 }
 
 bool Rendering::has_one_role(const PodGroup& group) const {
@@ -119,40 +105,6 @@ Value Rendering::metadata(const std::string& name) const {
 
 Value Rendering::object(const Kind& kind, const std::string& name) const {
   return Map{{"apiVersion", kind.api_version}, {"kind", kind.name}, {"metadata", metadata(name)}};
-}
-
-void Rendering::add_code() {
-  const auto limit = inline_code_limit(settings_);
-  if (!launcher_) return;
-  const auto size = job_.archive ? static_cast<std::int64_t>(job_.archive->size) : 0;
-  if (size > limit) {
-    throw usage_error(fmt::format("the code is {} when packed, and at most {} travels with the job", format_size(size),
-                                  format_size(limit)),
-                      "see what is sent with --dry-run=files and list data in .trainignore, or raise "
-                      "--inline-code-limit (at most 8Mi)");
-  }
-  // Named by content: a pod must never get the code of an earlier job of the same name.
-  const auto hash =
-      sha256_hex(std::string(launcher_script()) + (job_.archive ? job_.archive->digest : "")).substr(0, 8);
-  for (std::int64_t part = 0; part == 0 || part * kCodePartBytes < size; ++part) {
-    auto map = object(kConfigMap, code_maps_.emplace_back(fmt::format("{}-code-{}-{}", name_, hash, part)));
-    map.set("immutable", true);
-    if (part == 0) map.slot("data").set("launcher.sh", launcher_script());
-    if (job_.archive) {
-      map.slot("binaryData")
-          .set(fmt::format("code.{}", part),
-               to_base64(job_.archive->file->read_at(part * kCodePartBytes, kCodePartBytes)));
-    }
-    plan_.companions.push_back(std::move(map));
-  }
-}
-
-void Rendering::add_secret() {
-  if (job_.secret_values.empty()) return;
-  auto secret = object(kSecret, name_ + "-secrets");
-  secret.set("immutable", true);
-  for (const auto& [name, value] : job_.secret_values) secret.slot("data").set(name, to_base64(value));
-  plan_.secrets.push_back(std::move(secret));
 }
 
 void Rendering::add_headless_service() {

@@ -12,6 +12,8 @@
 
 namespace train::k8s {
 
+constexpr const char* kLaunchFolder = "/train/launch";
+
 // Pods that are made from one template, and whose ranks follow each other.
 struct PodGroup {
   std::string name;
@@ -70,6 +72,9 @@ class Rendering {
   [[nodiscard]] bool has_one_role(const PodGroup& group) const;
   void add_code();
   void add_secret();
+  void add_storage();
+  // What the launcher is told about a file in storage: its path in a mount, or the variable that holds a link.
+  std::string reach(const std::string& location);
   Value container(const PodGroup& group, Value& pod_spec);
   void use_launcher(const PodGroup& group, Value& container, Value& env, Value& pod_spec) const;
   void add_static_variables(const PodGroup& group, Value& env);
@@ -82,7 +87,11 @@ class Rendering {
   std::string name_;
   Addresses addresses_;
   bool launcher_ = false;
+  std::vector<Mount> mounts_ = spec_.mounts;
   Strings code_maps_;
+  Strings code_options_;
+  // By variable.
+  StringMap links_;
   Plan plan_{.form = Plan::Form::kubernetes_objects};
 };
 

@@ -10,6 +10,7 @@
 #include "backends/k8s/pod_logs.hpp"
 #include "backends/k8s/settings.hpp"
 #include "backends/k8s/stop.hpp"
+#include "backends/k8s/storage_check.hpp"
 #include "backends/k8s/watch.hpp"
 #include "core/base/signals.hpp"
 #include "core/spec/names.hpp"
@@ -61,6 +62,10 @@ void Service::discover(const Job& job, Settings& settings, Notices& notices) {
   if (!job.spec.queue.empty() && !api_.try_get("/apis/kueue.x-k8s.io")) {
     notices.ignored("--queue has no effect: this cluster has no Kueue");
   }
+  // Each may yet be put right while the job waits, so none of them stops it.
+  for (const auto& finding : check_storage(api_, job.spec.mounts, job.spec, settings)) {
+    if (finding.result == Finding::Result::failure) notices.warn(fmt::format("{}; {}", finding.detail, finding.fix));
+  }
   discover_workload(job, settings, notices);
 }
 
@@ -105,6 +110,7 @@ void Service::validate(const Plan& plan) {
 // The job comes first, so that the others can be owned by it from the start and never linger.
 std::optional<JobStatus> Service::create(const Job& job, const Plan& plan) {
   const auto& kind = kind_of(plan.body);
+  create_lasting(api_, plan.lasting);
   auto created = api_.create(kind, plan.body);
   if (!created) {
     const auto holder = api_.get(kind, name_of_object(plan.body), true);

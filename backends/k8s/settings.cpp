@@ -3,8 +3,8 @@
 namespace train::k8s {
 
 std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own) {
-  std::vector all{&kKubeconfig, &kContext,      &kNamespace, &kServiceAccount, &kImagePullSecret,
-                  &kCloud,      &kNodeSelector, &kVmSize,    &kInlineCodeLimit};
+  std::vector all{&kKubeconfig,   &kContext, &kNamespace,       &kServiceAccount, &kImagePullSecret, &kCloud,
+                  &kNodeSelector, &kVmSize,  &kInlineCodeLimit, &kCopyStorageKey, &kAzureClientId,   &kNewShare};
   all.insert(all.end(), own.begin(), own.end());
   return all;
 }
@@ -25,6 +25,8 @@ Capabilities capabilities_with(Capabilities own) {
                              caller_secrets,
                              stored_secrets,
                              labels,
+                             mounts,
+                             storage_secret,
                              scratch,
                              success_choice,
                              spot,
@@ -39,6 +41,12 @@ Capabilities capabilities_with(Capabilities own) {
     own.insert({feature, {}});
   }
   return own;
+}
+
+DataAccess data_access() {
+  using enum Uri::Kind;
+  return {.mountable = {claim, nfs, gcs, s3, azure_blob, azure_files},
+          .remedy = "put the data in a store with `train cp`, or send it with --source or --file"};
 }
 
 }  // namespace train::k8s

@@ -4,6 +4,7 @@
 
 #include "core/job/capabilities.hpp"
 #include "core/job/settings.hpp"
+#include "core/storage/path_map.hpp"
 
 // What the Kubernetes backends declare in common.
 namespace train::k8s {
@@ -32,6 +33,17 @@ inline constexpr Setting kInlineCodeLimit{
     .name = "inline-code-limit",
     .placeholder = "SIZE",
     .help = "How much packed code may travel in ConfigMaps (default: 2Mi, at most 8Mi)"};
+inline constexpr Setting kCopyStorageKey{
+    .name = "copy-storage-key",
+    .help = "Put this machine's Azure storage key into a Secret that goes with the job",
+    .shape = Setting::Shape::toggle,
+    .trust = Setting::Trust::user_only};
+inline constexpr Setting kAzureClientId{"azure-client-id", "ID",
+                                        "Mount Azure storage as this workload identity, with no key"};
+inline constexpr Setting kNewShare{.name = "new-share",
+                                   .placeholder = "CLAIM[,size=S][,account=A]",
+                                   .help = "Make pvc://CLAIM a new Azure file share, whose data is never deleted",
+                                   .repeats = true};
 inline constexpr Setting kWorkload{.name = "workload",
                                    .placeholder = "KIND",
                                    .help = "Render a Job or a JobSet (default: a Job where one is enough)",
@@ -41,5 +53,7 @@ inline constexpr Setting kWorkload{.name = "workload",
 std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own);
 // The common ones, where `own` does not speak.
 Capabilities capabilities_with(Capabilities own);
+
+DataAccess data_access();
 
 }  // namespace train::k8s

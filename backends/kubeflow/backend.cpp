@@ -5,6 +5,7 @@
 #include "backends/k8s/service.hpp"
 #include "backends/k8s/settings.hpp"
 #include "backends/kubeflow/render.hpp"
+#include "core/storage/stores.hpp"
 
 namespace train {
 namespace {
@@ -72,7 +73,8 @@ class KubeflowBackend : public Backend {
              {ttl, {Support::yes, "not in a TrainJob"}},
              {success_choice,
               {Support::yes, "a job with a Master or Chief ends with it, a JAXJob or TrainJob with its last pod"}},
-             {queue, {Support::yes, "Kueue 0.19 ignores the v1 kinds by default"}}})};
+             {queue, {Support::yes, "Kueue 0.19 ignores the v1 kinds by default"}}}),
+        .data = k8s::data_access()};
     return kInfo;
   }
 
@@ -80,8 +82,8 @@ class KubeflowBackend : public Backend {
     return settings.get(kApi) == "v2" ? render_train_job(job, settings) : render_operator_job(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, HttpClient& http) const override {
-    return std::make_unique<KubeflowService>(settings, http);
+  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+    return std::make_unique<KubeflowService>(settings, stores.http());
   }
 };
 

@@ -74,6 +74,15 @@ void fit_to_release(Value& pod, const std::string& release, Notices& notices) {
   if (release >= "2.2") allowed.emplace_back("securityContext");
   if (release == "2.0") k8s::flatten_affinity(spec, notices);
   refuse_other_keys(spec, allowed, release);
+  Strings volumes;
+  for (const auto& mount : spec["containers"].first()["volumeMounts"].items()) {
+    if (contains(volumes, mount["name"].text())) {
+      throw usage_error(
+          "a TrainJob can mount a bucket, share or claim only once, and " + mount["mountPath"].text() + " is a second",
+          "mount the folder that holds both");
+    }
+    volumes.push_back(mount["name"].text());
+  }
   for (const auto& container : spec["containers"].items())
     refuse_other_keys(container, {"name", "volumeMounts", "securityContext"}, release);
 }

@@ -3,6 +3,7 @@
 #include "backends/k8s/batch_jobs.hpp"
 #include "backends/k8s/service.hpp"
 #include "backends/k8s/settings.hpp"
+#include "core/storage/stores.hpp"
 
 namespace train {
 namespace {
@@ -16,7 +17,8 @@ class KubernetesBackend : public Backend {
         .checked_against = "a real cluster; JobSet by its schema",
         .settings = k8s::settings_with({&k8s::kWorkload}),
         .capabilities = k8s::capabilities_with({{Feature::restarts, {Support::yes, "together only with JobSet"}},
-                                                {Feature::role_overrides, {Support::yes, "needs JobSet"}}})};
+                                                {Feature::role_overrides, {Support::yes, "needs JobSet"}}}),
+        .data = k8s::data_access()};
     return kInfo;
   }
 
@@ -24,8 +26,8 @@ class KubernetesBackend : public Backend {
     return k8s::render_batch(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, HttpClient& http) const override {
-    return std::make_unique<k8s::Service>(settings, http, std::vector{&k8s::kJob, &k8s::kJobSet});
+  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+    return std::make_unique<k8s::Service>(settings, stores.http(), std::vector{&k8s::kJob, &k8s::kJobSet});
   }
 };
 

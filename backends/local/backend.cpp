@@ -8,6 +8,7 @@
 #include "core/base/paths.hpp"
 #include "core/code/launch.hpp"
 #include "core/spec/replicas.hpp"
+#include "core/storage/stores.hpp"
 
 namespace train {
 namespace {
@@ -23,30 +24,33 @@ class LocalBackend : public Backend {
         .summary = "processes on this machine",
         .checked_against = "real processes",
         .settings = {&local::kPython, &local::kStartPort, &local::kWorkDir},
-        .capabilities = {
-            {entrypoint, {Support::refused, "say what to run with --module-name, --script, --command or --shell"}},
-            {tpus, {Support::ignored}},
-            {role_overrides, {Support::ignored}},
-            {stored_secrets, {Support::refused, "export the value, and give --secret NAME"}},
-            {parameter_servers, {}},
-            {evaluators, {}},
-            {caller_secrets, {}},
-            {labels, {}},
-            {restarts, {}},
-            {success_choice, {}},
-            {run_time_limit, {}},
-            {grace_period, {}},
-            {ttl, {}},
-            {cancel, {}},
-            {replica_exit_codes, {}},
-        }};
+        .capabilities =
+            {
+                {entrypoint, {Support::refused, "say what to run with --module-name, --script, --command or --shell"}},
+                {tpus, {Support::ignored}},
+                {role_overrides, {Support::ignored}},
+                {stored_secrets, {Support::refused, "export the value, and give --secret NAME"}},
+                {parameter_servers, {}},
+                {evaluators, {}},
+                {caller_secrets, {}},
+                {labels, {}},
+                {mounts, {Support::yes, "local folders, by rewriting their paths"}},
+                {restarts, {}},
+                {success_choice, {}},
+                {run_time_limit, {}},
+                {grace_period, {}},
+                {ttl, {}},
+                {cancel, {}},
+                {replica_exit_codes, {}},
+            },
+        .data = {.mountable = {Uri::Kind::local},
+                 .fixed_path = [](const Uri& folder) { return absolute_path(folder.path); },
+                 .remedy = "fetch the data with `train cp`, and give --map URI=FOLDER"}};
     return kInfo;
   }
 
   [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
-    // Replicas run in folders of their own.
-    auto spec = job.spec;
-    if (!spec.job_dir.empty() && !is_remote(spec.job_dir)) spec.job_dir = absolute_path(spec.job_dir);
+    const auto& spec = job.spec;
     if (replica_count(spec) > kMaxLocalReplicas) {
       throw usage_error(fmt::format("{} replicas are more than the limit of {} on this machine", replica_count(spec),
                                     kMaxLocalReplicas));
@@ -66,12 +70,17 @@ class LocalBackend : public Backend {
     }
     if (job.archive)
       plan.deferred.push_back(fmt::format("unpack {} for each replica", count_of(job.bundle.files.size(), "file")));
+    for (const auto& [name, location] : job.bundle.remote_files) plan.deferred.push_back("download " + location);
+    for (const auto& mount : spec.mounts) {
+      if (mount.read_only)
+        plan.notices.ignored(fmt::format("backend local ignores read-only, so the job can write to {}", mount.source));
+    }
     plan.deferred.emplace_back("choose free ports");
     return plan;
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, HttpClient&) const override {
-    return local::make_service(settings);
+  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+    return local::make_service(settings, stores);
   }
 };
 

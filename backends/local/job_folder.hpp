@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/base/files.hpp"
+#include "core/base/paths.hpp"
 #include "core/job/logs.hpp"
 #include "core/job/status.hpp"
 
@@ -25,6 +26,7 @@ class JobFolder {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string launcher() const { return path_ + "/launcher.sh"; }
   [[nodiscard]] std::string code() const { return path_ + "/code.tar.gz"; }
+  [[nodiscard]] std::string package(const std::string& name) const { return path_ + "/package-" + base_name(name); }
   [[nodiscard]] std::string log() const { return path_ + "/log"; }
   // A FIFO that the supervisor reads, so that no process id is ever trusted.
   [[nodiscard]] std::string control() const { return path_ + "/control"; }

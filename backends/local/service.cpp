@@ -16,6 +16,7 @@
 #include "core/base/process.hpp"
 #include "core/base/signals.hpp"
 #include "core/job/log_filter.hpp"
+#include "core/storage/copy_file.hpp"
 
 namespace train::local {
 namespace {
@@ -27,14 +28,24 @@ std::string scratch_folder(std::string_view purpose) {
   return fmt::format("{}/.{}-{}", JobFolder::all_jobs(), purpose, random_hex(8));
 }
 
-void copy_to(const File& source, const std::string& path) {
-  const auto target = File::open_with(path, O_WRONLY | O_CREAT);
-  for (std::uint64_t offset = 0; offset < source.size(); offset += kMiB) target.write(source.read_at(offset, kMiB));
+void download(Stores& stores, const std::string& location, const std::string& path) {
+  const auto uri = try_parse_uri(location);
+  if (!uri) {
+    const auto file = File::open_with(path, O_WRONLY | O_CREAT);
+    const auto response =
+        stores.http().send({.url = location, .on_body = [&](std::string_view bytes) { file.write(bytes); }});
+    if (!response.ok()) throw reply_error(response, "cannot download " + location);
+    return;
+  }
+  auto& store = stores.open(*uri);
+  const auto entry = store.stat(uri->path);
+  if (!entry) throw Error(ErrorKind::rejected, "there is no file " + uri->text());
+  copy_file(source_in(store, *uri, *entry), stores.open({}), path);
 }
 
 class LocalService : public JobService {
  public:
-  explicit LocalService(Settings settings) : settings_(std::move(settings)) {}
+  LocalService(Settings settings, Stores& stores) : settings_(std::move(settings)), stores_(stores) {}
 
   // Replicas run in other folders, so the Python is named by its full path.
   void discover(const Job&, Settings& settings, Notices&) override {
@@ -56,7 +67,8 @@ class LocalService : public JobService {
       }
       write_file_atomically(draft.launcher(), launcher_script());
       write_file_atomically(draft.log(), "");
-      if (job.archive) copy_to(*job.archive->file, draft.code());
+      if (job.archive) copy_file(source_of(*job.archive->file, "the code"), stores_.open({}), draft.code());
+      for (const auto& [name, location] : job.bundle.remote_files) download(stores_, location, draft.package(name));
       draft.write(supervision.record);
       if (start_supervisor(draft, folder, supervision)) return supervision.record.status;
     } catch (const Error&) {
@@ -176,6 +188,8 @@ class LocalService : public JobService {
                     decides_success(spec, replica.role)};
       launch.environment.insert(inherited.begin(), inherited.end());
       if (job.archive) append(launch.command, {"--code", folder.code()});
+      for (const auto& [name, location] : job.bundle.remote_files)
+        append(launch.command, {"--from", folder.package(name), "--fetch", name});
       for (const auto& words : {addresses, role["launcher"].texts(), {"--"}, role["command"].texts()})
         append(launch.command, words);
       supervision.launches.push_back(std::move(launch));
@@ -185,10 +199,13 @@ class LocalService : public JobService {
   }
 
   Settings settings_;
+  Stores& stores_;
 };
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const Settings& settings) { return std::make_unique<LocalService>(settings); }
+std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores) {
+  return std::make_unique<LocalService>(settings, stores);
+}
 
 }  // namespace train::local

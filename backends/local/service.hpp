@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/job/job_service.hpp"
+#include "core/storage/stores.hpp"
 
 namespace train::local {
 
@@ -18,6 +19,6 @@ inline constexpr Setting kWorkDir{.name = "work-dir",
                                   .help = "Where a job that sends no code runs (default: the current folder)",
                                   .trust = Setting::Trust::path_in_project};
 
-std::unique_ptr<JobService> make_service(const Settings& settings);
+std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores);
 
 }  // namespace train::local

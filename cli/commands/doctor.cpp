@@ -36,7 +36,8 @@ void run_doctor(Call& call) {
     records.emplace_back(
         Map{{"result", lower(name_of(result))}, {"subject", subject}, {"detail", detail}, {"fix", fix}});
     rows.push_back({name_of(result), subject, redact(detail)});
-    if (!fix.empty()) rows.push_back({"", "", "fix: " + redact(fix)});
+    for (const auto& line : fix.empty() ? Strings() : split("fix: " + redact(fix), "\n"))
+      rows.push_back({"", "", line});
   }
   call.terminal.print(format.is_plain_table() ? make_table(rows) : format.print(records, {}));
   const auto failures = static_cast<std::size_t>(std::ranges::count(findings, Result::failure, &Finding::result));

@@ -11,6 +11,7 @@
 #include "core/base/json.hpp"
 #include "core/base/unicode.hpp"
 #include "core/base/yaml.hpp"
+#include "core/job/staging.hpp"
 #include "core/spec/spec_check.hpp"
 #include "core/spec/spec_file.hpp"
 
@@ -129,6 +130,7 @@ class Submit {
 
   void dry_run() {
     const PlanStyle style{wants_json(call_), call_.is_on(kShowSecrets)};
+    if (style.show_secrets) fill_in_keys(plan_, session_.stores());
     if (mode_ == "server") session_.service().validate(plan_);
     call_.terminal.print(print_plan(plan_, style));
     for (const auto& secret : style.show_secrets ? List() : plan_.secrets) {
@@ -141,6 +143,7 @@ class Submit {
 
   Submission send() {
     auto& service = session_.service();
+    stage(plan_, session_.stores());
     // Vertex makes a new job each time, and its display names may repeat. Ours cannot.
     if (call_.dialect == Dialect::vertex && !call_.find(kIfExists)) {
       const auto name = job_.spec.name;
@@ -150,6 +153,7 @@ class Submit {
         }
         rename_job(job_, fmt::format("{}-{}", first_characters(name, 120), random_hex(6)));
         plan_ = session_.backend().render(job_, session_.settings());
+        stage(plan_, session_.stores());
       }
     }
     const auto rule = call_.get(kIfExists, "attach");

@@ -1,6 +1,9 @@
 #include "core/base/digest.hpp"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/pem.h>
+#include <charconv>
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
@@ -67,6 +70,46 @@ std::optional<std::string> from_base64(std::string_view text) {
   if (EVP_DecodeBlock(raw_buffer(bytes), raw(packed), static_cast<int>(packed.size())) < 0) return std::nullopt;
   bytes.resize(size);
   return bytes;
+}
+
+std::string md5(std::string_view bytes) {
+  Hasher hasher(Hasher::Algorithm::md5);
+  hasher.add(bytes);
+  return hasher.finish();
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view message) {
+  std::string mac(32, '\0');
+  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(message.data()),
+       message.size(), reinterpret_cast<unsigned char*>(mac.data()), nullptr);
+  return mac;
+}
+
+std::string sign_rs256(const std::string& key, std::string_view message) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new_mem_buf(key.data(), static_cast<int>(key.size())),
+                                                       BIO_free);
+  const auto no_password = [](char*, int, int, void*) { return -1; };
+  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> parsed(
+      PEM_read_bio_PrivateKey(text.get(), nullptr, no_password, nullptr), EVP_PKEY_free);
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  std::string signature(2048, '\0');
+  auto size = signature.size();
+  if (!parsed || EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, parsed.get()) != 1 ||
+      EVP_DigestSign(context.get(), reinterpret_cast<unsigned char*>(signature.data()), &size,
+                     reinterpret_cast<const unsigned char*>(message.data()), message.size()) != 1) {
+    throw usage_error("the private key is not an RSA key in PEM");
+  }
+  return signature.substr(0, size);
+}
+
+std::optional<std::string> from_hex(std::string_view text) {
+  std::string bytes;
+  for (; text.size() >= 2; text.remove_prefix(2)) {
+    unsigned char byte = 0;
+    if (std::from_chars(text.data(), text.data() + 2, byte, 16).ptr != text.data() + 2) return std::nullopt;
+    bytes += static_cast<char>(byte);
+  }
+  return text.empty() ? std::optional(bytes) : std::nullopt;
 }
 
 }  // namespace train

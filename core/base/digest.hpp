@@ -22,9 +22,15 @@ class Hasher {
 };
 
 std::string sha256_hex(std::string_view bytes);
+std::string md5(std::string_view bytes);
+std::string hmac_sha256(std::string_view key, std::string_view message);
+// RSA with SHA-256, by a private key in PEM.
+std::string sign_rs256(const std::string& key, std::string_view message);
 std::string random_hex(std::size_t digits);
 
 std::string to_hex(std::string_view bytes);
+// Nothing if `text` is not hex.
+std::optional<std::string> from_hex(std::string_view text);
 std::string to_base64(std::string_view bytes);
 // Skips white space. Nothing if `text` is not base64.
 std::optional<std::string> from_base64(std::string_view text);

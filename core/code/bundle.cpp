@@ -65,9 +65,20 @@ class Collector {
   }
 
   void add_package(const std::string& package) {
-    if (is_remote(package)) return;
-    const auto name = ".train/packages/" + base_name(package);
-    add(name, named_file(package, "--packages"));
+    const auto uri = try_parse_uri(package);
+    const auto name = ".train/packages/" + base_name(uri ? uri->path : split(package, "?")[0]);
+    if (!uri && !package.starts_with("http"))
+      throw usage_error("cannot fetch " + package, "give a file, a place in storage, or an https URL").at("--packages");
+    const auto twin = bundle_.remote_files.find(name);
+    if ((twin != bundle_.remote_files.end() && twin->second != package) ||
+        (is_remote(package) && bundle_.files.contains(name))) {
+      throw usage_error("two packages are called " + base_name(name), "rename one of them");
+    }
+    if (uri && uri->kind == Uri::Kind::local) {
+      add(name, named_file(uri->path, "--packages"));
+    } else {
+      bundle_.remote_files[name] = package;
+    }
     bundle_.packages.push_back(name);
   }
 
@@ -122,8 +133,6 @@ class Collector {
 };
 
 }  // namespace
-
-bool is_remote(std::string_view location) { return contains(location, "://"); }
 
 Bundle collect_code(const JobSpec& spec, Notices& notices) { return Collector(spec.code, notices).collect(spec); }
 

@@ -6,6 +6,7 @@
 #include "core/base/reporter.hpp"
 #include "core/code/code_files.hpp"
 #include "core/spec/job_spec.hpp"
+#include "core/spec/uri.hpp"
 
 namespace train {
 
@@ -15,13 +16,15 @@ struct Bundle {
   // For pip, in order, by path in the working directory. "." is the project itself.
   Strings packages;
   std::string requirements;
+  // The packages that a replica fetches: their locations, by path in the working directory.
+  StringMap remote_files;
+  // The files whose storage paths have been rewritten.
+  Strings text_files;
   // The command that starts each --script; "" stands for Python.
   std::map<std::string, Strings> scripts;
 };
 
 // Finds the files that `spec` names.
 Bundle collect_code(const JobSpec& spec, Notices& notices);
-
-bool is_remote(std::string_view location);
 
 }  // namespace train

@@ -37,6 +37,7 @@ tl_newline='
 '
 tl_roles=chief:1 tl_rank=0 tl_hosts='' tl_port=29500 tl_framework=none tl_chief=chief tl_keep=''
 tl_python=python3 tl_work='' tl_code='' tl_digest='' tl_packages='' tl_requirements='' tl_setup=''
+tl_from='' tl_fetches='' tl_moves='' tl_texts=''
 while [ "$1" != -- ]; do
   case $1 in
     --roles) tl_roles=$2 ;;               # chief:1,worker:2
@@ -48,7 +49,11 @@ while [ "$1" != -- ]; do
     --keep) tl_keep="$tl_keep $2 " ;;     # a variable that the user set
     --python) tl_python=$2 ;;
     --work) tl_work=$2 ;;                 # a folder for this replica; a temporary one by default
-    --code) tl_code=$2 ;;                 # the archive, or the common start of its parts' names
+    --code) tl_code=$2 ;;                 # the archive's source, or the common start of its parts' names
+    --from) tl_from=$2 ;;                 # the next fetch's source: a path, or env:NAME for a URL in that variable
+    --fetch) tl_fetches=$tl_fetches$tl_from$tl_newline$2$tl_newline ;;
+    --text) tl_texts=$tl_texts$2$tl_newline ;;  # a file in which mounts' paths are moved
+    --move) tl_moves=$tl_moves$2$tl_newline ;;  # PATH=WHERE IT REALLY IS
     --digest) tl_digest=$2 ;;
     --package) tl_packages=$tl_packages$2$tl_newline ;;
     --requirements) tl_requirements=$2 ;;
@@ -127,9 +132,72 @@ tl_make_work_folder() {
   mkdir -p "$tl_work/code" || tl_fail "cannot write to $tl_work"
 }
 
+# A signed URL is a secret, so it reaches the downloader by a variable or a pipe.
+tl_download() {
+  if command -v "$tl_python" >/dev/null; then
+    TRAIN_LINK=$1 "$tl_python" -c 'import os, sys
+try: from urllib.request import urlopen
+except ImportError: from urllib2 import urlopen
+try:
+    reply, size = urlopen(os.environ["TRAIN_LINK"], timeout=60), 0
+    with open(sys.argv[1], "wb") as file:
+        for piece in iter(lambda: reply.read(1 << 20), b""): size += len(piece); file.write(piece)
+    if size < int(reply.headers.get("Content-Length", 0)): sys.exit("the download was cut short")
+except IOError as error: sys.exit(str(error))' "$2"
+  elif command -v curl >/dev/null; then
+    printf 'url = "%s"\n' "$1" | curl --config - --fail --silent --show-error --location --output "$2"
+  else
+    printf '%s\n' "$1" | wget -q -i - -O "$2"
+  fi
+}
+
+tl_get() {
+  case $1 in
+    env:*)
+      eval "tl_link=\$${1#env:}; unset ${1#env:}"
+      for tl_pause in 1 2 4 8; do
+        # shellcheck disable=SC2154 # the eval sets it
+        tl_download "$tl_link" "$2" && return
+        sleep $tl_pause
+      done
+      tl_fail "cannot download ${tl_link%%\?*}; that takes Python, curl or GNU wget, and a link that has not expired"
+      ;;
+    *.) cat "$1"* >"$2" ;;
+    *) cat "$1" >"$2" ;;
+  esac || tl_fail "cannot read $1"
+}
+
+tl_fetch_all() {
+  cd "$tl_work/code" && mkdir -p .train/packages || exit 125
+  while [ -n "$tl_fetches" ]; do
+    tl_from=${tl_fetches%%"$tl_newline"*} tl_fetches=${tl_fetches#*"$tl_newline"}
+    tl_get "$tl_from" "${tl_fetches%%"$tl_newline"*}"
+    tl_fetches=${tl_fetches#*"$tl_newline"}
+  done
+}
+
+# Some services choose where a mount lies only when the replica starts.
+tl_move_paths() {
+  while [ -n "$tl_texts" ]; do
+    tl_text=./${tl_texts%%"$tl_newline"*} tl_texts=${tl_texts#*"$tl_newline"}
+    TRAIN_MOVES=$tl_moves awk 'BEGIN { count = split(ENVIRON["TRAIN_MOVES"], moves, "\n") }
+      { for (n = 1; n < count; n++) {
+          cut = index(moves[n], "="); old = substr(moves[n], 1, cut - 1); done = ""; rest = $0
+          while (at = index(rest, old)) {
+            whole = substr(done substr(rest, 1, at - 1), length(done) + at - 1) !~ /^[A-Za-z0-9_.\/-]$/ &&
+              substr(rest, at + length(old), 1) !~ /[A-Za-z0-9_.-]/
+            done = done substr(rest, 1, at - 1) (whole ? substr(moves[n], cut + 1) : old)
+            rest = substr(rest, at + length(old))
+          }
+          $0 = done rest
+        }
+        print }' "$tl_text" >"$tl_work/moved" && cat "$tl_work/moved" >"$tl_text" || exit 125
+  done
+}
+
 tl_unpack() {
   tl_archive=$tl_work/code.tar.gz
-  cat "$tl_code"* >"$tl_archive" || tl_fail "cannot read the code at $tl_code"
+  tl_get "$tl_code" "$tl_archive"
   if command -v sha256sum >/dev/null; then
     tl_sum=$(sha256sum <"$tl_archive")
     [ "${tl_sum%% *}" = "$tl_digest" ] || tl_fail "the code is damaged: its SHA-256 is not $tl_digest"
@@ -194,6 +262,8 @@ tl_runs_python=
 if [ "$tl_python" = python3 ] && ! command -v python3 >/dev/null; then tl_python=python; fi
 if [ -n "$tl_code$tl_packages$tl_setup" ]; then tl_make_work_folder; fi
 if [ -n "$tl_code" ]; then tl_unpack; fi
+if [ -n "$tl_fetches" ]; then tl_fetch_all; fi
+if [ -n "$tl_moves" ]; then tl_move_paths; fi
 if [ -n "$tl_packages$tl_requirements$tl_runs_python" ] && ! command -v "$tl_python" >/dev/null; then
   tl_fail "cannot find Python: there is no $tl_python here"
 fi

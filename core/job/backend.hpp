@@ -12,7 +12,7 @@
 
 namespace train {
 
-class HttpClient;
+class Stores;
 
 struct BackendInfo {
   std::string name;
@@ -21,6 +21,7 @@ struct BackendInfo {
   std::string checked_against;
   std::vector<const Setting*> settings;
   Capabilities capabilities;
+  DataAccess data;
 };
 
 // Rendering and talking to a service are separate types, so a dry run has nothing that it could connect with.
@@ -31,8 +32,8 @@ class Backend {
   // Uses no network, clock or randomness: equal input gives equal bytes.
   // Throws for a setting that it cannot express, or notes it in the Plan.
   [[nodiscard]] virtual Plan render(const Job& job, const Settings& settings) const = 0;
-  // `http` must outlive the result.
-  [[nodiscard]] virtual std::unique_ptr<JobService> connect(const Settings& settings, HttpClient& http) const = 0;
+  // `stores`, which also has the HTTP client and the logins, must outlive the result.
+  [[nodiscard]] virtual std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const = 0;
 };
 
 }  // namespace train

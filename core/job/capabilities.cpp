@@ -48,6 +48,8 @@ std::vector<Use> uses_of(const JobSpec& spec) {
   use(spec.tpu.has_value(), Feature::tpus, "a TPU");
   use(!spec.labels.empty(), Feature::labels, "--labels");
   use(!spec.mounts.empty(), Feature::mounts, "--mount");
+  use(!spec.storage_secret.empty(), Feature::storage_secret, "--storage-secret");
+  for (const auto& mount : spec.mounts) use(!mount.secret.empty(), Feature::storage_secret, "a mount's secret");
   use(!spec.scratch.empty(), Feature::scratch, "--scratch");
   use(spec.spot, Feature::spot, "--spot");
   use(spec.google.has("flexStart"), Feature::flex_start, "--flex-start");
@@ -93,6 +95,7 @@ const std::vector<FeatureInfo>& features() {
       {stored_secrets, "`--secret NAME=SECRET/KEY`", true},
       {labels, "`--labels`", false},
       {mounts, "`--mount`", true},
+      {storage_secret, "`--storage-secret`", false},
       {scratch, "`--scratch`", true},
       {spot, "`--spot`", false},
       {flex_start, "`--flex-start`", false},

@@ -25,6 +25,7 @@ enum class Feature : std::uint8_t {
   stored_secrets,
   labels,
   mounts,
+  storage_secret,
   scratch,
   spot,
   flex_start,

@@ -61,7 +61,7 @@ class Follower {
   void report_progress() {
     auto line =
         fmt::format("job {} is {}{}", job_.name, name_of(job_.state), job_.reason.empty() ? "" : ": " + job_.reason);
-    if (!job_.advice.empty()) line += "\n  " + job_.advice;
+    if (!job_.advice.empty()) line += "\n" + job_.advice;
     // A wait may pass through the same few reasons again and again.
     if (std::exchange(reported_state_, job_.state) != job_.state) reported_.clear();
     if (reported_.insert(line).second) reporter_.note(line);
@@ -125,8 +125,7 @@ void report_last_lines(JobService& service, const JobStatus& job, Reporter& repo
     if (error.kind() != ErrorKind::rejected && error.kind() != ErrorKind::unavailable) throw;
     reporter.debug(error.what());
   }
-  if (!collector.lines.empty())
-    reporter.note(fmt::format("last lines of {}:\n  {}", name, join(collector.lines, "\n  ")));
+  if (!collector.lines.empty()) reporter.note(fmt::format("last lines of {}:\n{}", name, join(collector.lines, "\n")));
 }
 
 void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter) {

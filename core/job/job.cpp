@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/environment.hpp"
+#include "core/base/paths.hpp"
 #include "core/job/backend.hpp"
 #include "core/net/redaction.hpp"
 #include "core/spec/accelerators.hpp"
@@ -36,19 +37,47 @@ StringMap read_secrets(const JobSpec& spec, bool required) {
   return values;
 }
 
+std::optional<Uri> place_in_store(const JobSpec& spec, const std::string& location) {
+  auto uri = try_parse_uri(apply_map(spec.path_map, location));
+  if (!uri || uri->kind != Uri::Kind::local) return uri;
+  for (const auto& mount : spec.mounts) {
+    const auto rest =
+        location.starts_with('/') ? path_below(normal_path(mount.path), normal_path(uri->path)) : std::nullopt;
+    if (rest && is_remote(mount.source)) return place_in_store(spec, mount.source).value_or(Uri()).child(*rest);
+  }
+  return std::nullopt;
+}
+
+void rewrite_file(Bundle& bundle, const std::string& name, PathMapper& mapper, Notices& notices) {
+  auto& file = bundle.files.at(name);
+  if (file.size > 4 * kMiB) {
+    notices.note(fmt::format("{} is larger than 4 MiB, so paths in it are not rewritten", file.path));
+    return;
+  }
+  const auto text = read_file(file.path);
+  if (contains(text, std::string_view("\0", 1))) return;
+  auto rewritten = mapper.rewrite(text);
+  bundle.text_files.push_back(name);
+  file.size = rewritten.size();
+  file.content = std::move(rewritten);
+}
+
 }  // namespace
 
 Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& preparation, Notices& notices) {
   const auto& info = backend.info();
   Job job{.secret_values = read_secrets(spec, preparation.needs_secret_values)};
   check_support(spec, info.name, info.capabilities, notices);
-  for (const auto& package : spec.code.packages) {
-    if (is_remote(package))
-      throw usage_error("the remote package " + package + " cannot be fetched", "give a local file");
-  }
+  const auto as_given = spec;
+  job.results = place_in_store(spec, spec.job_dir);
+  job.staging = spec.staging.empty() ? job.results : place_in_store(spec, spec.staging);
+  for (auto& package : spec.code.packages) package = apply_map(spec.path_map, package);
   job.bundle = collect_code(spec, notices);
+  PathMapper mapper(spec, info.data, info.name, notices);
+  for (const auto& file : spec.code.files) rewrite_file(job.bundle, base_name(file.path), mapper, notices);
+  job.unmounted = mapper.unmounted();
   if (!job.bundle.files.empty()) job.archive = pack(job.bundle.files);
-  job.identity = identify(spec, job.archive ? job.archive->digest : "");
+  job.identity = identify(as_given, job.archive ? job.archive->digest : "");
   if (supports(info.capabilities, Feature::gpus) && !supports(info.capabilities, Feature::retired_gpus)) {
     replace_retired_gpus(spec, preparation.chosen_gpus, notices);
   }

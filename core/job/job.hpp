@@ -8,6 +8,7 @@
 #include "core/code/bundle.hpp"
 #include "core/job/identity.hpp"
 #include "core/spec/job_spec.hpp"
+#include "core/storage/path_map.hpp"
 
 namespace train {
 
@@ -22,6 +23,11 @@ struct Job {
   Identity identity;
   // The secrets that come from the caller's environment.
   StringMap secret_values;
+  // The job dir and the place for staged code, where they are in a store. In `spec`, paths are those inside a replica.
+  std::optional<Uri> results;
+  std::optional<Uri> staging;
+  // The buckets that the program is left to open by itself.
+  Strings unmounted;
 };
 
 struct Preparation {

@@ -24,6 +24,7 @@ std::string print_plan(const Plan& plan, const PlanStyle& style) {
 
   List objects(1, shown(plan.body));
   for (const auto& companion : plan.companions) objects.push_back(shown(companion));
+  objects.insert(objects.end(), plan.lasting.begin(), plan.lasting.end());
   if (style.show_secrets) objects.insert(objects.end(), plan.secrets.begin(), plan.secrets.end());
   if (json) return to_pretty_json(Map{{"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(objects)}});
   Strings documents;

@@ -1,17 +1,31 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "core/base/files.hpp"
 #include "core/base/reporter.hpp"
 #include "core/base/value.hpp"
+#include "core/spec/uri.hpp"
 
 namespace train {
 
 // What a backend will send for a job. A dry run prints the same Plan that a submit sends.
 struct Plan {
   enum class Form : std::uint8_t { kubernetes_objects, yaml, json };
+  // A secret that a submit puts in the place of its placeholder.
+  struct Lookup {
+    enum class Kind : std::uint8_t { signed_url, azure_key, s3_key_id, s3_secret };
+    Kind kind;
+    Uri uri;
+  };
+  struct Upload {
+    std::shared_ptr<const File> file;
+    Uri uri;
+  };
+
   Form form = Form::json;
   // The job itself.
   Value body;
@@ -19,6 +33,10 @@ struct Plan {
   List companions;
   // Companions that hold secret values, which a dry run leaves out unless asked.
   List secrets;
+  // Objects that are created if they are missing, and that outlive the job.
+  List lasting;
+  std::vector<Upload> uploads;
+  std::vector<Lookup> lookups;
   // What only a submit does, as in "upload 3 MiB of code".
   Strings deferred;
   Notices notices;

@@ -25,6 +25,8 @@ struct Connection {
   bool insecure = false;
   // Empty: the proxy variables decide.
   std::string proxy;
+  // For an address that no proxy can reach.
+  bool direct = false;
 };
 
 struct Request {

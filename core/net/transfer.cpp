@@ -97,7 +97,7 @@ void Transfer::set_connection() {
   auto& connection = request_.connection;
   auto url = parse_url(request_.url);
   curl_easy_setopt(curl, CURLOPT_URL, request_.url.c_str());
-  if (!connection.proxy.empty() || url.is_loopback()) {
+  if (!connection.proxy.empty() || url.is_loopback() || connection.direct) {
     curl_easy_setopt(curl, CURLOPT_PROXY, connection.proxy.c_str());
     curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
   }
@@ -163,6 +163,9 @@ void Transfer::take_header(std::string_view line) {
   } else if (const auto header = split_once(line, ":")) {
     auto& value = response_.headers[lower(header->first)];
     value += (value.empty() ? "" : "\n") + trim(header->second);
+    if (lower(header->first) == "content-length" && !request_.on_body && request_.method != "HEAD") {
+      response_.body.reserve(std::clamp<std::int64_t>(to_integer(value).value_or(0), 0, kMaxReplyBytes));
+    }
   }
 }
 

@@ -3,7 +3,6 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <memory>
 
 #include "core/base/error.hpp"
@@ -36,30 +35,6 @@ Url parse_url(const std::string& text) {
   return {part(CURLUPART_SCHEME), host, part(CURLUPART_PORT), part(CURLUPART_PATH), part(CURLUPART_QUERY)};
 }
 
-std::string url_encode(std::string_view text, std::string_view keep) {
-  std::string encoded;
-  for (const char c : text) {
-    if (only_alnum_or({&c, 1}, "-._~") || keep.find(c) != std::string_view::npos) {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return encoded;
-}
-
-std::string url_decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const bool escape = text[at] == '%' && at + 2 < text.size() &&
-                        std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16).ptr == &text[at + 1] + 2;
-    decoded += escape ? static_cast<char>(byte) : text[at];
-    at += escape ? 2 : 0;
-  }
-  return decoded;
-}
-
 std::string encode_query(const StringMap& parameters) {
   Strings pairs;
   for (const auto& [name, value] : parameters) pairs.push_back(url_encode(name) + "=" + url_encode(value));
@@ -77,6 +52,21 @@ StringMap decode_query(std::string_view query) {
 
 std::string with_query(const std::string& url, const StringMap& parameters) {
   return parameters.empty() ? url : url + (contains(url, "?") ? "&" : "?") + encode_query(parameters);
+}
+
+std::string with_scheme(const std::string& address, std::string_view scheme) {
+  return contains(address, "://") ? address : fmt::format("{}://{}", scheme, address);
+}
+
+void require_same_origin(const std::string& link, const std::string& service) {
+  const auto origin_of = [](const std::string& text) {
+    auto url = parse_url(text);
+    if (url.port == (url.scheme == "https" ? "443" : "80")) url.port.clear();
+    return url.origin();
+  };
+  if (link.starts_with("http") && origin_of(link) == origin_of(service)) return;
+  throw Error(ErrorKind::rejected, fmt::format("{} points to another host, where train does not send credentials: '{}'",
+                                               origin_of(service), split(link, "?")[0]));
 }
 
 }  // namespace train

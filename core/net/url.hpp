@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/percent.hpp"
 #include "core/base/text.hpp"
 
 namespace train {
@@ -25,12 +26,14 @@ struct Url {
 // Throws for anything but an http or https URL.
 Url parse_url(const std::string& text);
 
-// Percent-encodes all but letters, digits, "-._~" and the characters of `keep`.
-std::string url_encode(std::string_view text, std::string_view keep = {});
-std::string url_decode(std::string_view text);
 // Sorted by name. It also serves as the body of a form.
 std::string encode_query(const StringMap& parameters);
 StringMap decode_query(std::string_view query);
 std::string with_query(const std::string& url, const StringMap& parameters);
+
+// `address`, led by `scheme` if it has none.
+std::string with_scheme(const std::string& address, std::string_view scheme);
+// Credentials go with a link from a service only if it leads back there.
+void require_same_origin(const std::string& link, const std::string& service);
 
 }  // namespace train

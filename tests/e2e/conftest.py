@@ -1,8 +1,13 @@
+import json
 import os
 
 import pytest
 
+from standins.azure_files import ACCOUNT, KEY, AzureFiles
+from standins.gcs import Gcs
 from standins.operators import Operators
+from standins.tokens import Tokens
+from support import stores
 from support.cli import Train
 from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
 
@@ -58,3 +63,63 @@ def pytest_runtest_makereport():
 def operators(namespace):
     with Operators(namespace.name) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    with stores.minio(tmp_path_factory.mktemp("minio")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def azurite(tmp_path_factory):
+    with stores.azurite(tmp_path_factory.mktemp("azurite")) as url:
+        yield url
+
+
+@pytest.fixture
+def tokens():
+    with Tokens() as server:
+        yield server
+
+
+def serve_store(train, server, uri, env):
+    with server:
+        server.uri = uri
+        train.env.update(env)
+        yield server
+
+
+@pytest.fixture
+def s3(train, minio):
+    relay = stores.Relay(minio)
+    yield from serve_store(
+        train, relay, f"s3://{stores.new_bucket(minio)}", {**stores.S3_KEYS, "AWS_ENDPOINT_URL": relay.url}
+    )
+
+
+@pytest.fixture
+def blob(train, azurite):
+    relay = stores.Relay(azurite)
+    env = {
+        "AZURE_STORAGE_CONNECTION_STRING": f"AccountName={ACCOUNT};AccountKey={KEY};BlobEndpoint={relay.url}/{ACCOUNT}"
+    }
+    yield from serve_store(
+        train, relay, f"https://{ACCOUNT}.blob.core.windows.net/{stores.new_container(azurite)}", env
+    )
+
+
+@pytest.fixture
+def files(train, tmp_path, tokens):
+    server = AzureFiles(tmp_path / "files", tokens, host=stores.host())
+    yield from serve_store(train, server, f"https://{ACCOUNT}.file.core.windows.net/share", server.env)
+
+
+@pytest.fixture
+def gcs(train, tokens):
+    server = Gcs(tokens, host=stores.host())
+    key = train.home / "google.json"
+    key.write_text(json.dumps(tokens.service_account()))
+    yield from serve_store(
+        train, server, "gs://bucket", {"STORAGE_EMULATOR_HOST": server.url, "GOOGLE_APPLICATION_CREDENTIALS": str(key)}
+    )

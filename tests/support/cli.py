@@ -51,13 +51,25 @@ def assert_learned(text, ranks):
     assert f"of {ranks} learned" in text
 
 
+def system_tools(folder):
+    """The system's programs without the clouds' own, which would go out to their services."""
+    tools = folder / "tools"
+    if not tools.exists():
+        tools.mkdir()
+        for program in {path.name: path for top in ("/bin", "/usr/bin") for path in Path(top).iterdir()}.values():
+            if program.name not in ("az", "aws", "gcloud"):
+                (tools / program.name).symlink_to(program)
+    return tools
+
+
 class Train:
     def __init__(self, folder):
         self.cwd = folder / "work"
         self.home = folder / "home"
         for path in (self.cwd, self.home):
             path.mkdir(parents=True)
-        self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "PIP_NO_INDEX": "1"}
+        tools = system_tools(folder.parent)
+        self.env = {"HOME": str(self.home), "PATH": str(tools), "PIP_NO_INDEX": "1"}
         self.flags = []
         self.started = []
 

@@ -1,0 +1,30 @@
+#include "cli/storage_session.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/flags.hpp"
+#include "cli/options.hpp"
+#include "core/storage/path_map.hpp"
+
+namespace train::cli {
+
+StorageSession::StorageSession(const Call& call)
+    : call_(call),
+      http_(call.terminal),
+      stores_(http_, {call.is_on(kInstanceMetadata), call.get(kAccount), call.get(kAccessTokenFile),
+                      call.get(kImpersonate), call.get(kConfiguration), call.get(kBillingProject)}) {}
+
+std::string StorageSession::mapped(const std::string& location) const {
+  if (location.empty()) throw usage_error("a location is empty", "is a shell variable unset?");
+  StringMap map;
+  for (const auto& rule : call_.items(find_flag("map")->setting)) {
+    const auto [from, to] = split_assignment(rule);
+    // A local path in a map is one inside the replicas.
+    if (is_remote(from)) map[from] = to;
+  }
+  auto result = apply_map(map, location);
+  if (result != location) call_.terminal.note(fmt::format("path: {} -> {}", location, result));
+  return result;
+}
+
+}  // namespace train::cli

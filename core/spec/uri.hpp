@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace train {
+
+// A place in storage, however it was spelt.
+struct Uri {
+  enum class Kind : std::uint8_t { local, claim, nfs, gcs, s3, azure_blob, azure_files };
+
+  Kind kind = Kind::local;
+  // An Azure account or an NFS server.
+  std::string account;
+  // A bucket, container, share or claim.
+  std::string container;
+  // Within the container, decoded, with no slash at either end. A local path is as given.
+  std::string path;
+  // Azure's, such as core.windows.net.
+  std::string suffix;
+  // A shared access signature, still encoded.
+  std::string query;
+  bool data_lake = false;
+
+  [[nodiscard]] bool is_azure() const { return kind == Kind::azure_blob || kind == Kind::azure_files; }
+  // In one spelling, without the query.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] Uri root() const;
+  [[nodiscard]] Uri child(const std::string& name) const;
+  // What follows this in `other`: "" if they are equal, nothing if `other` lies elsewhere.
+  [[nodiscard]] std::optional<std::string> below(const Uri& other) const;
+};
+
+// Nothing for a URL that is not storage. Throws for one that is, but has a bad name.
+std::optional<Uri> try_parse_uri(std::string_view text);
+Uri parse_uri(std::string_view text);
+// Whether `location` is anything but a local path.
+bool is_remote(std::string_view location);
+
+}  // namespace train

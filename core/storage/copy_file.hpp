@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/files.hpp"
+#include "core/storage/store.hpp"
+
+namespace train {
+
+// A file to be read in parts.
+struct Source {
+  // For messages.
+  std::string name;
+  Entry entry;
+  // Cheap to read twice.
+  bool is_local = false;
+  std::function<std::string(std::uint64_t offset, std::size_t size)> read;
+  // The store's best checksum, which takes a request.
+  std::function<Checksum()> ask_checksum = nullptr;
+};
+
+// `store` and `file` must outlive the result.
+Source source_in(Store& store, const Uri& uri, Entry entry);
+Source source_of(const File& file, std::string name);
+
+// Whether the two are known to hold the same bytes.
+bool has_same_content(const Source& a, const Source& b);
+
+// Copies in parallel parts. What was read is checked against the source's checksum before the file gets its name.
+void copy_file(const Source& from, Store& store, const std::string& path,
+               const std::function<void(std::uint64_t bytes)>& advance = nullptr);
+
+}  // namespace train
