@@ -31,7 +31,10 @@ target_link_libraries(train-lib
   PRIVATE CURL::libcurl LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml
     yaml-cpp::yaml-cpp)
 train_precompile_headers(train-lib)
-train_embed_text(train-lib launcher.inc ${PROJECT_SOURCE_DIR}/core/code/launcher.sh)
+file(GLOB scripts CONFIGURE_DEPENDS core/*/*.sh backends/*/*.sh backends/*/*.py)
+foreach(script IN LISTS scripts)
+  train_embed_text(train-lib ${script})
+endforeach()
 file(CONFIGURE OUTPUT generated/version.inc CONTENT "\"${PROJECT_VERSION}\"\n")
 
 add_executable(train cli/main.cpp)

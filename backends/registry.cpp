@@ -8,13 +8,13 @@ namespace train {
 const Backend& kubernetes_backend();
 const Backend& kubeflow_backend();
 const Backend& gke_tpu_backend();
+const Backend& ffdl_backend();
+const Backend& batch_ai_backend();
 
 const std::vector<const Backend*>& backends() {
   static const std::vector<const Backend*> kAll{
-      &local_backend(),
-      &kubernetes_backend(),
-      &kubeflow_backend(),
-      &gke_tpu_backend(),
+      &local_backend(),   &kubernetes_backend(), &kubeflow_backend(),
+      &gke_tpu_backend(), &ffdl_backend(),       &batch_ai_backend(),
   };
   return kAll;
 }

@@ -175,7 +175,8 @@ Diagnosis::Cause Diagnosis::unscheduled(const Value& pod) {
     for (const auto& [key, value] : pod["spec"]["nodeSelector"].members()) labels.push_back(key + "=" + value.text());
     if (!labels.empty()) cause.reason += " It asks for the labels " + join(labels, ", ");
     cause.advice += "; or check the GPU or TPU type, --spot, --cloud and --node-selector";
-  } else if (contains(message, "taint")) {
+  }
+  if (contains(message, "taint")) {
     cause.advice += "; or tolerate the taint with --spot, --gpu, or `tolerations` in an --overlay";
   }
   return cause;

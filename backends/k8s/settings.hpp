@@ -27,8 +27,6 @@ inline constexpr Setting kCloud{.name = "cloud",
                                 .choices = "aks|gke|eks|none"};
 inline constexpr Setting kNodeSelector{
     .name = "node-selector", .placeholder = "KEY=VALUE", .help = "Run only on nodes with this label", .repeats = true};
-inline constexpr Setting kVmSize{
-    .name = "vm-size", .placeholder = "SIZE", .help = "The VM size to run on, such as Standard_NC8as_T4_v3"};
 inline constexpr Setting kInlineCodeLimit{
     .name = "inline-code-limit",
     .placeholder = "SIZE",

@@ -44,7 +44,7 @@ class LocalBackend : public Backend {
                 {replica_exit_codes, {}},
             },
         .data = {.mountable = {Uri::Kind::local},
-                 .fixed_path = [](const Uri& folder) { return absolute_path(folder.path); },
+                 .fixed_path = [](const Mount& mount) { return absolute_path(parse_uri(mount.source).path); },
                  .remedy = "fetch the data with `train cp`, and give --map URI=FOLDER"}};
     return kInfo;
   }

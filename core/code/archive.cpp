@@ -15,6 +15,16 @@ namespace {
 // 2000-01-01. Not zero, because pip builds wheels from these files and a zip cannot hold dates before 1980.
 constexpr time_t kFixedTime = 946'684'800;
 
+auto make_entry(const std::string& name, const CodeFile& file) {
+  std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+  archive_entry_copy_pathname(entry.get(), name.c_str());
+  archive_entry_set_filetype(entry.get(), AE_IFREG);
+  archive_entry_set_perm(entry.get(), file.executable ? 0755 : 0644);
+  archive_entry_set_mtime(entry.get(), kFixedTime, 0);
+  archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.size));
+  return entry;
+}
+
 class TarWriter {
  public:
   explicit TarWriter(const File& output) : output_(output) {
@@ -27,12 +37,7 @@ class TarWriter {
   }
 
   void add(const std::string& name, const CodeFile& file) {
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
-    archive_entry_copy_pathname(entry.get(), name.c_str());
-    archive_entry_set_filetype(entry.get(), AE_IFREG);
-    archive_entry_set_perm(entry.get(), file.executable ? 0755 : 0644);
-    archive_entry_set_mtime(entry.get(), kFixedTime, 0);
-    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.size));
+    const auto entry = make_entry(name, file);
     check(archive_write_header(tar_.get(), entry.get()));
     if (file.content) {
       check(archive_write_data(tar_.get(), file.content->data(), file.content->size()));
@@ -89,6 +94,23 @@ Archive pack(const CodeFiles& files) {
   for (const auto& [name, file] : files) writer.add(name, file);
   auto digest = writer.finish();
   return {output, output->size(), std::move(digest)};
+}
+
+std::string zip(const StringMap& files) {
+  std::size_t room = 4096;
+  for (const auto& [name, content] : files) room += content.size() + 1024;
+  std::string bytes(room, '\0');
+  std::size_t used = 0;
+  const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(), archive_write_free);
+  bool good = archive_write_set_format_zip(writer.get()) == ARCHIVE_OK &&
+              archive_write_zip_set_compression_store(writer.get()) == ARCHIVE_OK &&
+              archive_write_open_memory(writer.get(), bytes.data(), room, &used) == ARCHIVE_OK;
+  for (const auto& [name, content] : files) {
+    good = good && archive_write_header(writer.get(), make_entry(name, {.size = content.size()}).get()) == ARCHIVE_OK &&
+           archive_write_data(writer.get(), content.data(), content.size()) >= 0;
+  }
+  if (!good || archive_write_close(writer.get()) != ARCHIVE_OK) throw Error(ErrorKind::io, "cannot make the zip");
+  return bytes.substr(0, used);
 }
 
 }  // namespace train

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/base/files.hpp"
+#include "core/base/text.hpp"
 #include "core/code/code_files.hpp"
 
 namespace train {
@@ -18,5 +19,7 @@ struct Archive {
 };
 
 Archive pack(const CodeFiles& files);
+// A zip of small files, by name, with no compression.
+std::string zip(const StringMap& files);
 
 }  // namespace train

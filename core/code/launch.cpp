@@ -11,19 +11,6 @@
 namespace train {
 namespace {
 
-// Zero for a program that does not start through torchrun.
-int processes_per_node(const JobSpec& spec, const Bundle& bundle, RoleKind role) {
-  const auto& program = program_of(spec, role);
-  const bool python = program.kind == Program::Kind::module ||
-                      (program.kind == Program::Kind::script && bundle.scripts.at(program.words[0])[0].empty());
-  if (spec.nproc_per_node > 0) return spec.nproc_per_node;
-  if (!python || spec.framework != Framework::pytorch) return 0;
-  // All nodes must take part in torchrun's rendezvous, also one that has no GPU.
-  const bool any_gpu =
-      std::ranges::any_of(spec.roles, [](const auto& entry) { return entry.second.size.accelerator.count > 0; });
-  return any_gpu ? std::max(1, spec.roles.at(role).size.accelerator.count) : 0;
-}
-
 Strings through_torchrun(Strings words, int processes, const std::string& python) {
   Strings run{python, "-m", "torch.distributed.run", fmt::format("--nproc_per_node={}", processes)};
   if (words[0] != python) {
@@ -60,9 +47,21 @@ StringMap user_variables(const JobSpec& spec, RoleKind role) {
 
 }  // namespace
 
+int processes_per_node(const JobSpec& spec, const Bundle& bundle, RoleKind role) {
+  const auto& program = program_of(spec, role);
+  const bool python = program.kind == Program::Kind::module ||
+                      (program.kind == Program::Kind::script && bundle.scripts.at(program.words[0])[0].empty());
+  if (spec.nproc_per_node > 0) return spec.nproc_per_node;
+  if (!python || spec.framework != Framework::pytorch) return 0;
+  // All nodes must take part in torchrun's rendezvous, also one that has no GPU.
+  const bool any_gpu =
+      std::ranges::any_of(spec.roles, [](const auto& entry) { return entry.second.size.accelerator.count > 0; });
+  return any_gpu ? std::max(1, spec.roles.at(role).size.accelerator.count) : 0;
+}
+
 std::string_view launcher_script() {
   return
-#include "launcher.inc"
+#include "core/code/launcher.sh.inc"
       ;
 }
 

@@ -26,6 +26,8 @@ struct Addresses {
 bool sets_tf_config(const JobSpec& spec);
 std::string default_python(const JobSpec& spec);
 
+// Zero for a program that does not start through torchrun.
+int processes_per_node(const JobSpec& spec, const Bundle& bundle, RoleKind role);
 // What starts a replica of `role`, arguments included. For an image's entrypoint, the arguments alone.
 Strings program_words(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python);
 

@@ -9,35 +9,11 @@
 tl_say() { printf 'train: %s\n' "$*" >&2; }
 tl_fail() { tl_say "$@"; exit 125; }
 
-# Process 1 gets no default signal handling, so Python would ignore SIGTERM there.
-# Stay behind as a small init, and do the work in a child.
-if [ $$ = 1 ]; then
-  tl_stopping=
-  /bin/sh "$0" "$@" &
-  tl_child=$!
-  trap 'tl_stopping=1; kill -s TERM $tl_child 2>/dev/null' TERM INT
-  trap 'kill -s HUP $tl_child' HUP
-  trap 'kill -s USR1 $tl_child' USR1
-  trap 'kill -s USR2 $tl_child' USR2
-  # A signal ends the wait early; only the child's own end counts.
-  while wait $tl_child; tl_status=$?; [ $tl_status -gt 128 ] && kill -0 $tl_child 2>/dev/null; do :; done
-  if [ $tl_status -gt 128 ]; then
-    wait $tl_child 2>/dev/null
-    tl_again=$?
-    [ $tl_again = 127 ] || tl_status=$tl_again
-  fi
-  # A shell dies without passing the signal on. Give its children their chance to save.
-  if [ -n "$tl_stopping" ] && kill -TERM -1 2>/dev/null; then
-    while kill -0 -1 2>/dev/null; do sleep 0.1 2>/dev/null || sleep 1; done
-  fi
-  exit $tl_status
-fi
-
 tl_newline='
 '
 tl_roles=chief:1 tl_rank=0 tl_hosts='' tl_port=29500 tl_framework=none tl_chief=chief tl_keep=''
 tl_python=python3 tl_work='' tl_code='' tl_digest='' tl_packages='' tl_requirements='' tl_setup=''
-tl_from='' tl_fetches='' tl_moves='' tl_texts=''
+tl_from='' tl_fetches='' tl_moves='' tl_texts='' tl_report='' tl_reuse='' tl_placed=''
 while [ "$1" != -- ]; do
   case $1 in
     --roles) tl_roles=$2 ;;               # chief:1,worker:2
@@ -47,6 +23,9 @@ while [ "$1" != -- ]; do
     --framework) tl_framework=$2 ;;
     --tf-chief) tl_chief=$2 ;;
     --keep) tl_keep="$tl_keep $2 " ;;     # a variable that the user set
+    --place) tl_placed=$2 ;;              # tf-config: the rank and hosts are in the service's TF_CONFIG
+    --report) tl_report=$2 ;;             # words that start a last line, which gives a failure's exit code
+    --reuse) tl_reuse=$2 ;;               # a file that says where an earlier run has prepared everything
     --python) tl_python=$2 ;;
     --work) tl_work=$2 ;;                 # a folder for this replica; a temporary one by default
     --code) tl_code=$2 ;;                 # the archive's source, or the common start of its parts' names
@@ -100,7 +79,29 @@ tl_set_tf_config() {
   tl_provide TF_CONFIG "{\"cluster\":{$tl_cluster},\"task\":$tl_task,\"environment\":\"cloud\"}"
 }
 
+# The hosts of one task type, each followed by a comma.
+tl_hosts_of() {
+  case $tl_config in *"\"$1\":[\""*)
+    tl_list=${tl_config#*"\"$1\":["}
+    echo "${tl_list%%]*}," | tr -d '"'
+  esac
+}
+
+tl_read_tf_config() {
+  tl_config=$(printf %s "${TF_CONFIG:-}" | tr -d ' \t\n')
+  case $tl_config in *'"task":'*) ;; *) tl_fail "the service has set no TF_CONFIG" ;; esac
+  tl_task=${tl_config#*'"task":'}
+  tl_type=${tl_task#*'"type":"'} tl_index=${tl_task#*'"index":'} tl_hosts='' tl_port=${MASTER_PORT:-$tl_port}
+  for tl_name in chief master worker ps evaluator; do
+    if [ "$tl_name" = "${tl_type%%\"*}" ]; then
+      tl_rank=$(($(printf %s "$tl_hosts" | tr -cd , | wc -c) + ${tl_index%%[,\}]*}))
+    fi
+    tl_hosts=$tl_hosts$(tl_hosts_of $tl_name)
+  done
+}
+
 tl_set_variables() {
+  if [ -n "$tl_placed" ]; then tl_read_tf_config; fi
   tl_find_role
   tl_first=${tl_hosts%%,*}
   tl_first=${tl_first%:*}
@@ -154,7 +155,7 @@ except IOError as error: sys.exit(str(error))' "$2"
 tl_get() {
   case $1 in
     env:*)
-      eval "tl_link=\$${1#env:}; unset ${1#env:}"
+      eval 'tl_link=$'"${1#env:}; unset ${1#env:}"
       for tl_pause in 1 2 4 8; do
         # shellcheck disable=SC2154 # the eval sets it
         tl_download "$tl_link" "$2" && return
@@ -254,30 +255,71 @@ tl_install_all() {
   done
 }
 
-set -f
-tl_set_variables
-set +f
-tl_runs_python=
-[ "$1" != "$tl_python" ] || tl_runs_python=1
-if [ "$tl_python" = python3 ] && ! command -v python3 >/dev/null; then tl_python=python; fi
-if [ -n "$tl_code$tl_packages$tl_setup" ]; then tl_make_work_folder; fi
-if [ -n "$tl_code" ]; then tl_unpack; fi
-if [ -n "$tl_fetches" ]; then tl_fetch_all; fi
-if [ -n "$tl_moves" ]; then tl_move_paths; fi
-if [ -n "$tl_packages$tl_requirements$tl_runs_python" ] && ! command -v "$tl_python" >/dev/null; then
-  tl_fail "cannot find Python: there is no $tl_python here"
+tl_prepare() {
+  if [ -n "$tl_code$tl_packages$tl_setup" ]; then tl_make_work_folder; fi
+  if [ -n "$tl_code" ]; then tl_unpack; fi
+  if [ -n "$tl_fetches" ]; then tl_fetch_all; fi
+  if [ -n "$tl_moves" ]; then tl_move_paths; fi
+  if [ -n "$tl_packages$tl_requirements$tl_runs_python" ] && ! command -v "$tl_python" >/dev/null; then
+    tl_fail "cannot find Python: there is no $tl_python here"
+  fi
+  if [ -n "$tl_packages$tl_requirements$tl_setup" ] && command -v "$tl_python" >/dev/null; then
+    tl_make_prefix
+  fi
+  if [ -n "$tl_setup" ]; then /bin/sh -ec "$tl_setup" || tl_fail "--setup exited with code $?"; fi
+  if [ -n "$tl_packages$tl_requirements" ]; then
+    tl_install_all
+    # For tools such as torchrun, whose first line names the image's own Python.
+    export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$tl_site"
+  fi
+}
+
+tl_prepare_once() {
+  if [ ! -f "$tl_reuse" ]; then
+    tl_prepare
+    printf '%s\n' "$PWD" "$tl_python" "$PATH" "${PYTHONPATH:-}" >"$tl_work/ready" && mv "$tl_work/ready" "$tl_reuse"
+    return
+  fi
+  { read -r tl_folder; read -r tl_python; read -r PATH; read -r PYTHONPATH; } <"$tl_reuse"
+  export PYTHONPATH
+  cd "$tl_folder" || exit 125
+}
+
+tl_run() {
+  set -f
+  tl_set_variables
+  set +f
+  tl_runs_python=
+  [ "$1" != "$tl_python" ] || tl_runs_python=1
+  if [ "$tl_python" = python3 ] && ! command -v python3 >/dev/null; then tl_python=python; fi
+  if [ -n "$tl_reuse" ]; then tl_prepare_once; else tl_prepare; fi
+  if [ -n "$tl_runs_python" ]; then
+    shift
+    set -- "$tl_python" "$@"
+  fi
+  exec "$@"
+}
+
+# Process 1 gets no default signal handling, so Python would ignore SIGTERM there. In that case, and to report an
+# exit code, stay behind as a small init.
+[ ${$} = 1 ] || [ -n "$tl_report" ] || tl_run "$@"
+tl_stopping=
+tl_run "$@" &
+tl_child=$!
+trap 'tl_stopping=1; kill -s TERM $tl_child 2>/dev/null' TERM INT
+trap 'kill -s HUP $tl_child' HUP
+trap 'kill -s USR1 $tl_child' USR1
+trap 'kill -s USR2 $tl_child' USR2
+# A signal ends the wait early; only the child's own end counts.
+while wait $tl_child; tl_status=$?; [ $tl_status -gt 128 ] && kill -0 $tl_child 2>/dev/null; do :; done
+if [ $tl_status -gt 128 ]; then
+  wait $tl_child 2>/dev/null
+  tl_again=$?
+  [ $tl_again = 127 ] || tl_status=$tl_again
 fi
-if [ -n "$tl_packages$tl_requirements$tl_setup" ] && command -v "$tl_python" >/dev/null; then
-  tl_make_prefix
+if [ -n "$tl_report" ] && [ $tl_status != 0 ] && [ -z "$tl_stopping" ]; then tl_say "$tl_report $tl_status"; fi
+# A shell dies without passing the signal on. Give its children their chance to save.
+if [ ${$} = 1 ] && [ -n "$tl_stopping" ] && kill -TERM -1 2>/dev/null; then
+  while kill -0 -1 2>/dev/null; do sleep 0.1 2>/dev/null || sleep 1; done
 fi
-if [ -n "$tl_setup" ]; then /bin/sh -ec "$tl_setup" || tl_fail "--setup exited with code $?"; fi
-if [ -n "$tl_packages$tl_requirements" ]; then
-  tl_install_all
-  # For tools such as torchrun, whose first line names the image's own Python.
-  export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$tl_site"
-fi
-if [ -n "$tl_runs_python" ]; then
-  shift
-  set -- "$tl_python" "$@"
-fi
-exec "$@"
+exit $tl_status

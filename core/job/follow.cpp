@@ -25,7 +25,7 @@ class Follower {
     const Deadline timeout(options_.timeout.value_or(Seconds(0)));
     for (;;) {
       if (advance(*watch)) {
-        if (has_ended(job_.state)) return job_;
+        if (has_ended(job_.state)) return as_ended();
         report_progress();
       }
       if (options_.timeout && timeout.passed()) {
@@ -37,6 +37,15 @@ class Follower {
   }
 
  private:
+  // Not every service can keep the reason for which a job was stopped.
+  JobStatus as_ended() {
+    if (!failure_.empty() && job_.state == State::cancelled) {
+      job_.state = State::failed;
+      job_.reason = failure_;
+    }
+    return job_;
+  }
+
   // False while the service is away.
   bool advance(JobWatch& watch) {
     try {
@@ -71,7 +80,7 @@ class Follower {
     const bool waiting = job_.state == State::queued || job_.state == State::preparing;
     // A pull that fails again and again passes through harmless states, which must not restart the clock.
     if (!waiting || (!job_.stuck && healed_.passed())) stuck_.reset();
-    if (!waiting || stopped_ || !options_.can_cancel) return;
+    if (!waiting || !failure_.empty() || !options_.can_cancel) return;
     if (job_.stuck && options_.stuck_timeout) {
       if (!stuck_) stuck_.emplace(*options_.stuck_timeout);
       healed_ = Deadline(Seconds(30));
@@ -79,8 +88,9 @@ class Follower {
     const bool stuck_too_long = job_.stuck && stuck_ && stuck_->passed();
     if (!stuck_too_long && !(options_.queue_timeout && !job_.start_time && queued_.passed())) return;
     report_progress();
-    service_.cancel(job_, "could not start: " + (job_.reason.empty() ? "--start-timeout ran out" : job_.reason));
-    stopped_ = true;
+    const auto failure = "could not start: " + (job_.reason.empty() ? "--start-timeout ran out" : job_.reason);
+    service_.cancel(job_, failure);
+    failure_ = failure;
   }
 
   JobService& service_;
@@ -93,7 +103,8 @@ class Follower {
   std::optional<Deadline> stuck_;
   Deadline healed_;
   Deadline queued_{options_.queue_timeout.value_or(Seconds(0))};
-  bool stopped_ = false;
+  // Set once we have stopped the job.
+  std::string failure_;
 };
 
 struct Collector : LogSink {

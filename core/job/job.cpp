@@ -26,7 +26,8 @@ StringMap read_secrets(const JobSpec& spec, bool required) {
   StringMap values;
   for (const auto& [name, source] : spec.secrets) {
     if (!source.from_caller()) continue;
-    const auto& value = values[name] = environment_or(name);
+    const auto value = environment_or(name);
+    values[name] = required ? value : "";
     if (value.empty() && required) {
       throw usage_error(
           fmt::format("--secret {0}: the variable {0} is {1}", name, environment(name) ? "empty" : "not set"),

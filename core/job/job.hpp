@@ -21,7 +21,7 @@ struct Job {
   // Nothing for a job without code.
   std::optional<Archive> archive;
   Identity identity;
-  // The secrets that come from the caller's environment.
+  // The secrets that come from the caller's environment. Each is empty in a dry run that does not show them.
   StringMap secret_values;
   // The job dir and the place for staged code, where they are in a store. In `spec`, paths are those inside a replica.
   std::optional<Uri> results;

@@ -22,8 +22,12 @@ struct Plan {
     Uri uri;
   };
   struct Upload {
-    std::shared_ptr<const File> file;
     Uri uri;
+    // Null for a small file, whose content is `text`.
+    std::shared_ptr<const File> file;
+    std::string text;
+    // Whether its container or share is made if it is missing.
+    bool creates_store = false;
   };
 
   Form form = Form::json;

@@ -38,8 +38,11 @@ struct Setting {
   bool may_be_empty = false;
 };
 
-// Several services have regions, and a job's config may name one too.
+// Backends of different families share these. A job's config may name a region too.
 inline constexpr Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region"};
+
+inline constexpr Setting kVmSize{
+    .name = "vm-size", .placeholder = "SIZE", .help = "The VM size to run on, such as Standard_NC8as_T4_v3"};
 
 // The values of backends' settings.
 class Settings {

@@ -54,7 +54,9 @@ void fill_in(Plan& plan, Stores& stores, bool with_links) {
     if (lookup.kind == Lookup::Kind::signed_url && !with_links) continue;
     const auto value = look_up(lookup, stores);
     for (auto& secret : plan.secrets) replace_text(secret, text_of(lookup), value);
-    if (plan.form != Plan::Form::kubernetes_objects) replace_text(plan.body, text_of(lookup), value);
+    if (plan.form == Plan::Form::kubernetes_objects) continue;
+    replace_text(plan.body, text_of(lookup), value);
+    for (auto& object : plan.lasting) replace_text(object, text_of(lookup), value);
   }
 }
 
@@ -68,7 +70,7 @@ Uri code_location(const Job& job, const std::string& why) {
 }
 
 void upload_code_to(Plan& plan, const Job& job, const Uri& uri) {
-  plan.uploads.push_back({job.archive.value().file, uri});
+  plan.uploads.push_back({uri, job.archive.value().file});
   plan.deferred.push_back(
       fmt::format("upload {} of code to {}, unless it is there", format_size(job.archive->size), uri.text()));
 }
@@ -91,16 +93,16 @@ void fill_in_keys(Plan& plan, Stores& stores) { fill_in(plan, stores, false); }
 
 void stage(Plan& plan, Stores& stores) {
   auto& reporter = stores.http().reporter();
-  for (const auto& [file, uri] : plan.uploads) {
+  for (const auto& [uri, file, text, creates_store] : plan.uploads) {
     auto& store = stores.open(uri);
-    const auto source = source_of(*file, "the code");
+    if (creates_store) store.create();
+    const auto source = file ? source_of(*file, "the code") : source_of(text, uri.path);
     const auto present = store.stat(uri.path);
-    if (present && has_same_content(source, source_in(store, uri, *present))) {
-      reporter.note("the code is already at " + uri.text());
-      continue;
-    }
-    reporter.note(fmt::format("uploading {} of code to {}", format_size(source.entry.size), uri.text()));
-    copy_file(source, store, uri.path);
+    const bool there = present && has_same_content(source, source_in(store, uri, *present));
+    if (file)
+      reporter.note(there ? "the code is already at " + uri.text()
+                          : fmt::format("uploading {} of code to {}", format_size(source.entry.size), uri.text()));
+    if (!there) copy_file(source, store, uri.path);
   }
   fill_in(plan, stores, true);
 }

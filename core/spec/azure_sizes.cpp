@@ -1,4 +1,7 @@
 #include "core/spec/azure_sizes.hpp"
+#include "core/base/error.hpp"
+#include "core/spec/accelerators.hpp"
+#include "core/spec/machines.hpp"
 
 #include <fmt/format.h>
 
@@ -40,6 +43,48 @@ std::vector<AzureSize> make_sizes() {
 const std::vector<AzureSize>& azure_sizes() {
   static const auto kAll = make_sizes();
   return kAll;
+}
+
+const AzureSize& choose_azure_size(const Size& size, bool up_to_2018, Notices& notices) {
+  static const StringMap kSuccessors{{"k80", "t4"},
+                                     {"p4", "t4"},
+                                     {"p100", "t4"},
+                                     {"l4", "t4"},
+                                     {"v100", "a100-80gb"},
+                                     {"a100", "a100-80gb"},
+                                     {"h100-mega-80gb", "h100-80gb"}};
+  const auto& gpus = size.accelerator;
+  const auto asked = gpus.count == 0 ? "" : !gpus.type.empty() ? gpu_model(gpus.type) : up_to_2018 ? "k80" : "t4";
+  const auto wanted = whole_resources(size);
+  const auto is_enough = [&](const AzureSize& each) {
+    return each.cpus * 1000 >= wanted.millicpus && each.memory_gib * kGiB >= wanted.memory_bytes;
+  };
+  const auto rank = [&](const AzureSize& each) {
+    const int sign = is_enough(each) ? 1 : -1;
+    return std::tuple(each.gpus.count, gpu_model(each.gpus.type) != asked, !is_enough(each), sign * each.cpus,
+                      sign * each.memory_gib);
+  };
+  const AzureSize* best = nullptr;
+  for (const auto& each : azure_sizes()) {
+    const auto model = gpu_model(each.gpus.type);
+    const bool fits = model == asked || (!up_to_2018 && !model.empty() && model == lookup(kSuccessors, asked));
+    if (fits && each.gpus.count >= gpus.count && (model.empty() || each.retired == up_to_2018) &&
+        (!best || rank(each) < rank(*best)))
+      best = &each;
+  }
+  if (!best)
+    throw usage_error(fmt::format("no VM size is known here with {} x {}", gpus.count, asked),
+                      "give --vm-size, or another GPU type");
+  Strings parts;
+  if (!size.machine_type.empty()) parts.push_back(size.machine_type);
+  if (gpus.count > 0) parts.push_back(fmt::format("{} x {}", gpus.count, gpus.type.empty() ? "GPU" : gpus.type));
+  auto message = fmt::format("{} runs as {} ({} CPUs, {} GiB{})", parts.empty() ? "the job" : join(parts, " with "),
+                             best->name, best->cpus, best->memory_gib,
+                             gpus.count == 0 ? "" : fmt::format(", {} x {}", best->gpus.count, best->gpus.type));
+  is_enough(*best)
+      ? notices.note(message)
+      : notices.warn(message + ", which has less CPU or memory than was asked for; --vm-size chooses another");
+  return *best;
 }
 
 }  // namespace train

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/reporter.hpp"
 #include "core/spec/job_spec.hpp"
 
 namespace train {
@@ -18,5 +19,9 @@ struct AzureSize {
 
 // Within a GPU model, smallest first.
 const std::vector<AzureSize>& azure_sizes();
+
+// The smallest size that has the GPUs of `size`, and as much of the rest as such a size can. Reports the choice.
+// With `up_to_2018`, from the series of that time; else from today's, with a successor for a GPU that is gone.
+const AzureSize& choose_azure_size(const Size& size, bool up_to_2018, Notices& notices);
 
 }  // namespace train

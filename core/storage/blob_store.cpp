@@ -81,6 +81,8 @@ class BlobStore : public Store {
     return std::make_unique<BlobUpload>(*account_, path, (size - 1) / layout(size).part_size + 1);
   }
 
+  void create() override { account_->send("PUT", "", {{"restype", "container"}}, {}, {}, {409}); }
+
   std::string signed_url(const std::string& path) override { return account_->signed_url(path); }
 
  private:

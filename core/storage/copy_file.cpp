@@ -141,6 +141,12 @@ Source source_of(const File& file, std::string name) {
           }};
 }
 
+Source source_of(std::string_view text, std::string name) {
+  return {std::move(name), {.size = text.size()}, true, [text](std::uint64_t offset, std::size_t size) {
+            return std::string(text.substr(offset, size));
+          }};
+}
+
 bool has_same_content(const Source& a, const Source& b) {
   if (a.entry.size != b.entry.size) return false;
   auto left = known_checksum(a);

@@ -17,9 +17,10 @@ struct Source {
   std::function<Checksum()> ask_checksum = nullptr;
 };
 
-// `store` and `file` must outlive the result.
+// `store`, `file` and `text` must outlive the result.
 Source source_in(Store& store, const Uri& uri, Entry entry);
 Source source_of(const File& file, std::string name);
+Source source_of(std::string_view text, std::string name);
 
 // Whether the two are known to hold the same bytes.
 bool has_same_content(const Source& a, const Source& b);

@@ -117,9 +117,10 @@ PathMapper::PathMapper(JobSpec& spec, const DataAccess& access, std::string back
     check_mountable(uri);
     if (uri.kind == Kind::local && !path_exists(uri.path))
       throw usage_error(uri.path + " does not exist").at("--mount");
-    if (access.fixed_path)
+    if (access.fixed_path && access.fixed_path(mount) != mount.path) {
       notices.note(fmt::format("backend {} has no mount at {}, so that path is rewritten to {}", backend_, mount.path,
-                               access.fixed_path(uri)));
+                               access.fixed_path(mount)));
+    }
   }
   if (const auto uri = access.mounts_job_dir ? try_parse_uri(apply_map(spec.path_map, spec.job_dir)) : std::nullopt) {
     if (std::ranges::count(access.mountable, uri->kind) > 0) ensure_mounted(spec.mounts, *uri, false);
@@ -210,7 +211,7 @@ std::string PathMapper::relocate(const std::string& text) const {
   for (const auto& mount : spec_.mounts) paths.push_back(mount.path);
   std::string result;
   split_at_paths(text, paths, [&](std::string_view piece, const std::string* path) {
-    result += path ? access_.fixed_path(parse_uri(spec_.mounts.at(path - paths.data()).source)) : std::string(piece);
+    result += path ? access_.fixed_path(spec_.mounts.at(path - paths.data())) : std::string(piece);
   });
   return result;
 }

@@ -12,7 +12,7 @@ namespace train {
 struct DataAccess {
   std::vector<Uri::Kind> mountable;
   // Where a mount's source is in a replica, for a backend that cannot mount at a path of the job's choosing.
-  std::function<std::string(const Uri& source)> fixed_path = nullptr;
+  std::function<std::string(const Mount& mount)> fixed_path = nullptr;
   // Whether a job dir in gs:// or s3:// is mounted too, although the program could open it by itself.
   bool mounts_job_dir = false;
   // What to do about storage that cannot be mounted.

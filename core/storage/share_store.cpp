@@ -125,6 +125,8 @@ class ShareStore : public Store {
     return std::make_unique<ShareUpload>(*account_, path, size, can_rename_);
   }
 
+  void create() override { account_->send("PUT", "", {{"restype", "share"}}, {}, {}, {409}); }
+
   std::string signed_url(const std::string& path) override { return account_->signed_url(path); }
 
  private:

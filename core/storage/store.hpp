@@ -69,6 +69,8 @@ class Store {
   virtual void write(const std::string& path, std::string_view bytes, const std::string& md5);
   // `md5` is empty unless it is known beforehand.
   virtual std::unique_ptr<Upload> begin(const std::string& path, std::uint64_t size, const std::string& md5) = 0;
+  // Makes an Azure container or share that is missing.
+  virtual void create() {}
   // A link that reads the file for a week, with no login.
   virtual std::string signed_url(const std::string& path);
 };

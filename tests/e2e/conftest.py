@@ -3,7 +3,10 @@ import os
 
 import pytest
 
+from standins import arm
 from standins.azure_files import ACCOUNT, KEY, AzureFiles
+from standins.batch_ai import BatchAi
+from standins.ffdl import Ffdl
 from standins.gcs import Gcs
 from standins.operators import Operators
 from standins.tokens import Tokens
@@ -36,10 +39,7 @@ def namespace():
 def kube(train, namespace):
     """`train`, with a default target on the test cluster."""
     train.env["KUBECONFIG"] = str(kubeconfig())
-    train(
-        "target",
-        "add",
-        "lab",
+    train.use_target(
         "--backend=kubernetes",
         "-n",
         namespace.name,
@@ -47,7 +47,6 @@ def kube(train, namespace):
         PYTHON_IMAGE,
         "--grace-period=20",
     )
-    train.env["TRAIN_TARGET"] = "lab"
     return train
 
 
@@ -123,3 +122,33 @@ def gcs(train, tokens):
     yield from serve_store(
         train, server, "gs://bucket", {"STORAGE_EMULATOR_HOST": server.url, "GOOGLE_APPLICATION_CREDENTIALS": str(key)}
     )
+
+
+@pytest.fixture
+def ffdl(train, tmp_path):
+    with Ffdl(tmp_path / "ffdl", train.env["PATH"]) as server:
+        train.env.update(server.env)
+        train.use_target(
+            "--backend=ffdl",
+            "--image=i",
+            "--job-dir=s3://results/out",
+            "--storage-endpoint=http://s3.svc.cluster.local",
+        )
+        yield server
+
+
+@pytest.fixture
+def batch_ai(train, tmp_path, tokens, files):
+    with BatchAi(tmp_path / "batch-ai", train.env["PATH"], tokens, files) as server:
+        server.add_cluster()
+        train.env.update(tokens.azure_env())
+        train.use_target(
+            "--backend=batch-ai",
+            *arm.FLAGS,
+            "--cluster=cluster",
+            "--arm-endpoint",
+            server.url,
+            "--staging-bucket",
+            files.uri + "/stage",
+        )
+        yield server

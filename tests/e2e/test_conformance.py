@@ -109,10 +109,9 @@ def test_one_failing_worker_fails_the_job(train, place):
     result = train("--format=json", "submit", "bad", "--nodes=3", "--shell", program, "--wait", code=1)
     job = json.loads(result.stdout)
     assert job["state"] == "FAILED"
-    if place.has_exit_codes:
-        assert "worker-1 exited with code 7" in result.stderr
-        assert "last words" in result.stderr
-        assert [replica["exitCode"] for replica in job["replicas"]] == [None, None, 7]
+    assert "worker-1 exited with code 7" in result.stderr
+    assert "last words" in result.stderr
+    assert [replica["exitCode"] for replica in job["replicas"]] == [None, None, 7]
     assert train.state("bad") == "FAILED"
     assert "last words" in train("logs", "bad").stdout
     train("wait", "bad", code=1)

@@ -6,7 +6,6 @@ import os
 import pty
 import random
 import signal
-import subprocess
 import threading
 
 import pytest
@@ -309,15 +308,7 @@ def test_a_gibibyte_is_copied_in_under_128_mib(train, s3, minio):
     with (train.cwd / "huge").open("wb") as file:
         file.truncate(1 << 30)
     for source, destination in (("huge", s3.uri), (s3.uri + "/huge", "back")):
-        result = subprocess.run(
-            ["/usr/bin/time", "-f%M", *train.argv(["cp", source, destination])],
-            cwd=train.cwd,
-            env=train.env,
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-        assert int(result.stderr.split()[-1]) < 128 << 10
+        assert train.measure("cp", source, destination)[1] < 128 << 10
     assert (train.cwd / "back").stat().st_size == 1 << 30
     (train.cwd / "back").unlink()
     rclone(minio, "purge", s3.uri.replace("s3://", ":s3:"))

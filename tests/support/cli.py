@@ -95,6 +95,14 @@ class Train:
         self.started.append(subprocess.Popen(self.argv(words), cwd=self.cwd, env=self.env, text=True, **options))
         return self.started[-1]
 
+    def measure(self, *words):
+        """The result, and the most memory that the command held, in KiB."""
+        result = subprocess.run(
+            ["/usr/bin/time", "-f%M", *self.argv(words)], cwd=self.cwd, env=self.env, capture_output=True, text=True
+        )
+        assert result.returncode == 0, result.stderr[-6000:]
+        return result, int(result.stderr.split()[-1])
+
     def refused(self, *words, code=2, **options):
         result = self(*words, code=code, **options)
         assert result.stdout == ""
@@ -108,6 +116,10 @@ class Train:
 
     def render(self, *words, **options):
         return list(yaml.safe_load_all(self("submit", "--dry-run", *words, **options).stdout))
+
+    def use_target(self, *flags):
+        self("target", "add", "lab", *flags)
+        self.env["TRAIN_TARGET"] = "lab"
 
     def state(self, name):
         return self.json("status", name)["state"]

@@ -15,7 +15,6 @@ class Place:
     # Makes the next commands log in wrongly. None where there is no login.
     spoil_login: Optional[Callable[[], None]] = None
     can_cancel: bool = True
-    has_exit_codes: bool = True
     takes_secrets: bool = True
 
 
@@ -41,9 +40,24 @@ def kubeflow(request):
     return on_cluster(request, "kubeflow")
 
 
+@contextlib.contextmanager
+def stand_in(request, backend, wrong_login, **limits):
+    request.getfixturevalue(backend.replace("-", "_"))
+    yield Place(backend, lambda: request.getfixturevalue("train").env.update(wrong_login), **limits)
+
+
+def on_stand_in(backend, wrong_login, **limits):
+    return pytest.param(lambda request: stand_in(request, backend, wrong_login, **limits), id=backend)
+
+
+WRONG_AZURE_LOGIN = {"AZURE_CLIENT_SECRET": "wrong-credential"}
 PLACES = [
     pytest.param(local, id="local"),
     pytest.param(lambda request: on_cluster(request, "kubernetes"), id="kubernetes", marks=pytest.mark.cluster),
     pytest.param(kubeflow, id="kubeflow", marks=pytest.mark.cluster),
     pytest.param(lambda request: on_cluster(request, "gke-tpu"), id="gke-tpu", marks=pytest.mark.cluster),
+    on_stand_in(
+        "ffdl", {"DLAAS_USERNAME": "other", "DLAAS_PASSWORD": "wrong-credential"}, can_cancel=False, takes_secrets=False
+    ),
+    on_stand_in("batch-ai", WRONG_AZURE_LOGIN),
 ]

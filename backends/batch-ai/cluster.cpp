@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include "backends/batch-ai/render.hpp"
+#include "core/base/document.hpp"
+#include "core/base/environment.hpp"
+#include "core/base/paths.hpp"
+#include "core/job/staging.hpp"
+#include "core/spec/azure_sizes.hpp"
+
+namespace train::batch_ai {
+namespace {
+
+Value scale_settings(int nodes, const Settings& settings) {
+  const auto least = parse_integer(settings.get(kMinNodes, "0"), 0, kMaxReplicas);
+  const auto most =
+      parse_integer(settings.get(kMaxNodes, std::to_string(std::max<std::int64_t>(nodes, least))), 1, kMaxReplicas);
+  if (most < nodes || most < least)
+    throw usage_error(
+        fmt::format("--max-nodes {} is less than the job's {} or --min-nodes", most, count_of(nodes, "node")));
+  if (least == most) return Map{{"manual", Map{{"targetNodeCount", most}, {"nodeDeallocationOption", "requeue"}}}};
+  return Map{{"autoScale", Map{{"minimumNodeCount", least},
+                               {"maximumNodeCount", most},
+                               {"initialNodeCount", std::max<std::int64_t>(least, nodes)}}}};
+}
+
+std::string public_key(const Settings& settings) {
+  const auto path = settings.get(kSshKey, home_folder() + "/.ssh/id_rsa.pub");
+  if (!path_exists(path))
+    throw usage_error("a new cluster needs an SSH key, and there is no " + path,
+                      "make one with ssh-keygen, or give --ssh-key");
+  auto key = trim(read_text_file(path));
+  if (!key.starts_with("ssh-") && !key.starts_with("ecdsa-"))
+    throw usage_error(path + " is not a public SSH key", "give the file that ends in .pub");
+  return key;
+}
+
+}  // namespace
+
+void add_volume(Value& volumes, const Uri& uri, const std::string& folder, Plan& plan) {
+  const bool share = uri.kind == Uri::Kind::azure_files;
+  volumes.slot(share ? "azureFileShares" : "azureBlobFileSystems")
+      .push(Map{{"accountName", uri.account},
+                {share ? "azureFileUrl" : "containerName", share ? uri.root().text() : uri.container},
+                {"credentials", Map{{"accountKey", placeholder(plan, Plan::Lookup::Kind::azure_key, uri)}}},
+                {"relativeMountPath", folder}});
+}
+
+Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const Settings& settings, Notices& notices) {
+  Value properties =
+      Map{{"vmSize", settings.has(kVmSize) ? settings.get(kVmSize)
+                                           : choose_azure_size(spec.roles.begin()->second.size, true, notices).name},
+          {"vmPriority", spec.spot ? "lowpriority" : "dedicated"},
+          {"scaleSettings", scale_settings(nodes, settings)}};
+  if (settings.has(kVmImage)) {
+    const auto names =
+        split(settings.get(kVmImage) == "UbuntuDSVM" ? "microsoft-ads linux-data-science-vm-ubuntu linuxdsvmubuntu"
+                                                     : "Canonical UbuntuServer 16.04-LTS",
+              " ");
+    properties.slot("virtualMachineConfiguration")
+        .set("imageReference", Map{{"publisher", names[0]}, {"offer", names[1]}, {"sku", names[2]}});
+  }
+  properties.slot("nodeSetup").set("mountVolumes", std::move(volumes));
+  properties.set("userAccountSettings", Map{{"adminUserName", settings.get(kAdminUser, "train")},
+                                            {"adminUserSshPublicKey", public_key(settings)}});
+  const auto region = location(settings);  // the workspace needs it, where the cluster does not
+  return has_workspaces(settings) ? Map{{"properties", properties}}
+                                  : Map{{"location", region}, {"properties", properties}};
+}
+
+}  // namespace train::batch_ai

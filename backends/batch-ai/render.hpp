@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backends/batch-ai/settings.hpp"
+#include "core/job/job.hpp"
+#include "core/job/plan.hpp"
+
+namespace train::batch_ai {
+
+// The variable that holds train's marks, as a job has no tags.
+constexpr const char* kMarksVariable = "TRAIN_MARKS";
+
+// A cluster to be made is the Plan's one lasting object.
+Plan render(const Job& job, const Settings& settings);
+
+// Adds the container or share of `uri` to a mountVolumes object.
+void add_volume(Value& volumes, const Uri& uri, const std::string& folder, Plan& plan);
+Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const Settings& settings, Notices& notices);
+
+}  // namespace train::batch_ai
