@@ -27,6 +27,14 @@ std::string wanted_replica(const JobStatus& job, const Value& pod, const LogQuer
   return query.selects(name) ? name : "";
 }
 
+void count_from_end(Api& api, const std::string& pod, const std::string& container, LogCursor& cursor) {
+  cursor.count_from_end([&](std::int64_t lines) {
+    const StringMap query{
+        {"container", container}, {"timestamps", "true"}, {"tailLines", std::to_string(lines)}, {"limitBytes", "64"}};
+    return parse_time(split(api.send({.url = with_query(api.path(kPod, pod) + "/log", query)}).body, " ")[0]);
+  });
+}
+
 void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
   for (int failures = 0;; pause_for(Milliseconds(100))) {
     const auto before = cursor.delivered();
@@ -41,6 +49,8 @@ void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
     } catch (const ConnectionError& error) {
       failures = cursor.delivered() > before ? 0 : failures + 1;
       if (error.stage() != ConnectionError::Stage::after_sending || failures == kMostFailures) throw;
+      if (failures > 0 && main_status(pod)["state"].has("terminated"))
+        count_from_end(api, name_of_object(pod), main_container(pod), cursor);
     }
   }
 }
@@ -104,6 +114,7 @@ void PodLogFollower::close(Log& log) {
   log.failures = progressed || response.ok() ? 0 : log.failures + 1;
   log.retry = Deadline(Milliseconds(progressed ? 0 : std::min(2000, 200 + 100 * log.failures)));
   if (response.status == 401) api_.renew_login();
+  if (response.status == 0 && !progressed && log.complete) count_from_end(api_, log.pod, log.container, log.cursor);
   if (response.ok() && log.reading_to_end) log.cursor.finish(sink_);
   log.finished =
       (response.ok() && log.reading_to_end) || response.status == 404 || (response.status == 400 && log.complete);

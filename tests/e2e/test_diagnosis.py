@@ -1,0 +1,189 @@
+"""A job that waits or fails says why."""
+
+import re
+
+import pytest
+import yaml
+
+from standins.operators import install_crds
+from support.api import ApiProxy
+from support.cli import ROOT, assert_learned, eventually, example
+from support.cluster import kubectl, write_kubeconfig
+from support.server import Reply
+
+pytestmark = pytest.mark.cluster
+
+
+def reason_with(train, text, *flags):
+    return eventually(lambda: text in (job := train.json("status", "j", *flags))["reason"] and job)
+
+
+def set_quota(namespace, cpu):
+    namespace.kubectl("create", "quota", "q", f"--hard=requests.cpu={cpu}")
+    eventually(lambda: namespace.get("quota")[0]["status"].get("used"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause", "advice"),
+    [
+        (["--image=lab.test/missing:1"], "cannot pull the image lab.test/missing:1", "--image-pull-secret"),
+        (["--secret=A=absent/key"], 'secret "absent" not found', "create that Secret"),
+        (["--mount=source=pvc://absent,path=/d"], "a claim is missing", "create that claim"),
+        (["--mount=source=gs://b,path=/d"], "gcsfuse.csi.storage.gke.io", "storage driver"),
+        (["--k8s-service-account=absent"], "its pods cannot be created", "correct that setting"),
+        (["--cpu=1"], "quota", "ask for less"),
+        (["--backend=kubeflow"], "no operator has answered", "controller"),
+    ],
+)
+def test_a_cause_that_will_not_heal_is_named_and_ends_the_wait(kube, namespace, flags, cause, advice):
+    install_crds()
+    if cause == "quota":
+        set_quota(namespace, "100m")
+    backend = [flag for flag in flags if flag.startswith("--backend")]
+    kube("submit", "j", "--shell=true", *flags)
+    assert advice in reason_with(kube, cause, *backend)["advice"]
+    assert cause in kube("wait", "j", "--start-timeout=5", *backend, code=1).stderr
+    job = kube.json("status", "j", *backend)
+    assert job["state"] == "FAILED"
+    assert cause in job["reason"]
+    assert not namespace.live_pods()
+
+
+def test_a_job_that_no_node_fits_shows_both_sizes_and_goes_on_waiting(kube):
+    kube("submit", "j", "--shell=true", "--cpu=900", "--gpu=1")
+    job = reason_with(kube, "no node fits")
+    assert re.search(
+        r"asks for 900 CPU, 1 nvidia.com/gpu; no node has more than \d+ CPU, 0 nvidia.com/gpu", job["reason"]
+    )
+    assert "the job goes on" in kube("wait", "j", "--timeout=1", code=124).stderr
+    assert kube.state("j") == "QUEUED"
+    assert "no node fits" in kube("wait", "j", "--start-timeout=1", code=1).stderr
+
+
+def test_a_taint(kube, namespace):
+    taint = {"key": "reserved", "effect": "NoSchedule"}
+    namespace.create(
+        {
+            "apiVersion": "v1",
+            "kind": "Node",
+            "metadata": {"name": namespace.name, "labels": {"pool": namespace.name}},
+            "spec": {"taints": [taint]},
+        }
+    )
+    try:
+        kube("submit", "j", "--shell=true", f"--node-selector=pool={namespace.name}")
+        assert "tolerat" in reason_with(kube, "taint")["advice"]
+    finally:
+        kubectl("delete", "node", namespace.name)
+
+
+def test_a_quota_that_is_in_use_lets_the_job_start_later(kube, namespace):
+    set_quota(namespace, "100m")
+    kube("submit", "other", "--shell=exec sleep 300", "--cpu=60m")
+    eventually(namespace.live_pods)
+    kube("submit", "j", "--shell=true", "--cpu=60m")
+    assert "other pods have ended" in reason_with(kube, "quota")["advice"]
+    kube("delete", "other")
+    kube("wait", "j")
+
+
+def test_a_kueue_queue(kube, namespace):
+    with ApiProxy() as proxy:
+
+        def kueue(request):
+            if request.path.startswith("/apis/kueue.x-k8s.io"):
+                waiting = {"type": "QuotaReserved", "status": "False", "message": "insufficient quota for cpu"}
+                return Reply(200, {"items": [{"metadata": {"name": "w"}, "status": {"conditions": [waiting]}}]})
+            if request.method == "POST" and request.path.endswith("/jobs"):
+                request.body = request.body.replace(b'"backoffLimit"', b'"suspend":true,"backoffLimit"')
+                del request.headers["content-length"]
+            return proxy.handle(request)
+
+        proxy.fault = kueue
+        proxy.serve_to(kube)
+        kube("submit", "j", "--shell=true", "--queue=team")
+        reason_with(kube, "Kueue queue team: insufficient quota for cpu")
+        kube("cancel", "j")
+        kube("wait", "j", code=5)
+    assert any(request.method == "PATCH" and b'"active":false' in request.body for request in proxy.requests)
+
+
+def test_running_out_of_memory(kube):
+    result = kube(
+        "submit", "--memory=40Mi", "--command=python3,-c", "--wait", "--", "print('growing'); b'x' * 10**9", code=1
+    )
+    assert all(part in result.stderr for part in ("chief-0 ran out of memory", "growing", "--memory"))
+
+
+def test_a_spot_job_survives_an_eviction_and_another_does_not(kube, namespace):
+    for name, flags in (("spot", ["--spot"]), ("plain", [])):
+        kube("submit", name, "--shell=exec sleep 8", *flags)
+        eventually(lambda name=name: kube.state(name) == "RUNNING")
+        pod = namespace.get("pods", "-l", f"train/job={name}")[0]["metadata"]["name"]
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}
+        kubectl("create", "--raw", f"/api/v1/namespaces/{namespace.name}/pods/{pod}/eviction", "-f-", stdin=eviction)
+    assert "evicted" in kube("wait", "plain", code=1).stderr
+    kube("wait", "spot")
+
+
+def test_time_limits_and_restarts(kube, namespace):
+    kube("submit", "slow", "--shell=trap '' TERM; sleep 3000", "--max-run-time=5", "--grace-period=1")
+    kube("submit", "brief", *example("stdlib"), "--ttl=1")
+    assert (
+        kube("submit", "again", "--shell=echo try; exit 3", "--max-restarts=1", "--stream-logs", code=1).stderr.count(
+            "try\n"
+        )
+        == 2
+    )
+    assert "--max-run-time" in kube("wait", "slow", code=1).stderr
+    eventually(lambda: not namespace.get("jobs,configmaps", "-l", "train/job=brief"))
+
+
+def log_in_with_role(kube, namespace, role):
+    namespace.create(role)
+    namespace.kubectl("create", "rolebinding", "train", "--role=train", f"--serviceaccount={namespace.name}:default")
+    token = namespace.kubectl("create", "token", "default").strip()
+    kube.env["KUBECONFIG"] = str(write_kubeconfig(kube.home / "limited", {"token": token}))
+
+
+def documented_role():
+    return yaml.safe_load(
+        re.search(r"```yaml\n(apiVersion: rbac.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+    )
+
+
+def test_the_manuals_role_is_enough(kube, namespace):
+    log_in_with_role(kube, namespace, documented_role())
+    kube("doctor")
+    assert_learned(kube("submit", "fit", "--nodes=2", *example("stdlib"), "--stream-logs").stderr, 2)
+    kube("submit", "j", "--shell=true", "--cpu=900")
+    assert "no node has more" not in reason_with(kube, "no node fits")["reason"]
+    kube("cancel", "j")
+    kube("wait", "j", code=5)
+    assert len(kube.json("list")) == 2
+    kube("delete", "fit")
+    assert not namespace.get("all,configmaps", "-l", "train/job=fit")
+
+
+def test_doctor_gives_the_fix_for_each_failure(kube, namespace):
+    def failures(*flags, code=3):
+        return {
+            each["subject"]: each["detail"] + " " + each["fix"]
+            for each in kube.json("doctor", *flags, code=code)
+            if each["result"] != "ok"
+        }
+
+    found = failures("--map=gs://b=https://acct.blob.core.windows.net/c", "--storage-secret=key", "--gpu=1")
+    assert "--enable-blob-driver" in found["storage driver"]
+    assert "azurestorageaccountname=acct" in found["storage secret"]
+    assert "device plugin" in found["GPUs"]
+    assert "--namespace" in failures("--namespace=absent")["namespace"]
+    with ApiProxy(hidden=["kubeflow.org", "trainer.kubeflow.org"]) as proxy:
+        proxy.serve_to(kube)
+        assert "--backend kubernetes" in failures("--backend=kubeflow")["operator"]
+        proxy.serve_to(kube, {"token": "wrong"})
+        assert "log in again" in failures()["login"]
+    assert "connection" in failures(code=4)
+    role = documented_role()
+    log_in_with_role(kube, namespace, {**role, "rules": role["rules"][:-1]})
+    assert "get pods/log" in kube("doctor", code=3).stdout
