@@ -10,11 +10,13 @@ const Backend& kubeflow_backend();
 const Backend& gke_tpu_backend();
 const Backend& ffdl_backend();
 const Backend& batch_ai_backend();
+const Backend& vertex_backend();
+const Backend& azure_ml_backend();
 
 const std::vector<const Backend*>& backends() {
   static const std::vector<const Backend*> kAll{
-      &local_backend(),   &kubernetes_backend(), &kubeflow_backend(),
-      &gke_tpu_backend(), &ffdl_backend(),       &batch_ai_backend(),
+      &local_backend(), &kubernetes_backend(), &kubeflow_backend(), &gke_tpu_backend(),
+      &ffdl_backend(),  &batch_ai_backend(),   &vertex_backend(),   &azure_ml_backend(),
   };
   return kAll;
 }

@@ -33,8 +33,7 @@ std::vector<Flag> make_flags() {
   for (const auto* backend : backends()) {
     for (const auto* setting : backend->info().settings) add(Group::backend, {*setting});
   }
-  add(Group::backend,
-      {{"project", "PROJECT", "The Google Cloud project"}, {"trace-token", "TOKEN", "A token for Google's support"}});
+  add(Group::backend, {{"trace-token", "TOKEN", "A token for Google's support"}});
   add(Group::login, {kInstanceMetadata, kAccount, kAccessTokenFile, kImpersonate, kConfiguration, kBillingProject});
   add(Group::folders, {kRecursive});
   add(Group::gcloud, {toggle("quiet", "Changes nothing: train never prompts", 'q'),

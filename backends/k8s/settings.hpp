@@ -31,11 +31,6 @@ inline constexpr Setting kInlineCodeLimit{
     .name = "inline-code-limit",
     .placeholder = "SIZE",
     .help = "How much packed code may travel in ConfigMaps (default: 2Mi, at most 8Mi)"};
-inline constexpr Setting kCopyStorageKey{
-    .name = "copy-storage-key",
-    .help = "Put this machine's Azure storage key into a Secret that goes with the job",
-    .shape = Setting::Shape::toggle,
-    .trust = Setting::Trust::user_only};
 inline constexpr Setting kAzureClientId{"azure-client-id", "ID",
                                         "Mount Azure storage as this workload identity, with no key"};
 inline constexpr Setting kNewShare{.name = "new-share",

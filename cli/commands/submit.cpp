@@ -143,19 +143,15 @@ class Submit {
 
   Submission send() {
     auto& service = session_.service();
-    stage(plan_, session_.stores());
     // Vertex makes a new job each time, and its display names may repeat. Ours cannot.
     if (call_.dialect == Dialect::vertex && !call_.find(kIfExists)) {
       const auto name = job_.spec.name;
-      while (true) {
-        if (!service.status(job_.spec.name)) {
-          if (auto created = service.create(job_, plan_)) return {std::move(*created), true};
-        }
+      if (service.status(name)) {
         rename_job(job_, fmt::format("{}-{}", first_characters(name, 120), random_hex(6)));
         plan_ = session_.backend().render(job_, session_.settings());
-        stage(plan_, session_.stores());
       }
     }
+    stage(plan_, session_.stores());
     const auto rule = call_.get(kIfExists, "attach");
     return submit(service, job_, plan_,
                   rule == "retry"     ? IfExists::retry

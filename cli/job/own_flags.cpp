@@ -170,7 +170,10 @@ std::vector<Flag> program_and_code_flags() {
        set_program<Kind::shell>},
       {{"image", "IMAGE", "The container image; with nothing else to run, its entrypoint runs"},
        program,
-       set_text<&JobSpec::image>},
+       [](Draft& draft, const Use& use) {
+         draft.spec.image = use.text();
+         draft.spec.executor_image = false;
+       }},
       {{.name = "framework",
         .placeholder = "NAME",
         .help = "Decides the replicas' variables, and when the job has succeeded",

@@ -43,6 +43,11 @@ inline constexpr Setting kRegion{.name = "region", .placeholder = "REGION", .hel
 
 inline constexpr Setting kVmSize{
     .name = "vm-size", .placeholder = "SIZE", .help = "The VM size to run on, such as Standard_NC8as_T4_v3"};
+inline constexpr Setting kCopyStorageKey{
+    .name = "copy-storage-key",
+    .help = "Give the cluster or workspace this machine's Azure storage key, to mount with",
+    .shape = Setting::Shape::toggle,
+    .trust = Setting::Trust::user_only};
 
 // The values of backends' settings.
 class Settings {

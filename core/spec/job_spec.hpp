@@ -107,6 +107,8 @@ struct JobSpec {
   std::string name;
   Framework framework = Framework::unknown;
   std::string image;
+  // The image is one of Google's, into which Vertex installs the packages itself.
+  bool executor_image = false;
   std::string runtime_version;
   std::string python_version;
   Program program;

@@ -68,11 +68,6 @@ std::vector<Machine> make_catalogue() {
   return all;
 }
 
-const std::vector<Machine>& catalogue() {
-  static const auto kAll = make_catalogue();
-  return kAll;
-}
-
 // A node keeps part of itself for the system, the kubelet and daemon pods. The share falls with its size.
 Resources fit_for_pod(const Machine& machine) {
   const std::int64_t cpu = machine.cpus * std::int64_t{1000};
@@ -91,11 +86,16 @@ Resources with_explicit_sizes(Resources resources, const Size& size) {
 
 }  // namespace
 
+const std::vector<Machine>& machines() {
+  static const auto kAll = make_catalogue();
+  return kAll;
+}
+
 const Machine& find_machine(std::string_view name) {
-  const auto found = std::ranges::find(catalogue(), lower(name), &Machine::name);
-  if (found != catalogue().end()) return *found;
+  const auto found = std::ranges::find(machines(), lower(name), &Machine::name);
+  if (found != machines().end()) return *found;
   Strings known;
-  for (const auto& machine : catalogue()) known.push_back(machine.name);
+  for (const auto& machine : machines()) known.push_back(machine.name);
   for (const auto& legacy : kLegacyNames) known.emplace_back(legacy.name);
   throw usage_error(fmt::format("unknown machine type '{}'", name),
                     nearest(name, known) ? suggest(name, known) : "give the size with --cpu, --memory and --gpu");

@@ -16,6 +16,7 @@ struct Machine {
   Accelerator built_in;
 };
 
+const std::vector<Machine>& machines();
 // Throws for an unknown name, and names the nearest.
 const Machine& find_machine(std::string_view name);
 

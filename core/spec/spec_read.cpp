@@ -110,6 +110,7 @@ Tpu read_tpu(const Field& map) {
 void read_what_runs(const Fields& fields, JobSpec& spec) {
   if (const auto field = fields["framework"]) spec.framework = field->parsed(parse_framework);
   fields.read("image", spec.image);
+  fields.read("executorImage", spec.executor_image);
   fields.read("runtimeVersion", spec.runtime_version);
   fields.read("pythonVersion", spec.python_version);
   if (const auto program = read_program(fields)) spec.program = *program;
@@ -184,11 +185,12 @@ void read_spec(const Field& file, JobSpec& spec) {
     if (camel_case(member.key()) == "apiVersion") check_file_version(member);
   }
   const Fields fields(
-      file, with_program_keys(split("apiVersion name framework image runtimeVersion pythonVersion args jobDir "
-                                    "passJobDir vertexOutputVariables tfMaster nprocPerNode code stagingBucket env "
-                                    "secrets labels roles tpu mounts map storageSecret scratch spot maxRestarts "
-                                    "maxRunTime gracePeriod ttl success queue overlay region google",
-                                    " ")));
+      file,
+      with_program_keys(split("apiVersion name framework image executorImage runtimeVersion pythonVersion args jobDir "
+                              "passJobDir vertexOutputVariables tfMaster nprocPerNode code stagingBucket env "
+                              "secrets labels roles tpu mounts map storageSecret scratch spot maxRestarts "
+                              "maxRunTime gracePeriod ttl success queue overlay region google",
+                              " ")));
   check_file_version(fields.required("apiVersion"));
   fields.read("name", spec.name);
   read_what_runs(fields, spec);

@@ -97,6 +97,7 @@ Value write_spec(const JobSpec& spec) {
   Value out = Map{{"apiVersion", kFileVersion}, {"name", spec.name}};
   if (spec.framework != Framework::unknown) out.set("framework", name_of(spec.framework));
   out.set_if("image", spec.image);
+  out.set_if("executorImage", spec.executor_image);
   out.set_if("runtimeVersion", spec.runtime_version);
   out.set_if("pythonVersion", spec.python_version);
   if (!spec.program.is_entrypoint()) write_program(out, spec.program);

@@ -5,11 +5,13 @@ import pytest
 
 from standins import arm
 from standins.azure_files import ACCOUNT, KEY, AzureFiles
+from standins.azure_ml import AzureMl
 from standins.batch_ai import BatchAi
 from standins.ffdl import Ffdl
 from standins.gcs import Gcs
 from standins.operators import Operators
 from standins.tokens import Tokens
+from standins.vertex import Vertex
 from support import stores
 from support.cli import Train
 from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
@@ -150,5 +152,24 @@ def batch_ai(train, tmp_path, tokens, files):
             server.url,
             "--staging-bucket",
             files.uri + "/stage",
+        )
+        yield server
+
+
+@pytest.fixture
+def azure_ml(train, tmp_path, tokens, files):
+    with AzureMl(tmp_path / "azure-ml", train.env["PATH"], tokens, files) as server:
+        train.env.update(tokens.azure_env())
+        train.use_target("--backend=azure-ml", *arm.FLAGS, "--image=i", "--arm-endpoint", server.url)
+        yield server
+
+
+@pytest.fixture
+def vertex(train, tmp_path, tokens, gcs):
+    with Vertex(tmp_path / "vertex", train.env["PATH"], tokens) as server:
+        gcs.folder = server.folder / "gcs/bucket"
+        train.env.update(server.env)
+        train.use_target(
+            "--backend=vertex", "--project=project", "--region=us-central1", "--image=i", "--staging-bucket", gcs.uri
         )
         yield server

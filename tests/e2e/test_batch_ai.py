@@ -10,7 +10,8 @@ from standins.arm import FLAGS, check_schema
 from standins.azure_files import KEY
 from standins.batch_ai import PROVIDER, BatchAi
 from standins.tokens import CLIENT_SECRET
-from support.cli import assert_learned, example, printed, run_example, shared
+from support.cli import assert_learned, example, printed, shared
+from support.examples import run_example
 from support.server import Reply
 from support.stores import tool
 

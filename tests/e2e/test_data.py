@@ -5,7 +5,6 @@ import hashlib
 import io
 import json
 import random
-import shutil
 import tarfile
 
 import pytest
@@ -13,54 +12,17 @@ import yaml
 
 from standins.azure_files import KEY
 from standins.operators import install_crds
-from support.cli import ROOT, run_example
 from support.cluster import kubectl
+from support.examples import object_detection, package, write_records
 
 cluster, servers = pytest.mark.cluster, pytest.mark.servers
 SHARE = "https://acct.file.core.windows.net/share"
 MOUNTED = "/mnt/train/files/acct/share"
 K8S = ["--backend=kubernetes", "--image=i", "--storage-secret=key"]
-MODEL_MAIN = """
-import argparse, glob, os, re
-parser = argparse.ArgumentParser()
-for flag in ('--model_dir', '--pipeline_config_path', '--job-dir'):
-    parser.add_argument(flag)
-options = parser.parse_args()
-pattern = re.search('input_path: "(.*)"', open(options.pipeline_config_path).read())[1]
-os.makedirs(options.model_dir, exist_ok=True)
-if os.environ['TRAIN_RANK'] == '0':
-    open(options.model_dir + '/model', 'w').write('+'.join(open(path).read() for path in sorted(glob.glob(pattern))))
-"""
 
 
 def pod_of(train, *flags):
     return train.render(*K8S, *flags)[0]["spec"]["template"]
-
-
-def package(train, name, modules):
-    """A source archive that pip can install."""
-    path = train.cwd / f"{name}-1.tar.gz"
-    sources = {
-        "setup.py": f"from setuptools import setup; setup(name='{name}', version='1', packages=['{name}'])",
-        f"{name}/__init__.py": "",
-    }
-    with tarfile.open(path, "w:gz") as tar:
-        for member, text in {**sources, **{f"{name}/{module}.py": text for module, text in modules.items()}}.items():
-            info = tarfile.TarInfo(f"{name}-1/{member}")
-            info.size, info.mtime = len(text), 10**9
-            tar.addfile(info, io.BytesIO(text.encode()))
-    return path
-
-
-def object_detection(train, *flags):
-    """Runs examples/object-detection, with a small program in the place of the real one."""
-    shutil.copytree(ROOT / "examples/object-detection", train.cwd, dirs_exist_ok=True)
-    packages = {
-        "OBJ_DET": package(train, "object_detection", {"model_main": MODEL_MAIN}),
-        "SLIM": package(train, "slim", {}),
-        "PYCOCOTOOLS": package(train, "coco", {}),
-    }
-    return run_example(train, "object-detection/submit", *flags, **packages)
 
 
 @pytest.mark.parametrize(
@@ -192,8 +154,7 @@ def test_the_object_detection_example_shows_its_mount_and_every_rewrite(train):
 
 @cluster
 def test_the_object_detection_example_reads_and_writes_through_a_claim(kube, namespace, operators, tmp_path):
-    for n in "12":
-        kube.write(f"../volume/data/train-{n}.record", n)
+    write_records(tmp_path / "volume")
     size = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
     namespace.create(
         {

@@ -6,7 +6,8 @@ import pytest
 import yaml
 
 from standins.ffdl import mebibytes
-from support.cli import run_example, shared
+from support.cli import shared
+from support.examples import run_example
 from support.server import Reply
 from support.stores import S3_KEYS, rclone
 

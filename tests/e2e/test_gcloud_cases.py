@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-from support.cli import shared
+from support.examples import run_case
 
 REFUSED = {16: "hyperparameters", 21: "workerCont", 32: "--master-image-uri and --runtime-version", 34: "--epochs"}
 K80, P100 = "nvidia-tesla-k80", "nvidia-tesla-p100"
@@ -37,13 +37,6 @@ TIERS = {
     },
 }
 ROLES = {"master": "chief", "worker": "worker", "parameterServer": "ps", "evaluator": "evaluator"}
-
-
-def run_case(train, number, *more, code=0):
-    [folder] = shared("cases/gcloud").glob(f"{number:02}-*")
-    env = json.loads((folder / "env.json").read_text()) if (folder / "env.json").exists() else {}
-    words = json.loads((folder / "argv.json").read_text())
-    return folder, train(*more, *words, cwd=folder, env={"CLOUDSDK_CORE_PROJECT": "demo-project", **env}, code=code)
 
 
 def without_empty(fields):

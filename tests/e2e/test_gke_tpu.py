@@ -1,8 +1,9 @@
 import pytest
 import yaml
 
-from support.cli import assert_learned, example, manifests_in, run_example
+from support.cli import assert_learned, example
 from support.cluster import kubectl
+from support.examples import manifests_in, run_example
 from support.tpus import TPU_TYPES
 
 TPU = ["--backend=gke-tpu", "--image=i"]

@@ -5,7 +5,8 @@ import yaml
 
 from standins.operators import install_crds
 from support.api import ApiProxy
-from support.cli import assert_learned, eventually, example, manifests_in, printed, run_example
+from support.cli import assert_learned, eventually, example, printed
+from support.examples import manifests_in, run_example
 from support.server import Reply
 
 cluster = pytest.mark.cluster

@@ -66,8 +66,8 @@ class ApiProxy(Server):
             try:
                 while piece := reply.read1(65536):
                     yield piece
-            except http.client.HTTPException:
-                pass
+            except http.client.HTTPException as error:
+                raise OSError("a broken reply must not pass for a whole one") from error
             finally:
                 connection.close()
 

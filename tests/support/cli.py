@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import time
 from pathlib import Path
@@ -85,7 +84,7 @@ class Train:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=300,
+            timeout=180,
         )
         assert code is None or result.returncode == code, f"exit {result.returncode}\n{result.stderr[-6000:]}"
         return result
@@ -139,22 +138,3 @@ class Train:
             if '"endTime": null' in record.read_text():
                 name = json.loads(record.read_text())["name"]
                 subprocess.run([BINARY, "delete", name, "--backend=local"], env=self.env, cwd="/", capture_output=True)
-
-
-def run_example(train, path, *words, **env):
-    """Runs a script of examples/, with the binary under test as its `train`."""
-    env = {**train.env, "PATH": f"{BINARY.parent}:{train.env['PATH']}", **env}
-    result = subprocess.run([ROOT / "examples" / path, *words], cwd=train.cwd, env=env, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return result
-
-
-def manifests_in(document):
-    """The Kubernetes objects that a reference text shows."""
-    [file] = shared("background").glob(document + "_*")
-    return [
-        yaml.safe_load(text)
-        for text in re.findall(
-            r"^apiVersion:.*\n(?:(?:kind:|metadata:|spec:| |$).*\n)+", file.read_text(), re.MULTILINE
-        )
-    ]

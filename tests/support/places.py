@@ -60,4 +60,6 @@ PLACES = [
         "ffdl", {"DLAAS_USERNAME": "other", "DLAAS_PASSWORD": "wrong-credential"}, can_cancel=False, takes_secrets=False
     ),
     on_stand_in("batch-ai", WRONG_AZURE_LOGIN),
+    on_stand_in("vertex", {"CLOUDSDK_AUTH_ACCESS_TOKEN": "wrong-credential"}, takes_secrets=False),
+    on_stand_in("azure-ml", WRONG_AZURE_LOGIN, takes_secrets=False),
 ]

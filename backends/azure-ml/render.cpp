@@ -1,0 +1,186 @@
+#include "backends/azure-ml/render.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/digest.hpp"
+#include "core/code/launch.hpp"
+#include "core/job/one_command.hpp"
+#include "core/job/service_record.hpp"
+#include "core/job/staging.hpp"
+#include "core/spec/azure_sizes.hpp"
+
+namespace train::azure_ml {
+namespace {
+
+// The service replaces ${{...}} even within quotes, so a user's is cut in two.
+std::string quote(std::string_view text) { return replace_all(shell_quote(text), "${{", "$''{{"); }
+
+class Renderer {
+ public:
+  Renderer(const Job& job, const Settings& settings)
+      : job_(job),
+        settings_(settings),
+        spec_(with_one_shape(job.spec, "azure-ml", plan_.notices)),
+        role_(spec_.roles.begin()->first),
+        workspace_(workspace_path(settings)) {}
+
+  Plan render() {
+    const auto& image = image_of(spec_, role_);
+    if (image.empty())
+      throw usage_error("an Azure ML job needs an image", "give --image, or --runtime-version for one with TensorFlow");
+    const int processes =
+        spec_.framework == Framework::pytorch && program_of(spec_, role_).kind != Program::Kind::command
+            ? processes_per_node(spec_, job_.bundle, role_)
+            : 0;
+    properties_ = Map{{"jobType", "Command"},
+                      {"displayName", spec_.name},
+                      {"experimentName", arm::name_setting(settings_, arm::kExperiment, "", "train")}};
+    properties_.set_if("tags", spec_.labels);
+    properties_.slot("properties")
+        .set(kMarksProperty, write_marks(job_, {{"processes", std::to_string(std::max(1, processes))}}));
+    // Named by content, so that each is registered once.
+    properties_.set("codeId",
+                    asset("codes", std::string(launcher_script()) + (job_.archive ? job_.archive->digest : "")));
+    properties_.set("environmentId", asset("environments", image));
+    plan_.lasting.emplace_back(
+        Map{{"id", properties_["environmentId"]}, {"properties", Map{{"image", image}, {"osType", "Linux"}}}});
+    plan_.deferred.push_back(fmt::format("register {} and the image {}, unless they are there",
+                                         job_.archive ? format_size(job_.archive->size) + " of code" : "the launcher",
+                                         image));
+    add_resources();
+    add_command(processes);
+    if (spec_.max_run_time)
+      properties_.set(
+          "limits", Map{{"jobLimitsType", "Command"}, {"timeout", fmt::format("PT{}S", spec_.max_run_time->count())}});
+    plan_.body = Map{{"properties", std::move(properties_)}};
+    if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
+    warn_of_foreign_buckets(job_, "Azure", plan_.notices);
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] std::string asset(std::string_view kind, const std::string& content) const {
+    return fmt::format("{}/{}/train-{}/versions/1", workspace_, kind, sha256_hex(content).substr(0, 32));
+  }
+
+  void add_resources() {
+    const auto& size = spec_.roles.at(role_).size;
+    Value resources = Map{{"instanceCount", replica_count(spec_)}, {"shmSize", "16g"}};
+    if (settings_.has(arm::kCluster)) {
+      properties_.set("computeId", workspace_ + "/computes/" + arm::name_setting(settings_, arm::kCluster));
+      if (size != Size() || spec_.spot)
+        plan_.notices.ignored("the cluster decides size and priority, so the job's size and --spot are ignored");
+    } else if (spec_.spot) {
+      properties_.slot("queueSettings").set("jobTier", "Spot");
+    }
+    if (settings_.has(kVmSize)) {
+      resources.set("instanceType", settings_.get(kVmSize));
+    } else if (size != Size() && !settings_.has(arm::kCluster)) {
+      resources.set("instanceType", choose_azure_size(size, false, plan_.notices).name);
+    }
+    properties_.set("resources", std::move(resources));
+  }
+
+  std::string datastore_for(const Uri& uri) {
+    if (auto name = arm::name_for_store(settings_, kDatastore, uri); !name.empty()) return name;
+    const bool share = uri.kind == Uri::Kind::azure_files;
+    auto name =
+        fmt::format("train_{}_{}_{}", share ? "files" : "blob", uri.account, replace_all(uri.container, "-", "_"));
+    const auto id = workspace_ + "/datastores/" + name;
+    if (!Value(plan_.lasting).find("id", id).is_null()) return name;
+    Value credentials = Map{{"credentialsType", settings_.is_on(kCopyStorageKey) ? "AccountKey" : "None"}};
+    if (settings_.is_on(kCopyStorageKey))
+      credentials.set("secrets", Map{{"secretsType", "AccountKey"},
+                                     {"key", placeholder(plan_, Plan::Lookup::Kind::azure_key, uri)}});
+    plan_.lasting.emplace_back(Map{{"id", id},
+                                   {"properties", Map{{"datastoreType", share ? "AzureFile" : "AzureBlob"},
+                                                      {"accountName", uri.account},
+                                                      {share ? "fileShareName" : "containerName", uri.container},
+                                                      {"endpoint", uri.suffix},
+                                                      {"credentials", credentials}}}});
+    plan_.deferred.push_back(
+        fmt::format("register {} as the datastore {}, unless the workspace has one for it", uri.root().text(), name));
+    return name;
+  }
+
+  // The job dir's mount is the job's output, and the others are its inputs.
+  StringMap add_data(const std::vector<Mount>& mounts) {
+    StringMap places;
+    for (const auto& mount : mounts) {
+      const auto uri = parse_uri(mount.source);
+      const bool output = job_.results && uri.below(*job_.results) && !mount.read_only;
+      auto& entries = properties_.slot(output ? "outputs" : "inputs");
+      const auto name = fmt::format("{}_{}", output ? "results" : "data", entries.members().size());
+      entries.set(name, Map{{output ? "jobOutputType" : "jobInputType", "uri_folder"},
+                            {"mode", mount.read_only ? "ReadOnlyMount" : "ReadWriteMount"},
+                            {"uri", fmt::format("azureml://datastores/{}/paths/{}{}", datastore_for(uri), uri.path,
+                                                uri.path.empty() ? "" : "/")}});
+      places[mount.path] = fmt::format(R"("${{{{{}.{}}}}}")", output ? "outputs" : "inputs", name);
+    }
+    return places;
+  }
+
+  // Sets the distribution, and returns how the launcher learns its place from it.
+  std::string distribute(int processes) {
+    const int servers = spec_.roles.contains(RoleKind::ps) ? spec_.roles.at(RoleKind::ps).replicas : 0;
+    const int replicas = replica_count(spec_);
+    if (replicas == 1 && processes == 0) return fmt::format("--hosts 127.0.0.1:{}", kTensorFlowPort);
+    if (replicas > 1 && success_rule(spec_) == SuccessRule::chief) {
+      const auto* message = "an Azure ML job ends when all its workers do, not with its chief";
+      spec_.success ? plan_.notices.ignored(message) : plan_.notices.note(message);
+    }
+    if (processes == 0 && (sets_tf_config(spec_) || servers > 0)) {
+      properties_.set("distribution", Map{{"distributionType", "TensorFlow"},
+                                          {"workerCount", replicas - servers},
+                                          {"parameterServerCount", servers}});
+      return "--place tf-config";
+    }
+    properties_.set("distribution",
+                    Map{{"distributionType", "PyTorch"}, {"processCountPerInstance", std::max(1, processes)}});
+    return std::string(R"(--rank "$NODE_RANK" --hosts "$MASTER_ADDR:0" --port "$MASTER_PORT")") +
+           (processes > 0 ? " --keep RANK --keep WORLD_SIZE" : "");
+  }
+
+  void add_command(int processes) {
+    auto mounts = spec_.mounts;
+    mount_packages(mounts, job_, arm::data_access().mountable);
+    const OneCommand line(quote, add_data(mounts));
+    line.report_mounts(mounts, plan_.notices);
+    Strings start{"env"};
+    for (const auto& [name, value] : role_variables(spec_, role_)) {
+      line.is_plain(value) ? properties_.slot("environmentVariables").set(name, value)
+                           : start.push_back(name + "=" + value);
+    }
+    append(start, {"sh", kLauncherFile});
+    if (job_.archive) append(start, {"--code", kArchiveFile});
+    // The service starts each process itself, in the place of torchrun.
+    auto direct = spec_;
+    if (processes > 0) {
+      direct.nproc_per_node = 0;
+      direct.framework = Framework::unknown;
+    }
+    const auto place = distribute(processes);
+    properties_.set("command",
+                    fmt::format("{} {} {} -- {}", line.words(start), place, line.options(job_, spec_, mounts),
+                                line.words(program_words(direct, job_.bundle, role_, default_python(spec_)))));
+  }
+
+  const Job& job_;
+  const Settings& settings_;
+  Plan plan_;
+  JobSpec spec_;
+  RoleKind role_;
+  std::string workspace_;
+  Value properties_;
+};
+
+}  // namespace
+
+std::string workspace_path(const Settings& settings) {
+  const auto provider = arm::provider_path(settings, "Microsoft.MachineLearningServices");
+  return provider + "/workspaces/" + arm::name_setting(settings, arm::kWorkspace, "workspace");
+}
+
+Plan render(const Job& job, const Settings& settings) { return Renderer(job, settings).render(); }
+
+}  // namespace train::azure_ml

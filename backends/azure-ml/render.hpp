@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backends/arm/settings.hpp"
+#include "core/job/job.hpp"
+#include "core/job/plan.hpp"
+
+namespace train::azure_ml {
+
+inline constexpr Setting kDatastore{
+    .name = "datastore",
+    .placeholder = "URI=NAME",
+    .help = "The workspace's datastore for a container or share (default: found out at submit, or made)",
+    .repeats = true};
+
+// The job's property that holds train's marks.
+constexpr const char* kMarksProperty = "train";
+
+std::string workspace_path(const Settings& settings);
+// The files of the job's code asset, beside its archive.
+constexpr const char* kLauncherFile = "launcher.sh";
+constexpr const char* kArchiveFile = "code.tar.gz";
+
+// The Plan's lasting objects are the environment and the datastores, each with its `id`.
+Plan render(const Job& job, const Settings& settings);
+
+}  // namespace train::azure_ml

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/job/logs.hpp"
+#include "core/job/status.hpp"
+#include "core/net/http.hpp"
+
+namespace train::vertex {
+
+// The replica behind a task name such as workerpool1-0, or "service".
+std::string replica_of_task(const JobStatus& job, const std::string& task);
+
+// From Cloud Logging, each entry once, however late it arrives.
+std::unique_ptr<LogReader> read_logs(HttpClient& http, Authorizer& login, const std::string& project,
+                                     const JobStatus& job, const LogQuery& query);
+
+}  // namespace train::vertex

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/job/job_service.hpp"
+#include "core/storage/stores.hpp"
+
+namespace train::vertex {
+
+std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores);
+
+}  // namespace train::vertex

@@ -1,0 +1,181 @@
+"""A strict stand-in for Azure ML's command jobs, assets and run history, which runs each job's command."""
+
+import json
+import re
+import shutil
+
+from standins.arm import GROUP, Arm, require
+from standins.azure_files import KEY
+from standins.replicas import Run, addresses, ends_with, stamp
+from support.server import Reply
+
+WORKSPACE = GROUP + "Microsoft.MachineLearningServices/workspaces/space"
+SCHEMA = "machinelearningservices-2026-05-01"
+DEFINITIONS = {
+    "jobs": "JobBaseProperties",
+    "codes": "CodeVersionProperties",
+    "environments": "EnvironmentVersionProperties",
+    "datastores": "DatastoreProperties",
+}
+
+
+class AzureMl(Arm):
+    """Containers and shares alike are the folders of `files`."""
+
+    versions = ("2026-05-01",)
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.resources[WORKSPACE] = {"properties": {"discoveryUrl": self.url + "/discovery"}}
+        self.resources[WORKSPACE + "/computes/cluster"] = {}
+
+    def handle(self, request):
+        if request.path == "/discovery":
+            require("authorization" not in request.headers, 400, "BadRequest")
+            return Reply(200, {"api": self.url})
+        if not request.path.startswith("/uploads/"):
+            return super().handle(request)
+        require(
+            request.query["sig"] == "made-up-upload" and request.headers["x-ms-blob-type"] == "BlockBlob",
+            403,
+            "AuthenticationFailed",
+        )
+        (self.folder / request.path[1:]).write_bytes(request.body)
+        return Reply(201)
+
+    def put(self, request, path, body):
+        kind, properties = path.removeprefix(WORKSPACE).split("/")[1], body["properties"]
+        require(set(body) == {"properties"}, 400, "InvalidRequestContent")
+        self.check(SCHEMA, DEFINITIONS[kind], properties)
+        require(
+            kind != "codes" or path not in self.resources,
+            400,
+            "UserError",
+            "the location of a code version cannot be changed",
+        )
+        if kind == "datastores":
+            require(re.fullmatch(r"[a-z0-9_]+", path.split("/")[-1]), 400, "UserError")
+            require(
+                properties["datastoreType"] == "AzureBlob" or properties["credentials"]["secrets"]["key"] == KEY,
+                400,
+                "UserError",
+            )
+        if kind == "jobs":
+            assert path not in self.resources, "a second PUT changes the job"
+            for key in ("codeId", "environmentId", "computeId"):
+                require(properties.get(key, WORKSPACE) in self.resources, 400, "UserError", f"the {key} does not exist")
+            self.runs[path] = self.start(properties)
+        self.resources[path] = body
+        return Reply(201, self.show(path))
+
+    def show(self, path):
+        resource = {"id": path, "name": path.split("/")[-1], **self.resources[path]}
+        if run := self.runs.get(path):
+            studio = {"Studio": {"endpoint": "https://ml.azure.example/runs/" + resource["name"]}}
+            resource["properties"] = {
+                **resource["properties"],
+                "status": run.state("Running", "Completed", "Failed", "Canceled"),
+                "services": studio,
+            }
+            resource["systemData"] = {"createdAt": stamp(run.created)}
+        return resource
+
+    def act(self, request, path, action):
+        if action == "startPendingUpload":
+            require(request.json() == {"pendingUploadType": "TemporaryBlobReference"}, 400, "UserError")
+            folder = f"uploads/{next(self.numbers)}"
+            (self.folder / folder).mkdir(parents=True)
+            return Reply(
+                200,
+                {
+                    "blobReferenceForConsumption": {
+                        "blobUri": f"{self.url}/{folder}",
+                        "credential": {"sasUri": f"{self.url}/{folder}?sig=made-up-upload"},
+                    }
+                },
+            )
+        require(action == "cancel" and path in self.runs, 404, "ResourceNotFound")
+        self.runs[path].stop()
+        return self.long_operation()
+
+    def other(self, request):
+        path = f"{WORKSPACE}/jobs/{re.fullmatch(f'/history/v1.0{WORKSPACE}/runs/(.*)/details', request.path)[1]}"
+        require(path in self.runs and "api-version" not in request.query, 404, "NotFound")
+        run = self.runs[path]
+        details = {
+            "startTimeUtc": stamp(run.created),
+            "endTimeUtc": run.ended and stamp(run.ended),
+            "logFiles": {name: self.log_link(path, name) for name in run.processes},
+        }
+        return Reply(
+            200, {**details, "error": run.code and {"error": {"code": "UserError", "message": "Execution failed."}}}
+        )
+
+    def mounted(self, job, match):
+        store, rest = re.fullmatch(r"azureml://datastores/(\w+)/paths/(.*)", job[match[1]][match[2]]["uri"]).groups()
+        facts = self.resources[f"{WORKSPACE}/datastores/{store}"]["properties"]
+        return str(self.files.root / facts.get("containerName", facts.get("fileShareName")) / rest)
+
+    def start(self, job):
+        require(
+            all(re.fullmatch(r"(in|out)puts\.\w+", name) for name in re.findall(r"\$\{\{(.*?)\}\}", job["command"])),
+            400,
+            "UserError",
+            "unknown placeholder",
+        )
+        command = re.sub(r"\$\{\{(\w+)\.(\w+)\}\}", lambda match: self.mounted(job, match), job["command"])
+        places = addresses(job["resources"]["instanceCount"])
+        tasks = list(self.tasks(job.get("distribution"), places))
+        run = Run(
+            self.folder / f"job{next(self.numbers)}",
+            self.path,
+            ends_with(*(name for name, _, _ in tasks if "_ps_" not in name)),
+        )
+        for node in range(len(places)):
+            shutil.copytree(
+                self.folder / self.resources[job["codeId"]]["properties"]["codeUri"].removeprefix(self.url + "/"),
+                run.folder / str(node),
+            )
+        for name, node, env in tasks:
+            run.start(
+                name,
+                ["bash", "-c", command],
+                {**job["environmentVariables"], **env},
+                places[node],
+                run.folder / str(node),
+            )
+        run.supervise()
+        return run
+
+    def tasks(self, distribution, places):
+        if not distribution:
+            yield "user_logs/std_log.txt", 0, {}
+        elif distribution["distributionType"] == "PyTorch":
+            each = distribution["processCountPerInstance"]
+            for rank in range(each * len(places)):
+                numbers = {
+                    "MASTER_PORT": 6105,
+                    "WORLD_SIZE": each * len(places),
+                    "NODE_RANK": rank // each,
+                    "RANK": rank,
+                    "LOCAL_RANK": rank % each,
+                }
+                yield (
+                    f"user_logs/std_log_process_{rank}.txt",
+                    rank // each,
+                    {"MASTER_ADDR": places[0], **{name: str(value) for name, value in numbers.items()}},
+                )
+        else:
+            workers, hosts = distribution["workerCount"], [f"{place}:2222" for place in places]
+            require(workers + distribution["parameterServerCount"] == len(places), 400, "UserError")
+            cluster = {role: some for role, some in (("worker", hosts[:workers]), ("ps", hosts[workers:])) if some}
+            for node in range(len(places)):
+                role, index = ("worker", node) if node < workers else ("ps", node - workers)
+                config = json.dumps(
+                    {"cluster": cluster, "task": {"type": role, "index": index}, "environment": "cloud"}, indent=2
+                )
+                yield (
+                    f"user_logs/std_log_{'ps' if role == 'ps' else 'process'}_{index}.txt",
+                    node,
+                    {"TF_CONFIG": config},
+                )
