@@ -152,6 +152,7 @@ Strings split_list(std::string_view text) {
 Uses read_uses(const Field& entry) {
   Spelling flag;
   try {
+    refuse_long_dash(entry.key());
     flag = find_setting(entry.key().substr(entry.key().starts_with("--") ? 2 : 0), "see `train submit --help`");
   } catch (const Error& error) {
     throw error.at(entry.place());

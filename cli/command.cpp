@@ -3,57 +3,12 @@
 #include <fmt/format.h>
 
 #include "cli/help.hpp"
+#include "cli/manual.hpp"
 #include "cli/options.hpp"
+#include "cli/routes.hpp"
 
 namespace train::cli {
 namespace {
-
-// The words that start a command.
-struct Route {
-  Strings words;
-  const Command* command;
-  Dialect dialect = Dialect::own;
-};
-
-std::vector<Route> routes() {
-  std::vector<Route> all;
-  for (const auto& command : commands()) all.push_back({split(command.name, " "), &command});
-  const auto alias = [&](const std::string& words, std::string_view name, Dialect dialect) {
-    all.push_back({split(words, " "), &*std::ranges::find(commands(), name, &Command::name), dialect});
-  };
-  const StringMap verbs{{"describe", "status"}, {"list", "list"}, {"stream-logs", "logs"}, {"cancel", "cancel"}};
-  for (const std::string group : {"ai-platform", "ml-engine"}) {
-    alias(group + " jobs submit training", "submit", Dialect::ai_platform);
-    alias(group + " local train", "submit", Dialect::local_train);
-    for (const auto& [verb, name] : verbs) alias(fmt::format("{} jobs {}", group, verb), name, Dialect::ai_platform);
-  }
-  alias("ai custom-jobs create", "submit", Dialect::vertex);
-  for (const auto& [verb, name] : verbs) alias("ai custom-jobs " + verb, name, Dialect::vertex);
-  return all;
-}
-
-// Takes the command's words from `words`. Nothing if they only begin one and `may_be_partial`.
-std::optional<Route> take_route(Strings& words, bool may_be_partial) {
-  auto candidates = routes();
-  for (std::size_t depth = 0;; ++depth) {
-    Strings next;
-    for (const auto& route : candidates) {
-      if (route.words.size() == depth) {
-        words.erase(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(depth));
-        return route;
-      }
-      if (!contains(next, route.words[depth])) next.push_back(route.words[depth]);
-    }
-    if (depth == words.size()) {
-      if (may_be_partial) return std::nullopt;
-      throw usage_error(fmt::format("`{}` needs a command", trim("train " + join(words, " "))),
-                        "choose from " + join(next, ", ") + "; --help explains them");
-    }
-    if (!contains(next, words[depth]))
-      throw usage_error(fmt::format("unknown command '{}'", words[depth]), suggest(words[depth], next));
-    std::erase_if(candidates, [&](const Route& route) { return route.words[depth] != words[depth]; });
-  }
-}
 
 void check_call(const Command& command, const Call& call) {
   for (const auto& use : call.uses) {
@@ -63,7 +18,7 @@ void check_call(const Command& command, const Call& call) {
                         fmt::format("see `train {} --help`", command.name));
     }
   }
-  const bool takes_args = contains(command.operands, "ARGS");
+  const bool takes_args = contains(command.operands, "[-- ");
   if (call.program_args && !takes_args)
     throw usage_error(fmt::format("`train {}` takes nothing after --", command.name));
   auto names = split(command.operands.substr(0, command.operands.find(" [--")), " ");
@@ -73,7 +28,7 @@ void check_call(const Command& command, const Call& call) {
     throw usage_error(fmt::format("{} is missing", names[given]),
                       fmt::format("usage: train {} {}", command.name, command.operands));
   }
-  if (given <= names.size() || contains(command.operands, "...")) return;
+  if (given <= names.size()) return;
   const auto& stray = call.operands[names.size()];
   const bool is_mode = call.find(kDryRun) && contains(split(kDryRun.choices, "|"), stray);
   throw usage_error(fmt::format("unexpected word '{}'", stray),
@@ -111,6 +66,7 @@ const std::vector<Command>& commands() {
                     cancel_command(), delete_command(), cp_command(),   ls_command()};
     for (auto& command : target_commands()) all.push_back(std::move(command));
     all.push_back(doctor_command());
+    all.push_back(completion_command());
     return all;
   }();
   return kAll;
@@ -119,21 +75,28 @@ const std::vector<Command>& commands() {
 void run(const Strings& argv, Terminal& terminal) {
   auto [words, uses, program_args] = parse_arguments(argv);
   Call call{.terminal = terminal, .uses = std::move(uses), .program_args = std::move(program_args)};
-  const auto drop_first = [](Strings& list, const Strings& any) {
-    const bool found = !list.empty() && contains(any, list[0]);
+  const auto take_first = [](Strings& list, std::string_view word) {
+    const bool found = !list.empty() && list[0] == word;
     if (found) list.erase(list.begin());
     return found;
   };
-  if (call.is_on(kVersion) || drop_first(words, {"version"})) {
+  if (call.is_on(kVersion) || take_first(words, "version")) {
     terminal.print(fmt::format("train {}\n", version()));
     return;
   }
-  const bool wants_help = drop_first(words, {"help"}) || call.is_on(kHelp);
-  drop_first(words, Strings{"alpha", "beta"});
-  const auto route = take_route(words, wants_help);
+  const bool wants_help = take_first(words, "help") || call.is_on(kHelp);
+  const auto [route, next_words] = take_route(words);
   if (wants_help) {
-    terminal.print(route ? help_for(*route->command) : overview());
+    const auto form = call.get(kFormat);
+    terminal.print(route                ? help_for(*route->command)
+                   : form == "man"      ? man_page()
+                   : form == "markdown" ? markdown_reference()
+                                        : overview());
     return;
+  }
+  if (!route) {
+    throw usage_error(fmt::format("`{}` needs a command", trim("train " + join(words, " "))),
+                      "choose from " + join(next_words, ", ") + "; --help explains them");
   }
   const auto& command = *route->command;
   call.dialect = route->dialect;

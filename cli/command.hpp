@@ -8,7 +8,7 @@ namespace train::cli {
 struct Command {
   // "submit", "target add".
   std::string_view name;
-  // As the help shows them. One in brackets may be left out, and one with "..." repeats.
+  // As the help shows them. One in brackets may be left out.
   std::string_view operands;
   std::string_view summary;
   // Each is a comment line and a command.
@@ -41,6 +41,7 @@ Command delete_command();
 Command cp_command();
 Command ls_command();
 Command doctor_command();
+Command completion_command();
 std::vector<Command> target_commands();
 
 }  // namespace train::cli

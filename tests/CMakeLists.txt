@@ -13,3 +13,11 @@ train_precompile_headers(train-tests ${CMAKE_CURRENT_SOURCE_DIR}/unit/testing.hp
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_test(NAME unit COMMAND train-tests)
+
+add_executable(train-fuzz fuzz/parsers.cpp)
+target_link_libraries(train-fuzz PRIVATE train-lib)
+if(TRAIN_SANITIZE)
+  target_link_options(train-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(train-fuzz PRIVATE fuzz/replay.cpp)
+endif()

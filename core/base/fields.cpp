@@ -23,7 +23,11 @@ const std::string& Field::text() const {
     throw error(fmt::format("expected one value, found a {}", value_->is_map() ? "map" : "list"),
                 "quote text that holds ': ' or starts with [ or {");
   }
-  return value_->text();
+  const auto& text = value_->text();
+  if (text.starts_with("\u201c") && text.ends_with("\u201d") && key_ != "args") {
+    throw error(text + " has a curly quote, as text pasted from a web page may", "type a straight quote in its place");
+  }
+  return text;
 }
 
 int Field::integer(int least, int most) const {

@@ -11,7 +11,7 @@ namespace train {
 
 // Nothing if `text` is not JSON. Throws for duplicate keys and trees past the limits.
 std::optional<Value> parse_json(std::string_view text, const std::string& origin = "reply",
-                                std::size_t max_nodes = 2'000'000);
+                                std::size_t max_nodes = 1'000'000);
 
 std::string to_json(const Value& value);
 // Indented, with a final newline.

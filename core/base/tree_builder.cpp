@@ -10,6 +10,12 @@ constexpr std::size_t kMaxTextBytes = std::size_t{64} << 20U;
 
 }  // namespace
 
+std::string too_deep_message() { return fmt::format("nesting is deeper than the limit of {} levels", kMaxNesting); }
+
+std::string too_many_nodes_message(std::size_t limit) {
+  return fmt::format("more than the limit of {} nodes, with aliases expanded", limit);
+}
+
 TreeBuilder::TreeBuilder(std::string origin, std::size_t max_nodes)
     : origin_(std::move(origin)), max_nodes_(max_nodes) {}
 
@@ -19,12 +25,12 @@ Error TreeBuilder::error(int line, const std::string& message, std::string hint)
 
 void TreeBuilder::count(const Value& value, std::size_t depth, int line) {
   if (++nodes_ > max_nodes_) {
-    throw error(line, fmt::format("more than the limit of {} nodes, with aliases expanded", max_nodes_));
+    throw error(line, too_many_nodes_message(max_nodes_));
   }
   text_bytes_ += value.text().size();
   if (text_bytes_ > kMaxTextBytes) throw error(line, "more than the limit of 64 MiB of text, with aliases expanded");
   if ((value.is_list() || value.is_map()) && depth >= kMaxNesting) {
-    throw error(line, fmt::format("nesting is deeper than the limit of {} levels", kMaxNesting));
+    throw error(line, too_deep_message());
   }
   for (const auto& item : value.items()) count(item, depth + 1, line);
   for (const auto& [key, member] : value.members()) {

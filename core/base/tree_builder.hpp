@@ -14,6 +14,9 @@ namespace train {
 constexpr std::size_t kMaxNesting = 64;
 constexpr std::size_t kMaxDocumentNodes = 100'000;
 
+std::string too_deep_message();
+std::string too_many_nodes_message(std::size_t limit);
+
 // Turns a parser's events into a Value, refusing duplicate keys and trees past the limits.
 class TreeBuilder {
  public:
@@ -26,9 +29,12 @@ class TreeBuilder {
   const Value& add(Value value);
   // Adds a copy of an earlier node, counting all of it against the limits.
   void repeat(const Value& value, int line);
+  // Counts a copy that is kept beside the tree.
+  void count_copy(const Value& value) { count(value, 0, value.line()); }
   // Makes the next value a YAML merge (<<) into the open map.
   void expect_merge(int line);
   [[nodiscard]] bool wants_key() const;
+  [[nodiscard]] std::size_t nodes() const { return nodes_; }
   Value take() { return std::move(root_); }
   [[nodiscard]] Error error(int line, const std::string& message, std::string hint = {}) const;
 

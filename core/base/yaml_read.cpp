@@ -2,7 +2,8 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include <sstream>
+#include <istream>
+#include <utility>
 
 #include "core/base/json.hpp"
 #include "core/base/tree_builder.hpp"
@@ -67,7 +68,9 @@ class Events : public YAML::EventHandler {
 
  private:
   void remember(YAML::anchor_t anchor, const Value& value) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = value;
+    if (anchor == YAML::NullAnchor) return;
+    tree_.count_copy(value);
+    anchors_[anchor] = value;
   }
   void add(Value value, const YAML::Mark& mark, YAML::anchor_t anchor) {
     value.set_line(mark.line + 1);
@@ -88,6 +91,42 @@ class Events : public YAML::EventHandler {
   std::vector<YAML::anchor_t> open_anchors_;
 };
 
+// yaml-cpp gathers all the tokens of a collection in brackets before it reports the first, at some hundred bytes
+// each. Text that goes on for this long without an event is cut off, and the limit that it has passed is named.
+class GuardedInput : public std::streambuf {
+ public:
+  GuardedInput(std::string_view text, const TreeBuilder& tree) : rest_(text), tree_(tree) {}
+
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
+
+ protected:
+  int_type underflow() override {
+    if (std::exchange(nodes_, tree_.nodes()) != tree_.nodes()) marks_ = depth_ = 0;
+    if (marks_ > 3 * kMaxDocumentNodes / 2) {
+      refusal_ = depth_ > static_cast<std::ptrdiff_t>(kMaxNesting) ? too_deep_message()
+                                                                   : too_many_nodes_message(kMaxDocumentNodes);
+    }
+    if (rest_.empty() || !refusal_.empty()) return traits_type::eof();
+    piece_ = rest_.substr(0, 4096);
+    rest_.remove_prefix(piece_.size());
+    for (const char c : piece_) {
+      marks_ += c == ',' || c == '[' || c == '{' ? 1 : 0;
+      depth_ += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+    }
+    setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
+    return traits_type::to_int_type(piece_[0]);
+  }
+
+ private:
+  std::string_view rest_;
+  const TreeBuilder& tree_;
+  std::string piece_;
+  std::size_t nodes_ = 0;
+  std::size_t marks_ = 0;
+  std::ptrdiff_t depth_ = 0;
+  std::string refusal_;
+};
+
 std::string syntax_hint(const std::string& text) {
   return text.starts_with('\t') || contains(text, "\n\t") ? "indent YAML with spaces, not tabs" : "";
 }
@@ -97,7 +136,8 @@ std::string syntax_hint(const std::string& text) {
 Value parse_yaml(const std::string& text, const std::string& origin) {
   TreeBuilder tree(origin, kMaxDocumentNodes);
   Events events(tree);
-  std::istringstream input(text);
+  GuardedInput guard(text, tree);
+  std::istream input(&guard);
   Value document;
   try {
     for (YAML::Parser parser(input); parser.HandleNextDocument(events);) {
@@ -107,8 +147,10 @@ Value parse_yaml(const std::string& text, const std::string& origin) {
       document = std::move(next);
     }
   } catch (const YAML::Exception& error) {
-    throw tree.error(error.mark.line + 1, "not valid YAML or JSON: " + error.msg, syntax_hint(text));
+    if (guard.refusal().empty())
+      throw tree.error(error.mark.line + 1, "not valid YAML or JSON: " + error.msg, syntax_hint(text));
   }
+  if (!guard.refusal().empty()) throw usage_error(guard.refusal()).at(origin);
   return document;
 }
 

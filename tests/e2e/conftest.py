@@ -32,9 +32,8 @@ def local(train):
 
 @pytest.fixture
 def namespace():
-    space = Namespace()
-    yield space
-    space.close()
+    with Namespace() as space:
+        yield space
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from support.api import Api, ApiProxy, path_of
+from support.api import ApiProxy, add_idle_jobs
 from support.cli import BINARY, ROOT, eventually, example
 from support.cluster import admin_token
 from support.server import Reply
@@ -217,14 +217,7 @@ def test_following_32_pods_takes_under_50_mib_and_no_polling(kube):
 
 @cluster
 def test_a_list_of_2000_jobs(kube, namespace):
-    api = Api()
-    [job] = kube.render("j", "--shell=true")
-    # No controller claims these, so they cost the cluster little.
-    job["spec"]["managedBy"] = "test.example/nobody"
-    for n in range(2000):
-        job["metadata"]["name"] = job["metadata"]["annotations"]["train/name"] = f"j{n}"
-        job["metadata"]["labels"]["odd"] = str(n % 2)
-        api("POST", path_of(job, namespace.name), job)
+    add_idle_jobs(kube, namespace, 2000)
     assert len(set(kube("list", "--format=value(name)").stdout.split())) == 2000
     assert [
         each["name"] for each in kube.json("list", "--filter=labels.odd=1 name~^j19", "--sort-by=~name", "--limit=2")

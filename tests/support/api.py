@@ -40,6 +40,17 @@ def path_of(item, namespace):
     return f"/{'apis' if '/' in version else 'api'}/{version}/namespaces/{namespace}/{item['kind'].lower()}s"
 
 
+def add_idle_jobs(train, namespace, count):
+    api = Api()
+    [job] = train.render("j", "--shell=true")
+    # No controller claims these, so they cost the cluster little.
+    job["spec"]["managedBy"] = "test.example/nobody"
+    for n in range(count):
+        job["metadata"]["name"] = job["metadata"]["annotations"]["train/name"] = f"j{n}"
+        job["metadata"]["labels"]["odd"] = str(n % 2)
+        api("POST", path_of(job, namespace.name), job)
+
+
 class ApiProxy(Server):
     """Passes requests on to the API server. `hidden` API groups answer as if they were not installed."""
 

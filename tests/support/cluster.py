@@ -69,7 +69,10 @@ class Namespace:
     def live_pods(self):
         return [pod for pod in self.get("pods") if pod["status"]["phase"] not in ("Succeeded", "Failed")]
 
-    def close(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
         kubectl("delete", "namespace", self.name, "--wait=false")
 
 

@@ -99,16 +99,19 @@ def azurite(folder):
     return running(command, {"AZURITE_ACCOUNTS": f"{ACCOUNT}:{KEY}"}, "/", folder)
 
 
-def rclone(url, *words):
+def rclone_env(url):
     settings = {
         "PROVIDER": "Minio",
         "ENDPOINT": url,
         "ACCESS_KEY_ID": S3_KEYS["AWS_ACCESS_KEY_ID"],
         "SECRET_ACCESS_KEY": S3_KEYS["AWS_SECRET_ACCESS_KEY"],
     }
-    env = {"RCLONE_CONFIG": "/dev/null", **{f"RCLONE_S3_{name}": value for name, value in settings.items()}}
+    return {"RCLONE_CONFIG": "/dev/null", **{f"RCLONE_S3_{name}": value for name, value in settings.items()}}
+
+
+def rclone(url, *words):
     return subprocess.run(
-        [tool("rclone"), "-q", *map(str, words)], env=env, check=True, stdout=subprocess.PIPE, text=True
+        [tool("rclone"), "-q", *map(str, words)], env=rclone_env(url), check=True, stdout=subprocess.PIPE, text=True
     ).stdout
 
 

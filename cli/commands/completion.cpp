@@ -1,0 +1,60 @@
+
+
+#include "cli/command.hpp"
+#include "cli/complete.hpp"
+
+namespace train::cli {
+namespace {
+
+// Each script hands the words so far to `train completion --`, so that all three shells complete alike.
+constexpr std::string_view kBash = R"script(_train() {
+  local words=() word quoted
+  # Bash cuts words at = and :, so they are joined again.
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD}"; do
+    if ((${#words[@]})) && [[ $word == [=:] || (-n $word && ${words[-1]} == *[=:]) ]]; then words[-1]+=$word; else words+=("$word"); fi
+  done
+  COMPREPLY=()
+  while IFS= read -r word; do
+    printf -v quoted %q "${word#--*=}"
+    COMPREPLY+=("$quoted")
+  done < <("${COMP_WORDS[0]}" completion bash -- "${words[@]}" 2>/dev/null)
+}
+complete -o default -F _train train
+)script";
+
+constexpr std::string_view kZsh = R"script(#compdef train
+_train() {
+  local -a found
+  found=(${(f)"$("${words[1]}" completion zsh -- "${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
+  if (( ${#found} )); then compadd -a found; else compset -P '--*='; _files; fi
+}
+if [[ ${funcstack[1]} == _train ]]; then _train "$@"; else compdef _train train; fi
+)script";
+
+constexpr std::string_view kFish = R"script(function __train_candidates
+    set -l words (commandline -opc)
+    set -l current (commandline -ct)
+    $words[1] completion fish -- $words[2..] "$current" 2>/dev/null
+end
+complete -c train -f -n 'count (__train_candidates) >/dev/null' -a '(__train_candidates)'
+)script";
+
+void run_completion(Call& call) {
+  const auto shell = parse_choice(call.operands[0], {"bash", "zsh", "fish"});
+  if (!call.program_args) {
+    call.terminal.print(shell == "bash" ? kBash : shell == "zsh" ? kZsh : kFish);
+    return;
+  }
+  for (const auto& candidate : complete(*call.program_args, call.terminal)) call.terminal.print(candidate + "\n");
+}
+
+}  // namespace
+
+Command completion_command() {
+  return {"completion", "SHELL [-- WORDS]", "Print the completion script for bash, zsh or fish", R"(
+# For this shell; the packages install all three
+source <(train completion bash))", {},
+          {},           run_completion};
+}
+
+}  // namespace train::cli

@@ -1,0 +1,230 @@
+"""Each benchmark yields what it measured, as a ratio within this run, and the bar for it."""
+
+import json
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+from support import stores
+from support.api import add_idle_jobs
+from support.cli import ROOT, Train, example
+from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
+
+KUBECTL = shutil.which("kubectl")
+
+
+def seconds(train, *commands, runs=20, prepare="true"):
+    """The median time of each command."""
+    report = train.home / "times.json"
+    options = [
+        "-N",
+        "--warmup=1",
+        f"--runs={runs}",
+        "--prepare",
+        shlex.join(["sh", "-c", prepare]),
+        "--export-json",
+        report,
+    ]
+    subprocess.run(
+        ["hyperfine", *options, *(shlex.join(map(str, command)) for command in commands)],
+        cwd=train.cwd,
+        env=train.env,
+        check=True,
+        capture_output=True,
+    )
+    return [result["median"] for result in json.loads(report.read_text())["results"]]
+
+
+def faster(what, times, bar):
+    ours, theirs = times
+    return (
+        what,
+        f"{theirs / ours:.1f} times as fast ({ours * 1000:.1f} ms against {theirs * 1000:.0f} ms)",
+        theirs / ours >= bar,
+    )
+
+
+def on_cluster(train, space):
+    train.env["KUBECONFIG"] = str(kubeconfig())
+    train.use_target("--backend=kubernetes", "-n", space.name, "--image", PYTHON_IMAGE)
+    return [KUBECTL, "-n", space.name]
+
+
+def dry_run(train):
+    words = [
+        "submit",
+        "od",
+        "--backend=kubeflow",
+        "--cloud=aks",
+        "--runtime-version=1.15",
+        "--module-name=od.main",
+        "--dry-run",
+    ]
+    words += ["--config", ROOT / "examples/object-detection/config.yaml"]
+    yield faster(
+        "Dry run of a nine-replica TFJob",
+        seconds(
+            train,
+            train.argv(words),
+            [KUBECTL, "create", "job", "j", "--image=i", "--dry-run=client", "-o=yaml"],
+            runs=100,
+        ),
+        15,
+    )
+    kibibytes = train.measure(*words)[1]
+    yield "Its memory", f"{kibibytes / 1024:.1f} MiB", kibibytes < 15 << 10
+
+
+def submit(train):
+    with Namespace() as space:
+        kubectl = on_cluster(train, space)
+        # No node fits, so that starting pods take no time from either side.
+        words = ["submit", "j", "--nodes=2", "--cpu=900", *example("stdlib")]
+        manifest = train.write("job.yaml", train(*words, "--dry-run").stdout)
+        clear = shlex.join(train.argv(["delete", "j", "--ignore-missing"])) + "; sleep 0.5"
+        yield faster(
+            "Submit with code",
+            seconds(train, train.argv(words), [*kubectl, "create", "-f", manifest], prepare=clear),
+            3,
+        )
+
+
+def read(train):
+    with Namespace() as space:
+        kubectl = on_cluster(train, space)
+        train("submit", "j", "--nodes=2", *example("stdlib"), "--wait")
+        yield faster("status", seconds(train, train.argv(["status", "j"]), [*kubectl, "get", "job", "j"]), 2)
+        add_idle_jobs(train, space, 1999)
+        time.sleep(5)
+        yield faster("list of 2,000 jobs", seconds(train, train.argv(["list"]), [*kubectl, "get", "jobs"], runs=10), 2)
+
+
+def wait(train):
+    with Namespace() as space:
+        kubectl = on_cluster(train, space)
+        delays = []
+        for name in "abcde":
+            train("submit", name, "--shell=sleep 1")
+            ours = train.start("wait", name)
+            subprocess.run(
+                [*kubectl, "wait", f"job/{name}", "--for=condition=Complete"],
+                env=train.env,
+                check=True,
+                capture_output=True,
+            )
+            ended = time.monotonic()
+            assert ours.wait() == 0
+            delays.append(time.monotonic() - ended)
+        yield (
+            "wait, after `kubectl wait` has seen the end",
+            f"at most {max(delays) * 1000:.0f} ms in five jobs",
+            max(delays) < 1,
+        )
+
+
+def diagnosis(train):
+    causes = {
+        "--image=lab.test/missing:1": "cannot pull",
+        "--secret=A=absent/key": "not found",
+        "--mount=source=pvc://absent,path=/d": "claim",
+        "--mount=source=gs://b,path=/d": "cannot be mounted",
+        "--k8s-service-account=absent": "cannot be created",
+        "--cpu=900": "no node fits",
+    }
+    with Namespace() as space:
+        on_cluster(train, space)
+        delays = []
+        for flag, cause in causes.items():
+            start = time.monotonic()
+            process = train.start("submit", "--shell=true", flag, "--wait", "--timeout=60")
+            assert any(cause in line for line in process.stderr if line.startswith("job "))
+            delays.append(time.monotonic() - start)
+            process.kill()
+        yield (
+            "Naming why a job waits",
+            f"median {statistics.median(delays):.1f} s, at most {max(delays):.1f} s of six causes",
+            max(delays) < 15,
+        )
+
+
+def source_tree(folder, files):
+    """Files of 10,000 bytes, cut from Python's own library. It is far larger than gzip's window, so its repeats help neither side."""
+    text = b"".join(path.read_bytes() for path in sorted(Path(sysconfig.get_path("stdlib")).rglob("*.py")))
+    for n in range(files):
+        start = n * 10_000 % (len(text) - 10_000)
+        (folder / f"{n // 100}").mkdir(parents=True, exist_ok=True)
+        (folder / f"{n // 100}/{n}.py").write_bytes(text[start : start + 10_000])
+
+
+def pack(train):
+    source_tree(train.cwd / "src", 10_000)
+    words = ["submit", "j", "--backend=local", "--source=src", "--shell=true"]
+    yield faster(
+        "Packing 100 MB in 10,000 files",
+        seconds(train, train.argv([*words, "--dry-run"]), ["tar", "-czf", "src.tar.gz", "-C", "src", "."], runs=3),
+        1.5,
+    )
+    train(*words, "--wait")
+    ratio = (train.home / ".local/state/train/jobs/j/code.tar.gz").stat().st_size / (
+        train.cwd / "src.tar.gz"
+    ).stat().st_size
+    yield "Its size", f"{ratio:.2f} times tar's", ratio <= 1.15
+
+
+def copy(train):
+    subprocess.run("mkdir large; head -c 1G /dev/urandom >large/file", shell=True, cwd=train.cwd, check=True)
+    source_tree(train.cwd / "small", 5000)
+    with stores.minio(train.home) as url:
+        bucket, rclone = stores.new_bucket(url), stores.tool("rclone")
+        train.env.update(stores.S3_KEYS, AWS_ENDPOINT_URL=url, **stores.rclone_env(url))
+        for folder, what in (("large", "one 1 GiB file"), ("small", "5,000 small files")):
+            ours, theirs = train.argv(["cp", folder, f"s3://{bucket}/x"]), [rclone, "copy", folder, f":s3:{bucket}/x"]
+            yield faster(
+                f"cp of {what}", seconds(train, ours, theirs, runs=3, prepare=f"{rclone} delete :s3:{bucket}; sync"), 1
+            )
+
+
+def growth(train):
+    def replicas(scale):
+        return ["submit", "--dry-run", "--backend=kubeflow", "--image=i", "--shell=x", f"--nodes={400 * scale}"]
+
+    def files(scale):
+        source_tree(train.cwd / f"src{scale}", 1000 * scale)
+        return ["submit", "--dry-run", "--backend=local", f"--source=src{scale}", "--shell=x"]
+
+    def log_lines(scale):
+        train("submit", f"j{scale}", "--backend=local", f"--shell=seq {100_000 * scale}", "--wait")
+        return ["logs", f"j{scale}", "--backend=local"]
+
+    for make in (replicas, files, log_lines):
+        small, large = make(1), make(10)
+        times = seconds(train, train.argv(small), train.argv(large), runs=7)
+        ratios = [times[1] / times[0], train.measure(*large)[1] / train.measure(*small)[1]]
+        yield (
+            f"Ten times the {make.__name__.replace('_', ' ')}",
+            "{:.1f} times the time, {:.1f} times the memory".format(*ratios),
+            max(ratios) <= 11,
+        )
+
+
+def main():
+    missed = 0
+    # Those that leave the cluster busy come last.
+    for benchmark in (dry_run, pack, growth, copy, submit, wait, diagnosis, read):
+        if sys.argv[1:] and benchmark.__name__ not in sys.argv[1:]:
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            for what, figure, holds in benchmark(Train(Path(folder, "bench"))):
+                print(f"{'ok    ' if holds else 'MISSED'}  {what}: {figure}", flush=True)
+                missed += not holds
+    return min(missed, 1)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,68 @@
+"""The manual says what the binary does."""
+
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from support.cli import BINARY, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+EACH_PAGE = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def test_the_reference_is_what_the_code_declares(train):
+    assert (ROOT / "docs/reference.md").read_text() == train("help", "--format=markdown").stdout, (
+        "run: train help --format markdown >docs/reference.md"
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [block for page in PAGES for block in blocks(page, "sh") if block.startswith("train ")],
+    ids=lambda block: block[:30],
+)
+def test_the_commands_run(train, command):
+    (train.cwd / "examples").symlink_to(ROOT / "examples")
+    env = {**train.env, "PATH": f"{BINARY.parent}:{train.env['PATH']}"}
+    result = subprocess.run(
+        ["bash", "-ec", command.replace("/tmp/", f"{train.home}/")],
+        cwd=train.cwd,
+        env=env,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [block for page in PAGES for block in blocks(page, "yaml") if block.startswith("apiVersion: train/")],
+    ids=lambda block: block[21:50],
+)
+def test_the_targets_and_job_files_render(train, text):
+    train.write("../home/.config/train/config.yaml" if "targets:" in text else "job.yaml", text)
+    train.write("dist/od-0.1.tar.gz", "")
+    for flags in [["--target", name, "--image=i", "--shell=x"] for name in yaml.safe_load(text).get("targets", [])] or [
+        ["--config=job.yaml", "--backend=kubeflow"]
+    ]:
+        assert train("submit", "--dry-run", *flags).stdout
+
+
+@EACH_PAGE
+def test_links_lead_somewhere_and_flags_exist(train, page):
+    text = page.read_text()
+    for path, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in [
+            re.sub(r"[^\w]+", "-", title.lower()) for title in re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        ], anchor
+    reference = train("help", "--format=markdown").stdout
+    for flag in set(re.findall(r"`--(?:no-)?([a-z][-a-z0-9]+)[` ]", text)):
+        assert f"--{flag}" in reference

@@ -1,0 +1,131 @@
+// Feeds one input to the parser that its first byte chooses. An Error is a good answer; anything else is a find.
+
+#include <array>
+#include <cstdlib>
+
+#include "cli/filter.hpp"
+#include "cli/job/configs.hpp"
+#include "cli/job/env_file.hpp"
+#include "cli/job/resolve.hpp"
+#include "cli/output.hpp"
+#include "core/base/document.hpp"
+#include "core/base/json.hpp"
+#include "core/base/time.hpp"
+#include "core/base/unicode.hpp"
+#include "core/base/xml.hpp"
+#include "core/base/yaml.hpp"
+#include "core/code/ignore_rules.hpp"
+#include "core/net/redaction.hpp"
+#include "core/spec/spec_check.hpp"
+#include "core/spec/spec_file.hpp"
+#include "core/storage/path_map.hpp"
+
+namespace train::cli {
+namespace {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+void finish_job(Draft& draft) {
+  draft.spec.name = "job";
+  const auto spec = resolve(draft, {}, "project", true);
+  check_spec(spec);
+  const auto file = write_spec(spec);
+  JobSpec again;
+  try {
+    read_spec(Field(parse_yaml(to_yaml(file), "written"), "written"), again);
+  } catch (const Error&) {
+    require(false);
+  }
+  require(to_json(write_spec(again)) == to_json(file));
+}
+
+void command_line(const std::string& text) {
+  // These flags would read this machine's files.
+  for (const auto* flag : {"flags-file", "env-file", "overlay", "local-package-path"}) {
+    if (contains(text, flag)) return;
+  }
+  Draft draft;
+  apply_layer(draft, parse_arguments(split(text, "\n")).uses, false);
+  finish_job(draft);
+}
+
+template <void (*Read)(const Field&, Draft&)>
+void config(const std::string& text) {
+  const auto document = parse_document(decode_text(text), "fuzz");
+  Draft draft;
+  Read(Field(document, "fuzz"), draft);
+  finish_job(draft);
+}
+
+void job_file(const Field& file, Draft& draft) { read_spec(file, draft.spec); }
+
+void uri(const std::string& text) {
+  const auto parsed = parse_uri(text);
+  if (parsed.kind != Uri::Kind::local) require(parse_uri(parsed.text()).text() == parsed.text());
+}
+
+void path_map(const std::string& text) {
+  const auto lines = split(text + "\n\n", "\n");
+  JobSpec spec{.args = lines, .job_dir = lines[2], .path_map = {{lines[0], lines[1]}}};
+  const DataAccess access{.mountable = {Uri::Kind::claim, Uri::Kind::azure_blob, Uri::Kind::nfs},
+                          .fixed_path = [](const Mount&) { return "/m"; }};
+  Notices notices;
+  PathMapper(spec, access, "fuzz", notices).rewrite(redact(text));
+}
+
+void ignore_rules(const std::string& text) {
+  IgnoreRules rules;
+  rules.add("/p", text);
+  (void)rules.verdict("/p/a/b/a/b/a/b/a/b/a/b/aaaaaaaaaaaaaaaaaaaaaaaa.py", false);
+}
+
+void quantity(const std::string& text) {
+  require(parse_bytes(format_quantity(parse_bytes(text))) == parse_bytes(text));
+}
+void cpus(const std::string& text) {
+  require(parse_millicpus(format_millicpus(parse_millicpus(text))) == parse_millicpus(text));
+}
+void duration(const std::string& text) {
+  require(parse_duration(format_duration(parse_duration(text))) == parse_duration(text));
+}
+
+void output(const std::string& text) {
+  const Strings fields{"name", "replicas"};
+  const auto record = parse_yaml("{name: a, replicas: [{index: 0}]}", "fuzz");
+  if (contains(text, "(")) (void)Format(text, fields).print(record, fields);
+  // The C library's regular expressions are not ours to fuzz.
+  if (!contains(text, "~")) parse_filter(text, fields)(record);
+}
+
+void small_formats(const std::string& text) {
+  parse_time(text);
+  parse_xml(text);
+  parse_env_file(text, "fuzz");
+}
+
+}  // namespace
+}  // namespace train::cli
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace train::cli;
+  static constexpr std::array kParsers{command_line,
+                                       config<read_ai_platform_config>,
+                                       config<read_vertex_config>,
+                                       config<job_file>,
+                                       uri,
+                                       path_map,
+                                       ignore_rules,
+                                       quantity,
+                                       cpus,
+                                       duration,
+                                       output,
+                                       small_formats};
+  if (size == 0) return 0;
+  try {
+    kParsers.at(static_cast<std::uint8_t>(data[0] - 'a') % kParsers.size())(std::string(data + 1, data + size));
+  } catch (const train::Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return 0;
+}
