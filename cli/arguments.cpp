@@ -186,7 +186,7 @@ Arguments parse_arguments(const Strings& argv) {
     const auto spelt = long_form(word);
     const auto assignment = split_once(spelt, "=");
     const auto name = assignment ? assignment->first : spelt;
-    const auto flag = find_setting(name.substr(2), "arguments for your program go after --");
+    const auto flag = find_setting(name.substr(2), "see --help; arguments for a job's program go after --");
     const auto& setting = *flag.setting;
     if (assignment && setting.shape == Shape::toggle) {
       throw usage_error(name + " takes no value", fmt::format("write --{0} or --no-{0}", setting.name));

@@ -94,6 +94,7 @@ Format::Format(std::string_view text, const Strings& known) {
     auto name = trim(text.substr(0, open));
     heading_ = !name.ends_with("[no-heading]");
     if (!heading_) name.resize(name.find('['));
+    if (name == "get") name = "value";  // gcloud's other name for it
     kind_ = static_cast<Kind>(std::ranges::find(kNames, parse_choice(name, kNames)) - kNames.begin());
     if (open != std::string_view::npos) {
       if (!text.ends_with(')')) throw usage_error("the list of fields is not closed");

@@ -16,6 +16,8 @@ StorageSession::StorageSession(const Call& call)
 
 std::string StorageSession::mapped(const std::string& location) const {
   if (location.empty()) throw usage_error("a location is empty", "is a shell variable unset?");
+  if (location == "-")
+    throw usage_error("- does not stand for a standard stream here", "name a file; ./- is one called -");
   StringMap map;
   for (const auto& rule : call_.items(find_flag("map")->setting)) {
     const auto [from, to] = split_assignment(rule);

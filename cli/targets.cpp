@@ -61,7 +61,7 @@ Uses read_layer(const Field& map, const std::string& folder, const std::string& 
       }
     } else {
       for (auto& use : read_uses(entry)) {
-        if (use.is(kTarget) || use.is(kFlagsFile) || use.is(kHelp) || use.is(kVersion))
+        if (use.is(kTarget) || use.is(kDryRun) || use.is(kFlagsFile) || use.is(kHelp) || use.is(kVersion))
           throw entry.error("a target cannot hold this flag");
         const auto paths = anchor_paths(use, folder);
         if (!root.empty()) check_trust(use, paths, root);

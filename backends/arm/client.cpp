@@ -52,15 +52,14 @@ std::string Client::url_of(const std::string& path, StringMap query) const {
   return with_query(endpoint_ + path, query);
 }
 
-Response Client::request(const char* method, const std::string& url, const Value& body, bool repeatable) {
+Response Client::request(const char* method, const std::string& url, const Value& body, Request extras) {
   require_same_origin(url, endpoint_);
   const auto text = body.is_null() ? "" : to_json(body);
-  return http_.send({.method = method,
-                     .url = url,
-                     .headers = {{"content-type", text.empty() ? "" : "application/json"}},
-                     .body = text,
-                     .repeatable = repeatable},
-                    &login_);
+  extras.method = method;
+  extras.url = url;
+  extras.body = text;
+  if (!text.empty()) extras.headers["content-type"] = "application/json";
+  return http_.send(extras, &login_);
 }
 
 std::optional<Value> Client::get(const std::string& path) {
@@ -111,10 +110,10 @@ Value Client::send(const char* method, const std::string& path, const Value& bod
   return finish(std::move(response), action_of(method, path));
 }
 
-bool Client::create(const std::string& path, const Value& body) {
+bool Client::create(const std::string& path, const Value& body, const StringMap& headers) {
   for (int tries = 1;; ++tries) {
     try {
-      auto response = request("PUT", url_of(path), body, false);
+      auto response = request("PUT", url_of(path), body, {.headers = headers, .repeatable = false});
       if (response.status == 409 && get(path)) return false;
       finish(std::move(response), action_of("PUT", path));
       return true;

@@ -19,14 +19,14 @@ class Client {
   // Waits for a long operation's end. `body` may be null.
   Value send(const char* method, const std::string& path, const Value& body = {});
   // For a resource that a second PUT would change or start again. False if it is there already, or may be.
-  bool create(const std::string& path, const Value& body);
+  bool create(const std::string& path, const Value& body, const StringMap& headers = {});
 
   [[nodiscard]] HttpClient& http() const { return http_; }
   [[nodiscard]] const std::string& endpoint() const { return endpoint_; }
   Authorizer& login() { return login_; }
 
  private:
-  Response request(const char* method, const std::string& url, const Value& body, bool repeatable = true);
+  Response request(const char* method, const std::string& url, const Value& body, Request extras = {});
   [[nodiscard]] std::string url_of(const std::string& path, StringMap query = {}) const;
   Value finish(Response response, const std::string& action);
 

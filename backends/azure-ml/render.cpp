@@ -74,6 +74,7 @@ class Renderer {
       properties_.slot("queueSettings").set("jobTier", "Spot");
     }
     if (settings_.has(kVmSize)) {
+      check_azure_size(settings_.get(kVmSize), size.accelerator, false, plan_.notices);
       resources.set("instanceType", settings_.get(kVmSize));
     } else if (size != Size() && !settings_.has(arm::kCluster)) {
       resources.set("instanceType", choose_azure_size(size, false, plan_.notices).name);
@@ -82,7 +83,12 @@ class Renderer {
   }
 
   std::string datastore_for(const Uri& uri) {
-    if (auto name = arm::name_for_store(settings_, kDatastore, uri); !name.empty()) return name;
+    auto known = arm::name_for_store(settings_, kDatastore, uri);
+    const bool keyless =
+        known.empty() ? !settings_.is_on(kCopyStorageKey) : contains(settings_.all(kKeylessDatastore), known);
+    // A serverless job has no identity of its own.
+    if (keyless && !settings_.has(arm::kCluster)) properties_.slot("identity").set("identityType", "UserIdentity");
+    if (!known.empty()) return known;
     const bool share = uri.kind == Uri::Kind::azure_files;
     auto name =
         fmt::format("train_{}_{}_{}", share ? "files" : "blob", uri.account, replace_all(uri.container, "-", "_"));
@@ -109,11 +115,12 @@ class Renderer {
     for (const auto& mount : mounts) {
       const auto uri = parse_uri(mount.source);
       const bool output = job_.results && uri.below(*job_.results) && !mount.read_only;
+      const auto datastore = datastore_for(uri);
       auto& entries = properties_.slot(output ? "outputs" : "inputs");
       const auto name = fmt::format("{}_{}", output ? "results" : "data", entries.members().size());
       entries.set(name, Map{{output ? "jobOutputType" : "jobInputType", "uri_folder"},
                             {"mode", mount.read_only ? "ReadOnlyMount" : "ReadWriteMount"},
-                            {"uri", fmt::format("azureml://datastores/{}/paths/{}{}", datastore_for(uri), uri.path,
+                            {"uri", fmt::format("azureml://datastores/{}/paths/{}{}", datastore, uri.path,
                                                 uri.path.empty() ? "" : "/")}});
       places[mount.path] = fmt::format(R"("${{{{{}.{}}}}}")", output ? "outputs" : "inputs", name);
     }
@@ -159,7 +166,9 @@ class Renderer {
       direct.nproc_per_node = 0;
       direct.framework = Framework::unknown;
     }
-    const auto place = distribute(processes);
+    auto place = distribute(processes);
+    if (processes > 1 && installs_anything(spec_, job_.bundle))
+      place += R"( --reuse "$PWD/.train-ready" --turn "$LOCAL_RANK")";
     properties_.set("command",
                     fmt::format("{} {} {} -- {}", line.words(start), place, line.options(job_, spec_, mounts),
                                 line.words(program_words(direct, job_.bundle, role_, default_python(spec_)))));

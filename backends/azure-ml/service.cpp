@@ -67,6 +67,10 @@ class Service : public JobService {
       if (!share && facts["datastoreType"].text() != "AzureBlob") return;
       const Uri uri{share ? Uri::Kind::azure_files : Uri::Kind::azure_blob, facts["accountName"].text(),
                     facts[share ? "fileShareName" : "containerName"].text(), "", "core.windows.net"};
+      if (facts["credentials"]["credentialsType"].text() == "None") {
+        if (settings.is_on(kCopyStorageKey)) return;
+        settings.put(kKeylessDatastore, datastore["name"].text());
+      }
       if (!uri.account.empty() && !uri.container.empty())
         settings.put(kDatastore, uri.text() + "=" + datastore["name"].text());
     });
@@ -83,11 +87,17 @@ class Service : public JobService {
                 facts["fileShareName"].text()),
             "give --copy-storage-key once, to register it");
       }
-      if (!arm_.get(object["id"].text())) arm_.send("PUT", object["id"].text(), Map{{"properties", facts}});
+      if (facts["credentials"].has("secrets") || !arm_.get(object["id"].text()))
+        arm_.send("PUT", object["id"].text(), Map{{"properties", facts}});
     }
     register_code(job, plan.body["properties"]["codeId"].text());
+    StringMap headers;
+    if (plan.body["properties"]["identity"]["identityType"].text() == "UserIdentity") {
+      headers["x-azureml-token"] = AzureLogin(stores_.http(), stores_.login_options(), "https://ml.azure.com").token();
+    }
     // A PUT would change a job that has come meanwhile.
-    if (arm_.get(path_of(job.spec.name)) || !arm_.create(path_of(job.spec.name), plan.body)) return std::nullopt;
+    if (arm_.get(path_of(job.spec.name)) || !arm_.create(path_of(job.spec.name), plan.body, headers))
+      return std::nullopt;
     auto created = status(job.spec.name);
     return created && created->identity.digest == job.identity.digest ? created : std::nullopt;
   }

@@ -46,6 +46,7 @@ void add_volume(Value& volumes, const Uri& uri, const std::string& folder, Plan&
 }
 
 Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const Settings& settings, Notices& notices) {
+  check_azure_size(settings.get(kVmSize), spec.roles.begin()->second.size.accelerator, true, notices);
   Value properties =
       Map{{"vmSize", settings.has(kVmSize) ? settings.get(kVmSize)
                                            : choose_azure_size(spec.roles.begin()->second.size, true, notices).name},

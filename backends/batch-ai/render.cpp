@@ -130,7 +130,7 @@ class Renderer {
     const int workers = count_of_role(spec_, RoleKind::chief) + count_of_role(spec_, RoleKind::worker);
     auto options = trim(line.words(assignments) + " " + line.options(job_, spec_, mounts_));
     if (job_.archive) options += " --code " + line.word(code);
-    if (!job_.bundle.packages.empty() || !job_.bundle.requirements.empty() || !spec_.code.setup.empty()) {
+    if (installs_anything(spec_, job_.bundle)) {
       // Once for each node, whose processes then share the result.
       options += " --reuse $AZ_BATCHAI_JOB_TEMP/train-ready";
       properties_.slot("jobPreparation")

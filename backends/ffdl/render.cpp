@@ -7,6 +7,7 @@
 #include "core/job/one_command.hpp"
 #include "core/job/service_record.hpp"
 #include "core/job/staging.hpp"
+#include "core/net/redaction.hpp"
 #include "core/spec/accelerators.hpp"
 #include "core/spec/machines.hpp"
 
@@ -136,6 +137,15 @@ Plan render(const Job& job, const Settings& settings) {
   const OneCommand line(quote_for_bash, places);
   line.report_mounts(mounts, plan.notices);
   warn_of_foreign_buckets(job, "FfDL", plan.notices);
+  for (const auto& bucket : job.unmounted) {
+    if (bucket.starts_with("s3://"))
+      plan.notices.warn(
+          fmt::format("FfDL gives the program no keys for {0}; mount it with --mount source={0},path=/data", bucket));
+  }
+  for (const auto& mount : spec.mounts) {
+    if (mount.read_only && parse_uri(mount.source).container == buckets.results)
+      plan.notices.ignored("backend ffdl ignores read-only in the job dir's bucket");
+  }
 
   // The manifest has no field for variables.
   Strings start{"env"};
@@ -148,6 +158,8 @@ Plan render(const Job& job, const Settings& settings) {
   if (std::ssize(command) > 127 * kKiB)
     throw usage_error("FfDL passes the whole command as one variable, and it is longer than 127 KiB",
                       "send long arguments with --file");
+  if (redact(command) != command)
+    plan.notices.warn("the command holds a signed URL, and FfDL prints it to the job's log");
   framework.set("command", command);
 
   plan.body = Map{

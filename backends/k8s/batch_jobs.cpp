@@ -113,6 +113,11 @@ Plan render_job_set(const Job& job, const Settings& settings, const BatchOptions
     jobs.push(Map{{"name", group.name}, {"replicas", group.jobs}, {"template", job_template}});
     if (decides_success(spec, group.role)) deciding.push_back(group.name);
   }
+  if (spec.max_run_time && spec.max_restarts > 0)
+    rendering.notices().warn("in a JobSet, --max-run-time counts anew after each restart");
+  if (spec.success == SuccessRule::chief && replica_count(spec) > 1 && rendering.layout().groups.size() == 1) {
+    rendering.notices().ignored("--success is ignored: a JobSet of TPU slices ends when all their hosts do");
+  }
   // The deadline is --max-run-time or a cancel, and neither calls for a restart.
   const Value deadline_is_final =
       Map{{"name", "deadline"}, {"action", "FailJobSet"}, {"onJobFailureReasons", Strings{"DeadlineExceeded"}}};

@@ -98,7 +98,9 @@ void tolerate(Value& pod_spec, std::string_view key, std::string_view value) {
 void place_pod(Value& pod_spec, const Accelerator& gpus, bool spot, const std::string& cloud, const Settings& settings,
                Notices& notices) {
   const bool unknown = cloud.empty() || cloud == "none";
-  if (gpus.count > 0) {
+  check_azure_size(settings.get(kVmSize), gpus, false, notices);
+  // A replica with no GPU goes to the GPU pool too, if --vm-size names one of the N series.
+  if (gpus.count > 0 || settings.get(kVmSize).starts_with("Standard_N")) {
     tolerate(pod_spec, kGpuResource, "");
     if (cloud == "aks") tolerate(pod_spec, "sku", "gpu");
     const bool chosen_by_user = settings.has(kVmSize) || (unknown && settings.has(kNodeSelector));
@@ -112,7 +114,8 @@ void place_pod(Value& pod_spec, const Accelerator& gpus, bool spot, const std::s
   }
   for (const auto& selector : settings.all(kNodeSelector)) {
     const auto pair = split_once(selector, "=");
-    if (!pair) throw usage_error(fmt::format("--node-selector: '{}' is not KEY=VALUE", selector));
+    if (!pair || !only_alnum_or(pair->first, "-_./") || !only_alnum_or(pair->second, "-_."))
+      throw usage_error(fmt::format("--node-selector: '{}' is not KEY=VALUE", selector));
     require(pod_spec, {{pair->first, {pair->second}}});
   }
 }

@@ -116,12 +116,18 @@ void Rendering::add_static_variables(const PodGroup& group, Value& env) {
     index = "$(TRAIN_INDEX)";
     rank = group.first_rank == 0 ? index : "";
   }
+  // Elsewhere an operator or the TPU gives the framework its rank.
+  if (rank.empty() && *layout_.kind == kJobSet && !spec_.tpu && !sets_tf_config(spec_)) {
+    throw usage_error(fmt::format("an image's own entrypoint cannot be told its rank in {} pods", group.pods),
+                      "name the program with --command, or give --no-chief");
+  }
   if (rank.empty()) {
     notices().warn(fmt::format("an image's own entrypoint gets no TRAIN_RANK in {} pods here; --command would set it",
                                name_of(group.role)));
   }
   for (const auto& [name, value] : replica_variables(spec_, addresses_, group.role, index, rank)) {
-    if (env.find("name", name).is_null()) env.push(Map{{"name", name}, {"value", value}});
+    if (env.find("name", name).is_null() && (!rank.empty() || !name.starts_with("JAX_")))
+      env.push(Map{{"name", name}, {"value", value}});
   }
 }
 
@@ -185,6 +191,12 @@ Value Rendering::pod_template(const PodGroup& group) {
   auto main = container(group, result.slot("spec"));
   add_volumes(main, result);
   add_mounts(main, result, mounts_, spec_, settings_);
+  Strings paths;
+  for (const auto& entry : main["volumeMounts"].items()) {
+    if (contains(paths, entry["mountPath"].text()))
+      throw usage_error("train itself mounts something at " + entry["mountPath"].text(), "choose another path");
+    paths.push_back(entry["mountPath"].text());
+  }
   auto& pod_spec = result.slot("spec");
   pod_spec.slot("containers").push(std::move(main));
   pod_spec.set_if("serviceAccountName", settings_.get(kServiceAccount));

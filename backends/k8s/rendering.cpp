@@ -29,6 +29,11 @@ void check_names(const JobSpec& spec, const Settings& settings) {
   check(kNamespace.name, settings.get(kNamespace), "-");
   check(kServiceAccount.name, settings.get(kServiceAccount), "-.");
   check("queue", spec.queue, "-.");
+  check("storage-secret", spec.storage_secret, "-.");
+  for (const auto& secret : settings.all(kImagePullSecret)) check(kImagePullSecret.name, secret, "-.");
+  for (const auto& mount : spec.mounts) {
+    if (const auto uri = parse_uri(mount.source); uri.kind == Uri::Kind::claim) check("mount", uri.container, "-.");
+  }
 }
 
 }  // namespace

@@ -13,7 +13,9 @@ Capabilities capabilities_with(Capabilities own) {
   using enum Feature;
   own.insert({{tpus, {Support::refused, "use --backend gke-tpu"}},
               {google_settings,
-               {Support::refused, "remove it; on a cluster, --k8s-service-account chooses the job's identity"}},
+               {Support::refused,
+                "only Google's service has that; on a cluster, --k8s-service-account gives a job its identity and "
+                "--start-timeout limits a wait"}},
               {run_time_limit, {Support::yes, "waiting for nodes counts"}}});
   for (const auto feature : {image,
                              entrypoint,

@@ -82,6 +82,10 @@ void note_differences(const JobSpec& spec, const k8s::Layout& layout, Notices& n
     notices.ignored(
         fmt::format("a {} restarts only the replica that failed; --backend kubernetes restarts them together", kind));
   }
+  for (const auto& name : several ? framework_variable_names() : Strings()) {
+    if (spec.env.contains(name))
+      notices.warn(fmt::format("the operator may set {} too, and its value then wins", name));
+  }
   if (spec.spot)
     notices.note(fmt::format("a {} replaces an evicted pod, but fails if the pod is first reported as failed", kind));
   if (!spec.queue.empty()) {

@@ -14,8 +14,10 @@ namespace {
 // The stock runtimes' name for both the Job and its container.
 constexpr const char* kNode = "node";
 
-Value runtime_reference(const JobSpec& spec, const Settings& settings) {
-  const bool own_runtime = spec.framework == Framework::jax || spec.framework == Framework::xgboost;
+// The launcher sets every framework's variables, so PyTorch's runtime serves where a release has no other.
+Value runtime_reference(const JobSpec& spec, const Settings& settings, const std::string& release) {
+  const bool own_runtime =
+      release >= "2.2" && (spec.framework == Framework::jax || spec.framework == Framework::xgboost);
   const auto name = settings.get(kRuntime, (own_runtime ? name_of(spec.framework) : "torch") + "-distributed");
   const auto parts = split_once(name, "/");
   if (!parts) return Map{{"name", name}};
@@ -36,8 +38,11 @@ Value take_trainer(Value& container, const JobSpec& spec) {
   // Trainer sets these itself, and refuses a job that does.
   const auto is_trainers = [&](const Value& variable) {
     const auto& name = variable["name"].text();
-    return (name.starts_with("PET_") || name.starts_with("JAX_")) && !spec.env.contains(name) &&
-           !spec.secrets.contains(name);
+    const bool reserved = name == "PET_NPROC_PER_NODE" || ((name.starts_with("PET_") || name.starts_with("JAX_")) &&
+                                                           contains(framework_variable_names(), name));
+    if (reserved && (spec.env.contains(name) || spec.secrets.contains(name)))
+      throw usage_error("Kubeflow Trainer sets " + name + " itself", "leave that variable out");
+    return reserved;
   };
   std::erase_if(container.slot("env").edit_items(), is_trainers);
   Value trainer;
@@ -91,9 +96,9 @@ void fit_to_release(Value& pod, const std::string& release, Notices& notices) {
 void set_pod_patch(Value& body, Value pod, const std::string& release, Notices& notices) {
   const Value targets = List(1, Map{{"name", kNode}});
   if (release == "2.0") {
-    notices.warn(
-        "Trainer 2.0 cannot label or annotate pods, so an Istio sidecar or a storage driver's annotation is out of "
-        "train's hands");
+    if (pod["metadata"]["annotations"].has("gke-gcsfuse/volumes"))
+      throw usage_error("Trainer 2.0 cannot annotate pods, as a gs:// mount needs", "use --backend kubernetes");
+    notices.warn("Trainer 2.0 cannot label or annotate pods, so train cannot keep an Istio sidecar out of them");
     pod = Value(pod["spec"]);
   }
   if (release < "2.2") {
@@ -115,6 +120,10 @@ void note_differences(const JobSpec& spec, const Settings& settings, Notices& no
         "only a runtime of your own (--trainer-runtime) can change that");
   }
   if (spec.max_restarts > 0) notices.ignored("--max-restarts is ignored: a TrainJob's runtime decides its restarts");
+  if (!spec.queue.empty())
+    notices.warn(
+        "Kueue up to 0.19.2 may leave a TrainJob that has volumes suspended for ever; --backend kubernetes avoids "
+        "that");
   if (spec.ttl) notices.ignored("--ttl is ignored: a TrainJob has none");
   if (replica_count(spec) > 1 && success_rule(spec) == SuccessRule::chief) {
     const auto* message = "a TrainJob ends when all its replicas do, not with its chief";
@@ -142,7 +151,7 @@ Plan render_train_job(const Job& job, const Settings& settings) {
        .host = [&](const k8s::PodGroup&, int, int pod) { return fmt::format("{0}-node-0-{1}.{0}", name, pod); },
        .can_share_processes = false});
   auto pod = rendering.pod_template(group);
-  Value body = Map{{"runtimeRef", runtime_reference(spec, settings)}};
+  Value body = Map{{"runtimeRef", runtime_reference(spec, settings, release)}};
   body.set("trainer", take_trainer(pod.slot("spec").slot("containers").edit_items().at(0), spec));
   if (spec.max_run_time) {
     if (release < "2.2")

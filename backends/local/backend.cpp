@@ -15,6 +15,20 @@ namespace {
 
 constexpr int kMaxLocalReplicas = 256;
 
+// A job that sends code runs in a copy of it, where the caller's other files are not.
+void warn_of_unseen_paths(const Job& job, Notices& notices) {
+  for (const auto& word : job.spec.args) {
+    const auto path = normal_path(split(word, "=").back());
+    const auto sent = job.bundle.files.lower_bound(path);
+    if (!contains(path, "/") && !is_regular_file(path)) continue;
+    if (path.starts_with('/') || !path_exists(path) ||
+        (sent != job.bundle.files.end() && sent->first.starts_with(path)))
+      continue;
+    notices.warn(
+        fmt::format("the job runs in a copy of its code, which lacks {}; write it as {}", path, absolute_path(path)));
+  }
+}
+
 class LocalBackend : public Backend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
@@ -75,6 +89,7 @@ class LocalBackend : public Backend {
       if (mount.read_only)
         plan.notices.ignored(fmt::format("backend local ignores read-only, so the job can write to {}", mount.source));
     }
+    if (job.archive) warn_of_unseen_paths(job, plan.notices);
     plan.deferred.emplace_back("choose free ports");
     return plan;
   }

@@ -35,12 +35,15 @@ class Renderer {
     spec_.roles.begin()->second.replicas = 1;
     if (replica_count(job.spec) > 1)
       plan_.notices.warn(
-          "Vertex counts a TPU slice as one replica, so every host has TRAIN_RANK 0; the TPU's own variables tell them "
-          "apart");
+          "Vertex counts a TPU slice as one replica, so every host has TRAIN_RANK 0 and no framework variables; the "
+          "TPU's own tell them apart");
   }
 
   Plan render() {
     auto labels = spec_.labels;
+    for (const std::string ours : {kJobLabel, kDigestLabel, kRolesLabel}) {
+      if (labels.contains(ours)) throw usage_error("the label " + ours + " is set by train", "choose another key");
+    }
     labels[kJobLabel] = dns_name(spec_.name, 63);
     labels[kDigestLabel] = job_.identity.digest;
     labels[kRolesLabel] = replace_all(replace_all(role_layout(spec_), ":", "-"), ",", "_");
@@ -166,6 +169,8 @@ class Renderer {
     for (const auto& [name, location] : job_.bundle.remote_files)
       append(command, {"--from", gcs_path(parse_uri(location), "a package"), "--fetch", name});
     append(command, launcher_options(spec_, job_.bundle, role, default_python(spec_)));
+    for (const auto& name : replica_count(job_.spec) > replica_count(spec_) ? framework_variable_names() : Strings())
+      append(command, {"--keep", name});
     command.emplace_back("--");
     return command;
   }

@@ -18,6 +18,9 @@
 namespace train::cli {
 namespace {
 
+constexpr const char* kMasked =
+    "a secret is masked as ***, so this output would not run as it is; --show-secrets prints it whole";
+
 JobSpec checked_spec(const Call& call, const Backend* backend, Notices& notices) {
   auto spec = build_spec(call, backend, notices);
   if (spec.name.empty() && call.operands.empty()) {
@@ -43,7 +46,7 @@ void print_spec(const Call& call) {
   Notices notices;
   auto file = write_spec(checked_spec(call, nullptr, notices));
   notices.flush(call.terminal, call.is_on(kStrict));
-  if (!call.is_on(kShowSecrets)) file = redacted(std::move(file));
+  if (!call.is_on(kShowSecrets) && std::exchange(file, redacted(file)) != file) call.terminal.warn(kMasked);
   call.terminal.print(wants_json(call).value_or(false) ? to_pretty_json(file) : to_yaml(file));
 }
 
@@ -70,7 +73,7 @@ class Submit {
   explicit Submit(const Call& call) : call_(call), session_(call), mode_(call.get(kDryRun)) {}
 
   void run() {
-    const bool waits = call_.is_on(kWait) || call_.is_on(kStreamLogs);
+    const bool waits = is_to_wait();
     check_waiting_flags(waits);
     const auto format = job_format(call_, waits ? "yaml(jobId,state,startTime,endTime)" : "yaml(jobId,state)");
     Waiter waiter(call_, session_, format);
@@ -94,6 +97,15 @@ class Submit {
   }
 
  private:
+  // The command line's --async or --no-wait beats a target that waits.
+  [[nodiscard]] bool is_to_wait() const {
+    const auto any = [&](const auto& says) { return std::ranges::any_of(call_.uses, says); };
+    if (any([](const Use& use) { return use.is(kAsync) ? use.is_on() : use.is(kWait) && !use.is_on(); })) {
+      return any([&](const Use& use) { return (use.is(kWait) || use.is(kStreamLogs)) && call_.is_on(*use.setting); });
+    }
+    return call_.is_on(kWait) || call_.is_on(kStreamLogs);
+  }
+
   void check_waiting_flags(bool waits) const {
     for (const auto& use : call_.uses) {
       if (waits && use.is(kAsync) && use.is_on())
@@ -133,6 +145,7 @@ class Submit {
     if (style.show_secrets) fill_in_keys(plan_, session_.stores());
     if (mode_ == "server") session_.service().validate(plan_);
     call_.terminal.print(print_plan(plan_, style));
+    if (!style.show_secrets && redacted(plan_.body) != plan_.body) call_.terminal.warn(kMasked);
     for (const auto& secret : style.show_secrets ? List() : plan_.secrets) {
       call_.terminal.note(
           fmt::format("left out: the Secret {} (--show-secrets prints it)", secret["metadata"]["name"].text()));

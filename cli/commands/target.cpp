@@ -44,7 +44,12 @@ Uses storable_uses(const Call& call) {
   for (auto use : call.uses) {
     const auto group = find_flag(use.setting->name)->group;
     if (group == Group::gcloud) continue;
-    if (use.is(kTarget)) throw usage_error("a target cannot hold --target");
+    if (use.is(kTarget) || use.is(kDryRun)) throw usage_error("a target cannot hold " + use.place);
+    const auto name = use.setting->name == "env" ? upper(split(use.text(), "=")[0]) : "";
+    if (contains(name, "SECRET") || contains(name, "PASSWORD") || name.ends_with("TOKEN") || name.ends_with("_KEY")) {
+      call.terminal.warn(fmt::format("{0} is stored as plain text; if it is a secret, store --secret {0} in its place",
+                                     split(use.text(), "=")[0]));
+    }
     for (const auto& value : use.values) {
       if (redact(value) != value)
         throw usage_error("the value holds a secret, and target files hold none", "give it as a flag each time")
@@ -58,6 +63,17 @@ Uses storable_uses(const Call& call) {
   return uses;
 }
 
+// The values that `target` has for a repeating flag, and then the `fresh` ones.
+Value added_up(const Value& target, const std::string& key, const Value& fresh) {
+  auto items =
+      target.has(key) ? entries_of(read_uses(Field(target[key], user_targets_path(), key)))[key].items() : List();
+  std::erase_if(items, [&](const Value& old) { return std::ranges::count(fresh.items(), old) > 0; });
+  // These are one value that is written in parts.
+  if (key == "args" || key == "command" || key == "worker-pool-spec") items.clear();
+  items.insert(items.end(), fresh.items().begin(), fresh.items().end());
+  return items;
+}
+
 void run_add(Call& call) {
   const auto& name = call.operands[0];
   if (name.empty() || !only_alnum_or(name, "-_."))
@@ -69,7 +85,10 @@ void run_add(Call& call) {
   const bool is_new = !file.document()["targets"].has(name);
   if (!backend && !contains(targets.names(), name))
     throw usage_error("a new target needs --backend", "choose from " + join(backend_names(), ", "));
-  for (const auto& [key, value] : entries.members()) file.set({"targets", name, key}, value);
+  for (const auto& [key, value] : entries.members()) {
+    file.set({"targets", name, key},
+             find_flag(key)->setting.repeats ? added_up(file.document()["targets"][name], key, value) : value);
+  }
   file.save();
   call.terminal.note(fmt::format("{} target {} in {}", is_new ? "added" : "updated", name, user_targets_path()));
   if (targets.default_name() != name)

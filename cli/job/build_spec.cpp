@@ -19,6 +19,8 @@ JobSpec build_spec(const Call& call, const Backend* backend, Notices& notices) {
   Draft draft{.dialect = call.dialect};
   for (const auto& layer : call.target.layers) apply_layer(draft, layer, true);
   if (const auto config = call.get(kConfig); !config.empty()) read_config(config, draft);
+  if (std::ranges::count_if(call.uses, [](const Use& use) { return use.is(kConfig); }) > 1)
+    draft.notices.ignored("only the last --config counts, as in gcloud");
   apply_layer(draft, call.uses, false);
   if (call.program_args) {
     if (draft.has_applied("args"))

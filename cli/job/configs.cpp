@@ -27,6 +27,7 @@ void read_job_file(const Field& file, Draft& draft) {
 
 void read_config(const std::string& path, Draft& draft) {
   if (contains(path, "://")) throw usage_error("--config reads only local files", "fetch it first, with `train cp`");
+  draft.in_target = false;
   const auto document = read_document(path);
   const Field file(document, path == "-" ? "stdin" : path);
   Strings keys;

@@ -69,6 +69,7 @@ void Draft::set_machine(RoleKind kind, std::string_view machine_type) {
   const auto machine = resolve_machine_type(machine_type);
   auto& size = role(kind).size;
   size.machine_type = machine.machine_type;
+  if (in_target) target_machines.insert(size.machine_type);
   if (machine.accelerator.count > 0 || !attached_gpus.contains(kind)) size.accelerator = machine.accelerator;
 }
 
@@ -92,7 +93,10 @@ void Draft::set_accelerator(RoleKind kind, std::string_view type, int count) {
 
 void Draft::set_args(Strings args) {
   spec.args = std::move(args);
-  for (auto& [kind, each] : spec.roles) each.args.reset();
+  for (auto& [kind, each] : spec.roles) {
+    // Vertex's flags reach every pool. Elsewhere, a role with a program of its own keeps the arguments for it.
+    if (!pools.empty() || !each.program) each.args.reset();
+  }
 }
 
 void Draft::forget_roles() {

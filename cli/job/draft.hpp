@@ -31,6 +31,7 @@ struct Draft {
   Strings applied;
   // Sizes for all roles. A target's fill gaps; the command line's beat what a role has.
   Size default_size;
+  std::set<std::string> target_machines;
   Size forced_size;
   std::optional<Accelerator> forced_gpus;
   // Roles whose GPUs were named, and do not come with their machine type.

@@ -59,8 +59,11 @@ void apply_common_size(const Draft& draft, RoleKind kind, Size& size) {
   const auto choose = [](std::int64_t forced, std::int64_t own, std::int64_t fallback) {
     return forced > 0 ? forced : own > 0 ? own : fallback;
   };
-  size.millicpus = choose(draft.forced_size.millicpus, size.millicpus, draft.default_size.millicpus);
-  size.memory_bytes = choose(draft.forced_size.memory_bytes, size.memory_bytes, draft.default_size.memory_bytes);
+  // A target's sizes beat only a target's own machine type.
+  const auto fallback =
+      size.machine_type.empty() || draft.target_machines.contains(size.machine_type) ? draft.default_size : Size();
+  size.millicpus = choose(draft.forced_size.millicpus, size.millicpus, fallback.millicpus);
+  size.memory_bytes = choose(draft.forced_size.memory_bytes, size.memory_bytes, fallback.memory_bytes);
   if (kind == ps) return;
   if (size.accelerator.count == 0 && !draft.spec.tpu) size.accelerator = draft.default_size.accelerator;
   if (const auto& gpus = draft.forced_gpus) {
@@ -71,7 +74,9 @@ void apply_common_size(const Draft& draft, RoleKind kind, Size& size) {
 void resolve_roles(Draft& draft) {
   auto& roles = draft.spec.roles;
   const bool flags_made_roles = !draft.sized_like_chief.empty();
-  if (!roles.contains(worker) || flags_made_roles) draft.role(chief);
+  if (!roles.contains(worker) || roles.at(worker).replicas == 0 || flags_made_roles) draft.role(chief);
+  if (draft.nodes && draft.has_applied("worker-count"))
+    throw usage_error("--nodes and --worker-count both say how many workers there are", "keep one of the two");
   resolve_tpu_nodes(draft);
   if (draft.nodes) {
     const bool chiefless = !roles.contains(chief);
@@ -81,7 +86,8 @@ void resolve_roles(Draft& draft) {
   for (auto& [kind, role] : roles) {
     if (kind != chief && role.replicas == 0 && (role.size != Size() || !role.image.empty()) &&
         !draft.sized_like_chief.contains(kind)) {
-      draft.notices.ignored(fmt::format("the settings for {} replicas are ignored: their count is 0", name_of(kind)));
+      draft.notices.ignored(
+          fmt::format("the settings for {} replicas are ignored, as no count is given for them", name_of(kind)));
     }
     if (draft.sized_like_chief.contains(kind) && roles.contains(chief))
       size_like_chief(role.size, roles.at(chief).size, kind);
@@ -183,6 +189,15 @@ void resolve_labels(Draft& draft) {
 void warn_of_slips(Draft& draft) {
   const auto& spec = draft.spec;
   const auto& program = spec.program;
+  const bool program_given =
+      draft.has_applied("module-name") || draft.has_applied("script") || draft.has_applied("shell");
+  for (const auto& [kind, role] : spec.roles) {
+    if (draft.has_applied("image") && !role.image.empty())
+      draft.notices.warn(
+          fmt::format("--image does not reach the {}, which has its own: {}", name_of(kind), role.image));
+    if (program_given && role.program)
+      draft.notices.warn(fmt::format("the {} keeps the program that the config gives it", name_of(kind)));
+  }
   if (program.kind == Program::Kind::command && program.words.size() == 1 && contains(program.words[0], " ")) {
     draft.notices.warn(fmt::format(
         "--command takes '{}' as one program's name; separate words with commas, or use --shell", program.words[0]));

@@ -1,8 +1,13 @@
 #include "core/base/digest.hpp"
 
+// The older digest functions need no providers, whose loading would take as long as all the rest of a dry run.
+#define OPENSSL_API_COMPAT 10101
+
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
+#include <openssl/md5.h>
 #include <openssl/pem.h>
+#include <openssl/sha.h>
 #include <charconv>
 
 #include "core/base/error.hpp"
@@ -17,19 +22,27 @@ unsigned char* raw_buffer(std::string& bytes) { return reinterpret_cast<unsigned
 
 }  // namespace
 
-Hasher::Hasher(Algorithm algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  if (EVP_DigestInit_ex(context_.get(), algorithm == Algorithm::md5 ? EVP_md5() : EVP_sha256(), nullptr) != 1) {
-    throw Error(ErrorKind::io, "OpenSSL on this machine refuses to compute a checksum");
-  }
+struct Hasher::State {
+  Algorithm algorithm;
+  SHA256_CTX sha256;
+  MD5_CTX md5;
+};
+
+Hasher::Hasher(Algorithm algorithm)
+    : state_(new State{algorithm}, [](State* state) { std::default_delete<State>()(state); }) {
+  SHA256_Init(&state_->sha256);
+  MD5_Init(&state_->md5);
 }
 
-void Hasher::add(std::string_view bytes) { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
+void Hasher::add(std::string_view bytes) {
+  state_->algorithm == Algorithm::md5 ? MD5_Update(&state_->md5, bytes.data(), bytes.size())
+                                      : SHA256_Update(&state_->sha256, bytes.data(), bytes.size());
+}
 
 std::string Hasher::finish() {
-  std::string digest(EVP_MAX_MD_SIZE, '\0');
-  unsigned size = 0;
-  EVP_DigestFinal_ex(context_.get(), raw_buffer(digest), &size);
-  digest.resize(size);
+  const bool is_md5 = state_->algorithm == Algorithm::md5;
+  std::string digest(is_md5 ? MD5_DIGEST_LENGTH : SHA256_DIGEST_LENGTH, '\0');
+  is_md5 ? MD5_Final(raw_buffer(digest), &state_->md5) : SHA256_Final(raw_buffer(digest), &state_->sha256);
   return digest;
 }
 

@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-struct evp_md_ctx_st;
-
 namespace train {
 
 class Hasher {
@@ -18,7 +16,8 @@ class Hasher {
   std::string finish();
 
  private:
-  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+  struct State;
+  std::unique_ptr<State, void (*)(State*)> state_;
 };
 
 std::string sha256_hex(std::string_view bytes);

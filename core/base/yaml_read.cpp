@@ -128,6 +128,9 @@ class GuardedInput : public std::streambuf {
 };
 
 std::string syntax_hint(const std::string& text) {
+  if (contains("\n" + text, "\n```")) return "remove the ``` lines that came along from a web page";
+  if (contains(text, "\u00a0"))
+    return "the file has a no-break space, as text pasted from a web page may; type a plain one";
   return text.starts_with('\t') || contains(text, "\n\t") ? "indent YAML with spaces, not tabs" : "";
 }
 

@@ -41,6 +41,7 @@ class Collector {
     if (!code_.source.empty()) {
       check_folder(code_.source, "--source");
       add_folder(bundle_.files, code_.source, "", notices_);
+      leave_out_results(spec.job_dir);
       if (bundle_.files.empty())
         throw usage_error(code_.source + " has no files that the ignore rules let in").at("--source");
     }
@@ -50,6 +51,7 @@ class Collector {
     for (const auto& [kind, role] : spec.roles) {
       const auto& program = program_of(spec, kind);
       if (program.kind == Program::Kind::script) add_script(program.words[0]);
+      if (program.kind == Program::Kind::module) check_module(program.words[0]);
     }
     for (const auto& file : code_.files) add(base_name(file.path), named_file(file.path, "--file"));
     return std::move(bundle_);
@@ -62,6 +64,24 @@ class Collector {
       throw usage_error(fmt::format("{} and {} would both be sent as {}", other->second.path, file.path, name),
                         "rename one of them");
     }
+  }
+
+  // Otherwise a job's own output would make the same command another job.
+  void leave_out_results(const std::string& job_dir) {
+    if (job_dir.empty() || is_remote(job_dir)) return;
+    const auto inside = path_below(real_path(code_.source), real_path(job_dir)).value_or("");
+    if (!inside.empty() &&
+        std::erase_if(bundle_.files, [&](const auto& file) { return file.first.starts_with(inside + "/"); }) > 0) {
+      notices_.note(fmt::format("left out {}, the job dir", inside));
+    }
+  }
+
+  void check_module(const std::string& module) const {
+    if (code_.package_path.empty()) return;
+    const auto package = base_name(absolute_path(code_.package_path));
+    const auto file = replace_all(module, ".", "/") + ".py";
+    if (bundle_.files.contains(file) || !bundle_.files.contains(package + "/" + file)) return;
+    notices_.warn(fmt::format("{0} is inside the package {1}; did you mean --module-name {1}.{0}?", module, package));
   }
 
   void add_package(const std::string& package) {

@@ -65,6 +65,13 @@ std::string_view launcher_script() {
       ;
 }
 
+Strings framework_variable_names() {
+  return split(
+      "TF_CONFIG RANK WORLD_SIZE MASTER_ADDR MASTER_PORT PET_NODE_RANK PET_NNODES "
+      "PET_MASTER_ADDR PET_MASTER_PORT JAX_PROCESS_ID JAX_NUM_PROCESSES JAX_COORDINATOR_ADDRESS",
+      " ");
+}
+
 bool sets_tf_config(const JobSpec& spec) {
   return spec.framework == Framework::unknown || spec.framework == Framework::tensorflow;
 }
@@ -108,8 +115,12 @@ StringMap role_variables(const JobSpec& spec, RoleKind role) {
   return variables;
 }
 
+bool installs_anything(const JobSpec& spec, const Bundle& bundle) {
+  return !bundle.packages.empty() || !bundle.requirements.empty() || !spec.code.setup.empty();
+}
+
 bool needs_preparation(const JobSpec& spec, const Bundle& bundle) {
-  return !bundle.files.empty() || !bundle.packages.empty() || !spec.code.setup.empty();
+  return !bundle.files.empty() || installs_anything(spec, bundle);
 }
 
 Strings launcher_options(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python) {
@@ -118,10 +129,7 @@ Strings launcher_options(const JobSpec& spec, const Bundle& bundle, RoleKind rol
   if (spec.tf_master) append(options, {"--tf-chief", "master"});
   if (python != "python3") append(options, {"--python", python});
   const auto own = user_variables(spec, role);
-  for (const auto& name :
-       split("TF_CONFIG RANK WORLD_SIZE MASTER_ADDR MASTER_PORT PET_NODE_RANK PET_NNODES "
-             "PET_MASTER_ADDR PET_MASTER_PORT JAX_PROCESS_ID JAX_NUM_PROCESSES JAX_COORDINATOR_ADDRESS",
-             " ")) {
+  for (const auto& name : framework_variable_names()) {
     if (own.contains(name) || spec.secrets.contains(name)) append(options, {"--keep", name});
   }
   if (!spec.code.setup.empty()) append(options, {"--setup", spec.code.setup});

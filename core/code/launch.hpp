@@ -23,6 +23,8 @@ struct Addresses {
   std::string rendezvous_port = std::to_string(kRendezvousPort);
 };
 
+// All that the launcher may set for a framework.
+Strings framework_variable_names();
 bool sets_tf_config(const JobSpec& spec);
 std::string default_python(const JobSpec& spec);
 
@@ -34,6 +36,7 @@ Strings program_words(const JobSpec& spec, const Bundle& bundle, RoleKind role, 
 // The user's variables, and those of ours that every replica of `role` shares.
 StringMap role_variables(const JobSpec& spec, RoleKind role);
 
+bool installs_anything(const JobSpec& spec, const Bundle& bundle);
 // Whether there is code to unpack or something to install.
 bool needs_preparation(const JobSpec& spec, const Bundle& bundle);
 

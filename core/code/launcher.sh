@@ -13,7 +13,7 @@ tl_newline='
 '
 tl_roles=chief:1 tl_rank=0 tl_hosts='' tl_port=29500 tl_framework=none tl_chief=chief tl_keep=''
 tl_python=python3 tl_work='' tl_code='' tl_digest='' tl_packages='' tl_requirements='' tl_setup=''
-tl_from='' tl_fetches='' tl_moves='' tl_texts='' tl_report='' tl_reuse='' tl_placed=''
+tl_from='' tl_fetches='' tl_moves='' tl_texts='' tl_report='' tl_reuse='' tl_turn=0 tl_placed=''
 while [ "$1" != -- ]; do
   case $1 in
     --roles) tl_roles=$2 ;;               # chief:1,worker:2
@@ -26,6 +26,7 @@ while [ "$1" != -- ]; do
     --place) tl_placed=$2 ;;              # tf-config: the rank and hosts are in the service's TF_CONFIG
     --report) tl_report=$2 ;;             # words that start a last line, which gives a failure's exit code
     --reuse) tl_reuse=$2 ;;               # a file that says where an earlier run has prepared everything
+    --turn) tl_turn=$2 ;;                 # a process's number on its node; all but 0 wait for that file
     --python) tl_python=$2 ;;
     --work) tl_work=$2 ;;                 # a folder for this replica; a temporary one by default
     --code) tl_code=$2 ;;                 # the archive's source, or the common start of its parts' names
@@ -275,6 +276,7 @@ tl_prepare() {
 }
 
 tl_prepare_once() {
+  while [ "$tl_turn" != 0 ] && [ ! -f "$tl_reuse" ]; do sleep 1; done
   if [ ! -f "$tl_reuse" ]; then
     tl_prepare
     printf '%s\n' "$PWD" "$tl_python" "$PATH" "${PYTHONPATH:-}" >"$tl_work/ready" && mv "$tl_work/ready" "$tl_reuse"

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "core/base/environment.hpp"
+#include "core/base/json.hpp"
 #include "core/base/paths.hpp"
 #include "core/job/backend.hpp"
 #include "core/net/redaction.hpp"
 #include "core/spec/accelerators.hpp"
+#include "core/spec/spec_file.hpp"
 
 namespace train {
 namespace {
@@ -49,6 +51,17 @@ std::optional<Uri> place_in_store(const JobSpec& spec, const std::string& locati
   return std::nullopt;
 }
 
+// Results that are written where nobody will find them are as good as lost.
+void warn_of_lost_results(const Job& job, const JobSpec& spec, const std::string& given, Notices& notices) {
+  const auto& folder = spec.job_dir;
+  if (is_remote(folder) && !try_parse_uri(folder) && !folder.starts_with("hdfs://"))
+    notices.warn(fmt::format("the job dir {} is in no store that train knows", given));
+  if (folder.empty() || is_remote(folder) || job.results || !spec.overlay.empty()) return;
+  if (folder.starts_with("/gcs/") || folder.starts_with("/mnt/nfs/")) return;  // Vertex mounts these by itself
+  notices.warn(fmt::format(
+      "the job dir {} lies inside each replica, and goes with it; name a bucket, a share or a --mount", given));
+}
+
 void rewrite_file(Bundle& bundle, const std::string& name, PathMapper& mapper, Notices& notices) {
   auto& file = bundle.files.at(name);
   if (file.size > 4 * kMiB) {
@@ -77,6 +90,8 @@ Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& prepara
   PathMapper mapper(spec, info.data, info.name, notices);
   for (const auto& file : spec.code.files) rewrite_file(job.bundle, base_name(file.path), mapper, notices);
   job.unmounted = mapper.unmounted();
+  if (std::ranges::count(info.data.mountable, Uri::Kind::local) == 0)
+    warn_of_lost_results(job, spec, as_given.job_dir, notices);
   if (!job.bundle.files.empty()) job.archive = pack(job.bundle.files);
   job.identity = identify(as_given, job.archive ? job.archive->digest : "");
   if (supports(info.capabilities, Feature::gpus) && !supports(info.capabilities, Feature::retired_gpus)) {
@@ -86,7 +101,10 @@ Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& prepara
   return job;
 }
 
-void register_secrets(const JobSpec& spec) { read_secrets(spec, false); }
+void register_secrets(const JobSpec& spec) {
+  read_secrets(spec, false);
+  register_signatures(to_json(write_spec(spec)));
+}
 
 void rename_job(Job& job, const std::string& name) {
   job.spec.name = name;

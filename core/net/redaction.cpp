@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/base/percent.hpp"
 #include "core/base/text.hpp"
 
 namespace train {
@@ -19,7 +20,9 @@ Registry& registry() {
   return instance;
 }
 
-void mask_signatures(std::string& text) {
+// Returns what it has hidden.
+Strings mask_signatures(std::string& text) {
+  Strings hidden;
   for (auto equals = text.find('='); equals != std::string::npos; equals = text.find('=', equals + 1)) {
     const auto window = std::min<std::size_t>(equals, 24);
     const auto before = lower(std::string_view(text).substr(equals - window, window));
@@ -28,8 +31,10 @@ void mask_signatures(std::string& text) {
     const auto name = before.substr(start + 1);
     if (name != "sig" && !name.ends_with("signature") && !name.ends_with("token")) continue;
     const auto end = std::min(text.find_first_of("&,\"' \t\n", equals), text.size());
+    hidden.push_back(text.substr(equals + 1, end - equals - 1));
     text.replace(equals + 1, end - equals - 1, kMask);
   }
+  return hidden;
 }
 
 void mask_passwords(std::string& text) {
@@ -50,10 +55,18 @@ void register_secret(std::string_view value) {
   const std::scoped_lock lock(mutex);
   // Logs are masked line by line.
   for (const auto& line : split(value, "\n")) {
-    if (auto part = trim(line); part.size() >= kShortest && !contains(secrets, part))
-      secrets.push_back(std::move(part));
+    const auto part = trim(line);
+    if (part.size() < kShortest) continue;
+    // It may also stand in a URL, or in a command line that is encoded like one.
+    for (const auto& form : {part, url_encode(part), url_encode(part, "/=,:@+")}) {
+      if (!contains(secrets, form)) secrets.push_back(form);
+    }
   }
   std::ranges::sort(secrets, std::greater(), &std::string::size);
+}
+
+void register_signatures(std::string text) {
+  for (const auto& signature : mask_signatures(text)) register_secret(signature);
 }
 
 std::string redact(std::string_view text) {

@@ -11,6 +11,8 @@ constexpr std::string_view kMask = "***";
 // A value under six characters is not hidden: it would match ordinary text.
 void register_secret(std::string_view value);
 
+// The same for the signatures of the URLs in `text`, which are then hidden however a URL is cut or encoded.
+void register_signatures(std::string text);
 // Hides registered secrets, and the signatures and passwords in URLs.
 std::string redact(std::string_view text);
 

@@ -87,4 +87,16 @@ const AzureSize& choose_azure_size(const Size& size, bool up_to_2018, Notices& n
   return *best;
 }
 
+void check_azure_size(const std::string& name, const Accelerator& gpus, bool up_to_2018, Notices& notices) {
+  for (const auto& size : azure_sizes()) {
+    if (lower(size.name) != lower(name)) continue;
+    if (size.gpus.count < gpus.count) {
+      throw usage_error(fmt::format("--vm-size {} has {}, and a replica asks for {}", name,
+                                    count_of(size.gpus.count, "GPU"), gpus.count),
+                        "choose a larger size, or leave it out");
+    }
+    if (size.retired && !up_to_2018) notices.warn(fmt::format("Azure has retired the VM size {}", name));
+  }
+}
+
 }  // namespace train

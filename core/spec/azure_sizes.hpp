@@ -24,4 +24,7 @@ const std::vector<AzureSize>& azure_sizes();
 // With `up_to_2018`, from the series of that time; else from today's, with a successor for a GPU that is gone.
 const AzureSize& choose_azure_size(const Size& size, bool up_to_2018, Notices& notices);
 
+// Throws if a size that the user has named is known to have fewer GPUs, and warns of one that is gone.
+void check_azure_size(const std::string& name, const Accelerator& gpus, bool up_to_2018, Notices& notices);
+
 }  // namespace train

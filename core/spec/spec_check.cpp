@@ -18,6 +18,10 @@ void check_texts(const Value& value, const std::string& key) {
   if (!is_utf8(text) || contains(text, std::string_view("\0", 1))) {
     throw usage_error(fmt::format("{}: '{}' is not UTF-8 text", key, printable(text.substr(0, 80))));
   }
+  if (contains(text, "://") && (contains(text, "sig=***") || contains(text, "ignature=***"))) {
+    throw usage_error(key + ": a URL's signature is masked, as a dry run prints it",
+                      "write the file again with --show-secrets");
+  }
   if (std::ssize(text) > 127 * kKiB) {
     throw usage_error(key + ": a value is longer than a process can be given (127 KiB)", "send it with --file");
   }

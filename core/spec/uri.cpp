@@ -53,6 +53,10 @@ std::optional<Uri> split_uri(const std::string& scheme, const std::string& rest)
 bool is_remote(std::string_view location) { return contains(location, "://"); }
 
 std::optional<Uri> try_parse_uri(std::string_view text) {
+  if (const auto [scheme, rest] = cut(text, ":/");
+      !is_remote(text) && !rest.empty() && contains({"gs", "s3", "pvc", "https"}, scheme)) {
+    throw usage_error(fmt::format("'{}' lacks a slash", text), fmt::format("did you mean {}://{}?", scheme, rest));
+  }
   if (!is_remote(text)) return Uri{.path = std::string(text)};
   const auto [scheme, rest] = cut(text, "://");
   if (lower(scheme) == "file" && rest.starts_with('/')) return Uri{.path = rest};

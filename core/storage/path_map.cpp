@@ -88,7 +88,7 @@ std::optional<std::string> mounted_path(const std::vector<Mount>& mounts, const 
 
 std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read_only) {
   if (auto path = mounted_path(mounts, uri)) return std::move(*path);
-  static const Strings kFolders{"local", "pvc", "nfs", "gs", "s3", "blob", "files"};
+  static const Strings kFolders{"folder", "pvc", "nfs", "gs", "s3", "blob", "files"};
   // An NFS server's root is seldom exported.
   const auto root = uri.kind == Kind::nfs ? uri.root().child(split(uri.path, "/")[0]) : uri.root();
   mounts.push_back({root.text(),
@@ -224,6 +224,10 @@ std::string PathMapper::rewrite(std::string_view text, bool decode) {
     const auto old = text.substr(at, found ? found->second : 1);
     result += found ? found->first : old;
     at += old.size();
+    if (const auto path = found && !decode && found->first != old ? relocate(found->first) : "";
+        contains(path, " ") && (at == old.size() || !contains("\"'", text.substr(at - old.size() - 1, 1)))) {
+      notices_.warn(fmt::format("{} becomes '{}', so it needs quotes in shell text", old, path));
+    }
     if (!found || found->first == old || reported_ > kMostReported) continue;
     notices_.note(++reported_ > kMostReported ? "more paths are rewritten in the same way"
                                               : fmt::format("path: {} -> {}", old, relocate(found->first)));

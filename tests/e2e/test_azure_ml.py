@@ -65,8 +65,11 @@ def test_code_and_environment_are_registered_once(train, azure_ml):
 
 
 def test_the_service_starts_each_pytorch_process(train, azure_ml):
-    output = train("submit", "--nodes=2", "--nproc-per-node=2", *example("stdlib"), "--stream-logs").stderr
+    output = train(
+        "submit", "--nodes=2", "--nproc-per-node=2", "--setup=echo prepared", *example("stdlib"), "--stream-logs"
+    ).stderr
     assert_learned(output, 4)
+    assert output.count("] prepared") == 2
     assert "[worker-0] rank 3 of 4" in output
 
 

@@ -8,7 +8,7 @@ from support.cli import BINARY
 # Each shell's script, driven as that shell would drive it.
 DRIVERS = {
     "bash": 'source <(train completion bash); COMP_WORDS=({split}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _train; printf "%s\\n" "${{COMPREPLY[@]}}"',
-    "zsh": "compdef() {{ :; }}; compadd() {{ print -l $found; }}; source <(train completion zsh); words=({words}); CURRENT=$#words; _train",
+    "zsh": "compdef() {{ :; }}; compadd() {{ print -l -- $found; }}; source <(train completion zsh); words=({words}); CURRENT=$#words; _train",
     "fish": "train completion fish | source; complete -C {line}",
 }
 

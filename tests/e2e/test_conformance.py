@@ -167,3 +167,10 @@ def test_a_dry_run_is_repeatable_and_creates_nothing(train, place):
     job = ["submit", "dry", "--nodes=2", *example("stdlib"), "--dry-run"]
     assert train(*job).stdout == train(*job).stdout != ""
     assert train.json("list") == []
+
+
+def test_a_signature_in_an_argument_is_never_shown(train, place):
+    result = train(
+        "submit", "--dry-run", "--shell=x", "--", "https://a.blob.core.windows.net/c/x?sv=1&sig=top%2Bsecret"
+    )
+    assert "Bsecret" not in result.stdout + result.stderr

@@ -10,7 +10,7 @@ import yaml
 
 from support.server import Reply, Server
 
-KUBECONFIG = "current-context: c\ncontexts:\n- name: c\n  context: {cluster: k, user: u}\nusers:\n- name: u\n  user: {token: made-up-token}\nclusters:\n- name: k\n  cluster: {server: '%s'}\n"
+KUBECONFIG = "current-context: c\ncontexts:\n- name: c\n  context: {cluster: k, user: u, namespace: mine}\nusers:\n- name: u\n  user: {token: made-up-token}\nclusters:\n- name: k\n  cluster: {server: '%s'}\n"
 FILES = {
     "config": ("c", "trainingInput:\n  scaleTier: BASIC_GPU\n  args: [é, 2.10]\n", ["--config=c"]),
     "flags": ("f", "--nodes: 3\n--labels: {a: b}\n", ["--flags-file=f"]),
@@ -53,7 +53,7 @@ def test_a_kubeconfig_reads_the_same_however_it_was_saved(train, api, form):
     api.fault = lambda request: Reply(200, {"items": []})
     train.write("kubeconfig", SAVED_AS[form](KUBECONFIG % api.url))
     assert train.json("list") == []
-    assert api.requests[0].headers["authorization"] == "Bearer made-up-token"
+    assert "/namespaces/mine/" in api.requests[0].path
 
 
 def test_enum_values_in_any_case_and_anchors(train):
@@ -75,6 +75,8 @@ def test_enum_values_in_any_case_and_anchors(train):
         ("--flags-file", "--nodes: 2\n--job-dir:\n", "f:2: --job-dir: the value is missing"),
         ("--config", "trainingInput:\n  jobDir: “gs://b”\n", "f:2: jobDir: “gs://b” has a curly quote"),
         ("--config", "trainingInput:\n\tjobDir: x\n", "not tabs"),
+        ("--config", "```yaml\ntrainingInput: {}\n```\n", "remove the ``` lines"),
+        ("--config", "trainingInput:\n  jobDir:\u00a0x\n  region: r\n", "no-break space"),
     ],
 )
 def test_what_is_ambiguous_is_named_with_its_place(train, flag, text, message):
@@ -131,7 +133,7 @@ def test_an_endless_file_and_a_loop_of_links(train):
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        (lambda count: Reply(200, itertools.repeat(b" " * 65536)), "32 MiB"),
+        (lambda count: Reply(200, itertools.repeat(b" " * 65536)), "32.0 MiB"),
         (lambda count: Reply(200, b'{"items": [' + b"0," * (15 << 20) + b"0]}"), "nodes"),
         (lambda count: Reply(200, b'{"items": [' + b'{"a":{}},' * (3 << 20) + b"0]}"), "nodes"),
         (lambda count: Reply(200, b"[" * (1 << 20)), "64 levels"),

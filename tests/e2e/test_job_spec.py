@@ -187,3 +187,36 @@ def test_a_spec_written_and_read_back_renders_the_same_bytes(train, seed):
         read_back = train("submit", "--dry-run", "--backend", backend, "--config=job.yaml", code=direct.returncode)
         assert direct.returncode == 0 or backend == "local", direct.stderr
         assert read_back.stdout == direct.stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--job-dir=out"], "lies inside each replica"),
+        (["--job-dir=gcs://b"], "no store that train knows"),
+        (["--config=two.yaml", "--config=two.yaml"], "only the last --config"),
+        (["--config=two.yaml"], "--image does not reach the worker"),
+        (["--config=two.yaml"], "the worker keeps the program"),
+        (["--worker-machine-type=n1-standard-8"], "no count is given"),
+        (["--package-path=pkg"], "did you mean --module-name pkg.task?"),
+        (["--", "https://a.example/f?sig=abcdef"], "masked"),
+        (["--backend=local", "--package-path=pkg", "--", "--in=two.yaml"], "which lacks two.yaml"),
+        (["--backend=local", "--map=gs://b=a b", "--setup=ls gs://b"], "needs quotes"),
+    ],
+)
+def test_a_likely_slip_gets_a_warning(train, flags, message):
+    train.write("two.yaml", "apiVersion: train/v1\nroles: {chief: {}, worker: {image: other, shell: serve}}")
+    for name in ("__init__", "task"):
+        train.write(f"pkg/{name}.py", "")
+    assert (
+        message
+        in train("submit", "--dry-run", "--backend=kubernetes", "--image=i", "--module-name=task", *flags).stderr
+    )
+
+
+def test_what_would_go_wrong_later_is_refused(train):
+    dry = ["submit", "--dry-run", "--backend=kubernetes", *JOB]
+    assert "did you mean gs://b/x?" in train.refused(*dry, "--job-dir=gs:/b/x")
+    assert "keep one" in train.refused(*dry, "--nodes=3", "--worker-count=5")
+    masked = train("submit", "--dry-run=spec", *JOB, "--", "https://a.example/f?sig=abcdef").stdout
+    assert "--show-secrets" in train.refused(*dry, "--config=-", stdin=masked)

@@ -204,3 +204,17 @@ def test_a_job_set_restarts_all_its_replicas_together(kube, operators):
     ).stderr
     for replica in ("chief-0", "worker-0", "ps-0"):
         assert [output.count(f"[{replica}] attempt {n}") for n in (0, 1)] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ([*V2, "--env=PET_NNODES=3"], "sets PET_NNODES itself"),
+        ([*V2, "--trainer-release=2.0", "--mount=source=gs://b,path=/d"], "cannot annotate"),
+        (["--mount=source=pvc://c,path=/dev/shm"], "itself mounts"),
+        (["--mount=source=pvc://My_Claim,path=/d"], "not a Kubernetes name"),
+        (["--gpu=a100:4", "--vm-size=Standard_NC8as_T4_v3"], "has 1 GPU"),
+    ],
+)
+def test_what_the_cluster_would_refuse_only_later_is_refused_now(train, flags, message):
+    assert message in train.refused("submit", "--dry-run", *KUBEFLOW, *flags)

@@ -102,3 +102,10 @@ def test_the_framework_examples_train(local, framework):
 def test_torchrun_starts_several_processes_on_each_replica(local):
     flags = ["--nodes=2", "--nproc-per-node=2", "--python", framework_python("pytorch"), *example("pytorch")]
     assert_learned(local("submit", *flags, "--stream-logs", "--", "--steps", "50").stderr, 4)
+
+
+def test_a_jobs_results_are_no_part_of_its_code(local):
+    local.write("run.sh", "mkdir -p $TRAIN_JOB_DIR; date +%N > $TRAIN_JOB_DIR/model")
+    job = ["submit", "a", "--source=.", "--script=run.sh", "--job-dir=out", "--if-exists=retry", "--wait"]
+    local(*job)
+    assert "attached" in local(*job).stderr

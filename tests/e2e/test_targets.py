@@ -125,3 +125,19 @@ def test_the_default_target_does_not_follow_to_another_backend(train):
     train("submit", "--backend=local", "--shell=true", "--dry-run", "--strict")
     assert "kind" not in train.render("--shell=true", env={"TRAIN_BACKEND": "local"})[0]
     assert train.render("--shell=true", "--target=k", env={"TRAIN_BACKEND": "local"})[0]["kind"] == "Job"
+
+
+def test_adding_to_a_target_adds_up_what_repeats(train):
+    train("target", "add", "t", "--backend=local", "--env=A=1", "--env=B=1")
+    train("target", "add", "t", "--env=B=2", "--env=A=1")
+    assert train.spec("--target=t", "--shell=x")["env"] == {"A": "1", "B": "2"}
+    assert "cannot hold --dry-run" in train.refused("target", "add", "t", "--dry-run")
+
+
+def test_flags_beat_a_targets_size_and_its_waiting(train):
+    train.use_target("--backend=local", "--cpu=2", "--stream-logs")
+    assert train.spec("--shell=x", "--master-machine-type=n1-highmem-16")["roles"]["chief"] == {
+        "replicas": 1,
+        "machineType": "n1-highmem-16",
+    }
+    assert "follow it with" in train("submit", "--shell=sleep 300", "--async").stderr

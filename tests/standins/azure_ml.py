@@ -64,6 +64,12 @@ class AzureMl(Arm):
             assert path not in self.resources, "a second PUT changes the job"
             for key in ("codeId", "environmentId", "computeId"):
                 require(properties.get(key, WORKSPACE) in self.resources, 400, "UserError", f"the {key} does not exist")
+            if "identity" in properties:
+                require(
+                    self.tokens.valid.get(request.headers.get("x-azureml-token")) == "https://ml.azure.com",
+                    400,
+                    "UserError",
+                )
             self.runs[path] = self.start(properties)
         self.resources[path] = body
         return Reply(201, self.show(path))
@@ -114,6 +120,12 @@ class AzureMl(Arm):
     def mounted(self, job, match):
         store, rest = re.fullmatch(r"azureml://datastores/(\w+)/paths/(.*)", job[match[1]][match[2]]["uri"]).groups()
         facts = self.resources[f"{WORKSPACE}/datastores/{store}"]["properties"]
+        require(
+            facts["credentials"]["credentialsType"] != "None" or {"identity", "computeId"} & set(job),
+            400,
+            "UserError",
+            "no identity",
+        )
         return str(self.files.root / facts.get("containerName", facts.get("fileShareName")) / rest)
 
     def start(self, job):
