@@ -15,7 +15,7 @@ import time
 
 def decode(word):
     # type: (str) -> bytes
-    raw = getattr(os, "fsencode", bytes)(word)
+    raw = getattr(os, "fsencode", lambda text: text)(word)  # type: bytes
     return (
         b""
         if raw == b"%"
