@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/flags.hpp"
 #include "cli/options.hpp"
 #include "core/base/document.hpp"

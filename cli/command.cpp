@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/help.hpp"
 #include "cli/manual.hpp"
 #include "cli/options.hpp"

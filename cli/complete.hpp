@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/terminal.hpp"
+#include "core/base/text.hpp"
 
 namespace train::cli {
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/registry.hpp"
 #include "cli/flags.hpp"
 #include "cli/options.hpp"

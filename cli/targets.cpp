@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/options.hpp"
 #include "core/base/document.hpp"
 #include "core/base/environment.hpp"
@@ -41,8 +43,7 @@ void check_trust(const Use& use, const Strings& paths, const std::string& root) 
   const auto name = use.setting->name;
   if (use.setting->trust == Setting::Trust::user_only) refuse(fmt::format("--{}", name));
   if (name == "worker-pool-spec" && !paths.empty()) refuse("a pool with local code");
-  if (name == "secret" && split_once(use.text(), "=").value_or(std::pair{"", ""}).second.empty())
-    refuse("a secret from your environment");
+  if (name == "secret" && cut(use.text(), "=").second.empty()) refuse("a secret from your environment");
   for (const auto& path : paths) {
     if (!path_below(real_path(root), real_path(path))) refuse("a path outside the repository: " + path);
   }
@@ -116,9 +117,7 @@ Targets::Targets() {
 void Targets::load(const std::string& path, const std::string& root) {
   const auto& source = sources_.emplace_back(Source{path, read_document(path), root});
   const Field file(source.document, path);
-  for (const auto& member : file.members()) {
-    if (camel_case(member.key()) == "apiVersion") check_file_version(member);
-  }
+  check_file_version(file);
   const Fields fields(file, {"apiVersion", "default", "targets"});
   fields.read("default", default_);
   if (const auto targets = fields["targets"]) (void)targets->members();  // refuses a list

@@ -5,7 +5,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/reporter.hpp"
-#include "core/job/logs.hpp"
 
 namespace train::cli {
 
@@ -39,25 +38,6 @@ class Terminal : public Reporter {
   std::recursive_mutex mutex_;
   Level level_ = Level::info;
   bool progress_shown_ = false;
-};
-
-class LogPrinter : public LogSink {
- public:
-  struct Style {
-    Stream stream = Stream::out;
-    bool prefix = true;
-    bool timestamps = false;
-  };
-
-  LogPrinter(Terminal& terminal, Style style);
-  void write(const LogLine& line) override;
-  void flush() override;
-
- private:
-  Terminal& terminal_;
-  Style style_;
-  bool on_terminal_;
-  std::string pending_;
 };
 
 }  // namespace train::cli

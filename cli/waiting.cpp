@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "cli/log_printer.hpp"
 #include "cli/options.hpp"
 #include "core/base/signals.hpp"
 

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
 
 #include "backends/arm/settings.hpp"
 #include "core/base/json.hpp"
 #include "core/base/signals.hpp"
+#include "core/net/pieces.hpp"
 #include "core/net/url.hpp"
 
 namespace train::arm {
@@ -71,16 +72,14 @@ std::optional<Value> Client::get(const std::string& path) {
 
 void Client::list(const char* method, const std::string& path, const StringMap& query,
                   const std::function<void(const Value&)>& visit) {
-  std::set<std::string> seen;
+  Pages pages(path);
   for (auto url = url_of(path, query); !url.empty(); method = "GET") {
-    if (!seen.insert(url).second || seen.size() > 10'000)
-      throw Error(ErrorKind::unavailable, "the pages of " + path + " do not end");
     const auto response = request(method, url, {});
     if (is_missing(response)) return;
     if (!response.ok()) throw failure(response, action_of("GET", path));
     const auto page = response.json();
     for (const auto& item : page["value"].items()) visit(item);
-    url = page["nextLink"].text();
+    url = pages.next(page["nextLink"].text());
   }
 }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/lines.hpp"
 #include "core/job/log_filter.hpp"
-#include "core/storage/stores.hpp"
+#include "core/net/pieces.hpp"
 
 namespace train::arm {
 namespace {

@@ -12,7 +12,7 @@
 namespace train::arm {
 namespace {
 
-std::string az_folder() { return environment_or("AZURE_CONFIG_DIR", environment_or("HOME") + "/.azure"); }
+std::string az_folder() { return environment_or("AZURE_CONFIG_DIR", home_folder() + "/.azure"); }
 
 std::string default_subscription() {
   const auto path = az_folder() + "/azureProfile.json";
@@ -53,11 +53,11 @@ std::string resource_name(const std::string& job_name) {
 
 std::string name_for_store(const Settings& settings, const Setting& setting, const Uri& uri) {
   for (const auto& entry : settings.all(setting)) {
-    const auto cut = entry.rfind('=');
-    const auto name = entry.substr(cut + 1);
-    if (cut == std::string::npos || !only_alnum_or(name, "-_./"))
+    const auto equals = entry.rfind('=');
+    const auto name = entry.substr(equals + 1);
+    if (equals == std::string::npos || !only_alnum_or(name, "-_./"))
       throw usage_error(fmt::format("--{}: '{}' is not URI=NAME", setting.name, entry));
-    if (parse_uri(entry.substr(0, cut)).root().below(uri)) return name;
+    if (parse_uri(entry.substr(0, equals)).root().below(uri)) return name;
   }
   return {};
 }

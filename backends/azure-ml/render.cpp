@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/digest.hpp"
 #include "core/code/launch.hpp"
 #include "core/job/one_command.hpp"
@@ -129,7 +131,7 @@ class Renderer {
 
   // Sets the distribution, and returns how the launcher learns its place from it.
   std::string distribute(int processes) {
-    const int servers = spec_.roles.contains(RoleKind::ps) ? spec_.roles.at(RoleKind::ps).replicas : 0;
+    const int servers = replica_count(spec_, RoleKind::ps);
     const int replicas = replica_count(spec_);
     if (replicas == 1 && processes == 0) return fmt::format("--hosts 127.0.0.1:{}", kTensorFlowPort);
     if (replicas > 1 && success_rule(spec_) == SuccessRule::chief) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/arm/client.hpp"
 #include "backends/arm/log_files.hpp"
 #include "backends/azure-ml/render.hpp"
@@ -179,14 +181,14 @@ class Service : public JobService {
                                  Map{{"pendingUploadType", "TemporaryBlobReference"}})["blobReferenceForConsumption"];
     const auto url = parse_url(place["credential"]["sasUri"].text());
     const auto path = trim_trailing(url.path, '/');
-    const auto cut = path.rfind('/');
+    const auto slash = path.rfind('/');
     const Uri container{.kind = Uri::Kind::azure_blob,
                         .account = split(url.host, ".")[0],
-                        .container = path.substr(cut + 1),
+                        .container = path.substr(slash + 1),
                         .suffix = "core.windows.net",
                         .query = url.query};
     const auto store = make_blob_store(std::make_shared<AzureAccount>(stores_.http(), stores_.login_options(),
-                                                                      container, url.origin() + path.substr(0, cut)));
+                                                                      container, url.origin() + path.substr(0, slash)));
     copy_file(source_of(launcher_script(), kLauncherFile), *store, kLauncherFile);
     if (job.archive) {
       arm_.http().reporter().note(fmt::format("uploading {} of code", format_size(job.archive->size)));

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/batch-ai/render.hpp"
 #include "core/base/document.hpp"
 #include "core/base/environment.hpp"

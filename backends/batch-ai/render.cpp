@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/digest.hpp"
 #include "core/base/json.hpp"
 #include "core/base/percent.hpp"
@@ -21,10 +23,6 @@ constexpr const char* kStart = "$AZ_BATCHAI_INPUT_SCRIPT/start.py";
 // start.py decodes it. The colon and the others that stay mean nothing to any shell.
 std::string encode_word(std::string_view text) {
   return text.empty() ? "%" : replace_all(url_encode(text, "/=,:@+"), "~", "%7E");
-}
-
-int count_of_role(const JobSpec& spec, RoleKind role) {
-  return spec.roles.contains(role) ? spec.roles.at(role).replicas : 0;
 }
 
 class Renderer {
@@ -59,7 +57,7 @@ class Renderer {
     warn_of_foreign_buckets(job_, "Azure", plan_.notices);
 
     // Parameter servers share the workers' nodes.
-    const int servers = count_of_role(spec_, RoleKind::ps);
+    const int servers = replica_count(spec_, RoleKind::ps);
     const int nodes = std::max(replica_count(spec_) - servers, servers);
     properties_ = Map{{"cluster", Map{{"id", cluster_path(settings_)}}}, {"nodeCount", nodes}};
     add_commands(line, code);
@@ -127,7 +125,7 @@ class Renderer {
       properties_.slot("secrets").push(
           Map{{"name", name}, {"value", value.empty() ? "<the value of " + name + ">" : value}});
 
-    const int workers = count_of_role(spec_, RoleKind::chief) + count_of_role(spec_, RoleKind::worker);
+    const int workers = replica_count(spec_, RoleKind::chief) + replica_count(spec_, RoleKind::worker);
     auto options = trim(line.words(assignments) + " " + line.options(job_, spec_, mounts_));
     if (job_.archive) options += " --code " + line.word(code);
     if (installs_anything(spec_, job_.bundle)) {
@@ -143,7 +141,7 @@ class Renderer {
   // The custom toolkit runs on one node only, so several replicas of any other framework go through TensorFlow's.
   void add_toolkit(const std::function<std::string(const char* task)>& arguments) {
     const int replicas = replica_count(spec_);
-    const int servers = count_of_role(spec_, RoleKind::ps);
+    const int servers = replica_count(spec_, RoleKind::ps);
     Value toolkit = Map{{"pythonScriptFilePath", kStart}, {"pythonInterpreterPath", python_}};
     if (spec_.framework == Framework::pytorch && has_workspaces(settings_) && servers == 0) {
       merge_into(toolkit,

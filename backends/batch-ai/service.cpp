@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/arm/client.hpp"
 #include "backends/arm/log_files.hpp"
 #include "backends/batch-ai/render.hpp"
@@ -140,7 +142,7 @@ class Service : public JobService {
       const auto note = stop_note(*resource);
       copy_file(source_of(failure + "\n", note.path), stores_.open(note), note.path);
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::rejected && error.kind() != ErrorKind::unavailable) throw;
+      if (!error.is_from_service()) throw;
       arm_.http().reporter().warn(fmt::format("the job will show as FAILED, not CANCELLED: {}", error.what()));
     }
     arm_.send("POST", path_of(job.name) + "/terminate");
@@ -187,7 +189,7 @@ class Service : public JobService {
       if (entry && entry->size > 0)
         return trim(store.read(note.path, "", 0, std::min<std::uint64_t>(entry->size, 4 * kKiB)));
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::rejected && error.kind() != ErrorKind::unavailable) throw;
+      if (!error.is_from_service()) throw;
       storage_answers_ = false;
     }
     return std::nullopt;

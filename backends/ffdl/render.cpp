@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/environment.hpp"
 #include "core/code/launch.hpp"
 #include "core/job/one_command.hpp"

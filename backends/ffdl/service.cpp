@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/ffdl/render.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/environment.hpp"
@@ -25,7 +27,7 @@ class Client {
     const auto login = at != std::string::npos ? url_decode(authority.substr(0, at))
                                                : settings.require(kUser, environment_or("DLAAS_USERNAME")) + ":" +
                                                      environment_or("DLAAS_PASSWORD");
-    const auto [user, password] = split_once(login, ":").value_or(std::pair{login, std::string()});
+    const auto [user, password] = cut(login, ":");
     if (user.find_first_of("=;") != std::string::npos) throw usage_error("FfDL cannot take a user name with = or ;");
     register_secret(password);
     headers_ = {{"authorization", "Basic " + to_base64(user + ":" + password)},

@@ -25,9 +25,7 @@ constexpr std::array<Signs, 3> kSigns{{{"aks", "azure://", "kubernetes.azure.com
 }  // namespace
 
 bool depends_on_cloud(const JobSpec& spec) {
-  return spec.spot ||
-         std::ranges::any_of(spec.roles, [](const auto& role) { return role.second.size.accelerator.count > 0; }) ||
-         contains(to_json(write_spec(spec)), "gs://");
+  return spec.spot || uses_gpus(spec) || contains(to_json(write_spec(spec)), "gs://");
 }
 
 std::string detect_cloud(Api& api) {

@@ -32,7 +32,7 @@ std::string describe(const std::string& resource, std::int64_t size) {
 bool exceeds_whole_quota(const std::string& message) {
   const auto section = [&](std::string_view name) {
     StringMap amounts;
-    const auto rest = split_once(message, name).value_or(std::pair<std::string, std::string>()).second;
+    const auto rest = cut(message, name).second;
     for (const auto& entry : split(split(rest, ", ")[0], ",")) {
       if (auto pair = split_once(entry, "=")) amounts.insert(std::move(*pair));
     }

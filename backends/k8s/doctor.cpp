@@ -126,9 +126,7 @@ class Doctor {
       for (const auto& node : *nodes) sum += node["status"]["allocatable"][resource].integer();
       return static_cast<std::size_t>(sum);
     };
-    const bool wanted =
-        std::ranges::any_of(spec_.roles, [](const auto& role) { return role.second.size.accelerator.count > 0; });
-    if (wanted && total(kGpuResource) == 0) {
+    if (uses_gpus(spec_) && total(kGpuResource) == 0) {
       findings_.push_back({warning, "GPUs", "no node offers nvidia.com/gpu",
                            "add a GPU pool and NVIDIA's device plugin, unless a pool grows from zero"});
     } else {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/k8s/kinds.hpp"
 #include "backends/k8s/settings.hpp"
 #include "core/base/error.hpp"

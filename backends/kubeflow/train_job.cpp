@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/k8s/marks.hpp"
 #include "backends/k8s/placement.hpp"
 #include "backends/k8s/rendering.hpp"

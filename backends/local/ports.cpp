@@ -51,7 +51,7 @@ Addresses choose_addresses(const JobSpec& spec, int first_port) {
   auto port = ports.begin();
   // The order of `gcloud ai-platform local train`.
   for (const auto kind : {RoleKind::chief, RoleKind::ps, RoleKind::worker, RoleKind::evaluator}) {
-    for (int index = 0; spec.roles.contains(kind) && index < spec.roles.at(kind).replicas; ++index) {
+    for (int index = 0; index < replica_count(spec, kind); ++index) {
       addresses.hosts.at(first_rank(spec, kind) + index) = fmt::format("127.0.0.1:{}", *port++);
     }
   }

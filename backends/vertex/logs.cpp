@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "backends/vertex/render.hpp"
@@ -9,7 +10,7 @@
 #include "core/base/signals.hpp"
 #include "core/job/log_filter.hpp"
 #include "core/net/google_login.hpp"
-#include "core/storage/stores.hpp"
+#include "core/net/pieces.hpp"
 
 namespace train::vertex {
 namespace {
@@ -47,6 +48,7 @@ class EntryReader : public LogReader {
                       {"pageSize", 1000},
                       {"filter", filter}};
     const auto before = seen_.size();
+    Pages pages("the logs");
     std::string token;
     do {
       const auto body = to_json(query);
@@ -54,7 +56,7 @@ class EntryReader : public LogReader {
       if (!response.ok()) throw google_error(response, "cannot read the logs", "that takes the role Logs Viewer");
       const auto page = response.json();
       for (const auto& entry : page["entries"].items()) deliver(entry, sink);
-      next_page(token, page["nextPageToken"].text(), "the logs");
+      token = pages.next(page["nextPageToken"].text());
       query.set("pageToken", token);
     } while (!token.empty());
     return seen_.size() - before;

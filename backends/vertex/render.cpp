@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/vertex/machines.hpp"
 #include "core/code/launch.hpp"
 #include "core/job/staging.hpp"
+#include "core/spec/google_settings.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::vertex {
@@ -54,10 +57,7 @@ class Renderer {
           .set("outputUriPrefix", job_.results && !is_remote(spec_.job_dir) ? job_.results->text() : spec_.job_dir);
     }
     job_spec.set_if("scheduling", scheduling());
-    for (const auto& key : split("serviceAccount network reservedIpRanges pscInterfaceConfig tensorboard experiment "
-                                 "experimentRun models persistentResourceId "
-                                 "protectedArtifactLocationId enableWebAccess enableDashboardAccess",
-                                 " ")) {
+    for (const auto& key : vertex_job_keys()) {
       job_spec.set_if(key, spec_.google[key]);
     }
     plan_.body = Map{{"displayName", spec_.name}, {"labels", labels}, {"jobSpec", std::move(job_spec)}};

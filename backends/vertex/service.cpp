@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/vertex/logs.hpp"
 #include "backends/vertex/render.hpp"
 #include "core/base/environment.hpp"
@@ -9,6 +11,7 @@
 #include "core/base/signals.hpp"
 #include "core/job/service_record.hpp"
 #include "core/net/gcloud_properties.hpp"
+#include "core/net/pieces.hpp"
 #include "core/net/url.hpp"
 #include "core/spec/names.hpp"
 
@@ -161,12 +164,13 @@ class Service : public JobService {
     std::vector<JobStatus> jobs;
     StringMap query{{"pageSize", "100"}};
     if (!filter.empty()) query["filter"] = filter;
+    Pages pages("jobs");
     do {
       const auto page = call({.url = with_query(jobs_, query)}, "cannot list the jobs");
       for (const auto& resource : page["customJobs"].items()) {
         if (auto job = status_of(resource)) jobs.push_back(std::move(*job));
       }
-      next_page(query["pageToken"], page["nextPageToken"].text(), "jobs");
+      query["pageToken"] = pages.next(page["nextPageToken"].text());
     } while (!query["pageToken"].empty());
     return jobs;
   }

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/command.hpp"
 #include "cli/job/build_spec.hpp"
 #include "cli/options.hpp"
@@ -26,7 +28,7 @@ void run_doctor(Call& call) {
     findings = session.service().examine(spec);
   } catch (const Error& error) {
     kind = error.kind();
-    if (kind != ErrorKind::usage && kind != ErrorKind::rejected && kind != ErrorKind::unavailable) throw;
+    if (kind != ErrorKind::usage && !error.is_from_service()) throw;
     findings.push_back(
         {Result::failure, kind == ErrorKind::unavailable ? "connection" : "login", error.what(), error.hint()});
   }

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include "cli/command.hpp"
+
 #include "cli/filter.hpp"
 #include "cli/options.hpp"
 #include "cli/session.hpp"

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/command.hpp"
+#include "cli/log_printer.hpp"
 #include "cli/options.hpp"
 #include "cli/waiting.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/registry.hpp"
 #include "cli/command.hpp"
 #include "cli/job/build_spec.hpp"

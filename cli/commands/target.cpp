@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/registry.hpp"
 #include "cli/command.hpp"
 #include "cli/job/resolve.hpp"

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/job/draft.hpp"
 #include "cli/job/job_flags.hpp"
 #include "cli/options.hpp"

@@ -1,5 +1,7 @@
 #include "cli/job/build_spec.hpp"
 
+#include <algorithm>
+
 #include "backends/registry.hpp"
 #include "cli/flags.hpp"
 #include "cli/job/configs.hpp"

@@ -1,5 +1,7 @@
 #include "cli/job/configs.hpp"
 
+#include <algorithm>
+
 #include "core/base/document.hpp"
 #include "core/spec/google_settings.hpp"
 #include "core/spec/machines.hpp"

@@ -68,10 +68,10 @@ void set_framework(Draft& draft, const Use& use) {
 
 void add_file(Draft& draft, const Use& use) {
   // A file's own name may hold "=".
-  const auto cut = use.text().rfind('=', use.text().find("://"));
-  const bool replaces = cut != std::string::npos && (contains(use.text(), "://") || use.text()[cut + 1] == '/');
-  put_by_path(draft.spec.code.files,
-              replaces ? ShippedFile{use.text().substr(0, cut), use.text().substr(cut + 1)} : ShippedFile{use.text()});
+  const auto equals = use.text().rfind('=', use.text().find("://"));
+  const bool replaces = equals != std::string::npos && (contains(use.text(), "://") || use.text()[equals + 1] == '/');
+  put_by_path(draft.spec.code.files, replaces ? ShippedFile{use.text().substr(0, equals), use.text().substr(equals + 1)}
+                                              : ShippedFile{use.text()});
 }
 
 Size& size_for_all(Draft& draft) { return draft.in_target ? draft.default_size : draft.forced_size; }
@@ -139,7 +139,7 @@ void add_env_file(Draft& draft, const Use& use) {
 }
 
 void add_secret(Draft& draft, const Use& use) {
-  const auto [name, source] = split_once(use.text(), "=").value_or(std::pair{use.text(), std::string()});
+  const auto [name, source] = cut(use.text(), "=");
   // The text is not shown: it may be the secret itself.
   if (name.empty() || is_digit(name[0]) || !only_alnum_or(name, "_"))
     throw usage_error("expected the name of a variable, not its value");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/flags.hpp"
 #include "core/code/bundle.hpp"
 #include "core/spec/machines.hpp"
@@ -118,9 +120,7 @@ void resolve_runtime(Draft& draft, const Target& target, Notices& notices) {
     notices.note(fmt::format("runtime {} runs as {}", version, spec.image));
     return;
   }
-  const bool gpu =
-      std::ranges::any_of(spec.roles, [](const auto& role) { return role.second.size.accelerator.count > 0; });
-  const auto [image, python] = runtime_image(version, spec.python_version, gpu);
+  const auto [image, python] = runtime_image(version, spec.python_version, uses_gpus(spec));
   spec.image = image;
   if (python.starts_with('2')) spec.python_version = python;
   const bool other_python = !spec.python_version.empty() && spec.python_version != python;

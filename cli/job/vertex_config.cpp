@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/job/configs.hpp"
 #include "core/base/paths.hpp"
 #include "core/spec/accelerators.hpp"
@@ -105,10 +107,7 @@ void read_scheduling(const Field& map, Draft& draft) {
 }
 
 void read_job_spec(const Field& map, Draft& draft) {
-  const auto settings = split(
-      "serviceAccount network reservedIpRanges pscInterfaceConfig tensorboard experiment experimentRun models "
-      "persistentResourceId protectedArtifactLocationId enableWebAccess enableDashboardAccess",
-      " ");
+  const auto settings = vertex_job_keys();
   auto keys = settings;
   append(keys, {"workerPoolSpecs", "baseOutputDirectory", "scheduling"});
   const Fields fields(map, keys);

@@ -1,5 +1,6 @@
 #include "core/base/parallel.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <system_error>

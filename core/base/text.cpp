@@ -48,6 +48,10 @@ std::optional<std::pair<std::string, std::string>> split_once(std::string_view t
   return std::pair{std::string(text.substr(0, at)), std::string(text.substr(at + separator.size()))};
 }
 
+std::pair<std::string, std::string> cut(std::string_view text, std::string_view separator) {
+  return split_once(text, separator).value_or(std::pair{std::string(text), std::string()});
+}
+
 std::string join(const Strings& items, std::string_view separator) {
   std::string text;
   for (const auto& item : items) {

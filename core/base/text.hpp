@@ -16,6 +16,8 @@ using StringMap = std::map<std::string, std::string>;
 // Keeps empty items, so "" gives one.
 Strings split(std::string_view text, std::string_view separator);
 std::optional<std::pair<std::string, std::string>> split_once(std::string_view text, std::string_view separator);
+// The same, with all of `text` as the first part if there is no separator.
+std::pair<std::string, std::string> cut(std::string_view text, std::string_view separator);
 std::string join(const Strings& items, std::string_view separator);
 void append(Strings& list, const Strings& more);
 std::string trim(std::string_view text);

@@ -35,7 +35,7 @@ std::string_view take_number(std::string_view& text) {
 
 // A decimal number times `unit`, rounded up, in exact arithmetic.
 std::optional<std::int64_t> scaled(std::string_view number, std::int64_t unit) {
-  const auto [whole, fraction] = split_once(number, ".").value_or(std::pair{std::string(number), std::string()});
+  const auto [whole, fraction] = cut(number, ".");
   const auto digits = to_integer(whole + fraction);
   if (!digits || fraction.size() > 9) return std::nullopt;
   std::int64_t product = 0;

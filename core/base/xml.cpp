@@ -2,6 +2,8 @@
 
 #include <pugixml.hpp>
 
+#include <algorithm>
+
 #include "core/base/percent.hpp"
 #include "core/base/tree_builder.hpp"
 

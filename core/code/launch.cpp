@@ -54,9 +54,7 @@ int processes_per_node(const JobSpec& spec, const Bundle& bundle, RoleKind role)
   if (spec.nproc_per_node > 0) return spec.nproc_per_node;
   if (!python || spec.framework != Framework::pytorch) return 0;
   // All nodes must take part in torchrun's rendezvous, also one that has no GPU.
-  const bool any_gpu =
-      std::ranges::any_of(spec.roles, [](const auto& entry) { return entry.second.size.accelerator.count > 0; });
-  return any_gpu ? std::max(1, spec.roles.at(role).size.accelerator.count) : 0;
+  return uses_gpus(spec) ? std::max(1, spec.roles.at(role).size.accelerator.count) : 0;
 }
 
 std::string_view launcher_script() {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <utility>
 
 #include <utility>
 
@@ -133,7 +132,7 @@ void report_last_lines(JobService& service, const JobStatus& job, Reporter& repo
   try {
     service.open_logs(job, {.replicas = {name}, .tail = 20})->read(collector, true);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::rejected && error.kind() != ErrorKind::unavailable) throw;
+    if (!error.is_from_service()) throw;
     reporter.debug(error.what());
   }
   if (!collector.lines.empty()) reporter.note(fmt::format("last lines of {}:\n{}", name, join(collector.lines, "\n")));

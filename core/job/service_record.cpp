@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/error.hpp"
 #include "core/base/signals.hpp"
 #include "core/net/url.hpp"
@@ -67,7 +69,7 @@ void blame_by_logs(JobStatus& status, const std::function<std::unique_ptr<LogRea
   try {
     open_logs()->read(codes, true);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::rejected && error.kind() != ErrorKind::unavailable) throw;
+    if (!error.is_from_service()) throw;
   }
   for (auto& replica : status.replicas) {
     if (const auto code = codes.found.find(replica.replica.name()); code != codes.found.end())

@@ -10,16 +10,17 @@
 namespace train {
 namespace {
 
-NameTaken name_taken(const JobStatus& existing, const Job& job) {
+Error name_taken(const JobStatus& existing, const Job& job) {
   const auto state = name_of(existing.state);
   const auto remove = "train delete " + shell_quote(existing.name);
   if (existing.identity.digest == job.identity.digest) {
-    return {fmt::format("job {} has already run, and ended as {}", existing.name, state),
+    return {ErrorKind::rejected, fmt::format("job {} has already run, and ended as {}", existing.name, state),
             fmt::format("run it again with --if-exists {}, or choose another name",
                         existing.state == State::succeeded ? "replace" : "retry")};
   }
   const auto keys = differences(existing.identity, job.identity);
-  return {fmt::format("another job named {} exists ({}){}", existing.name, state,
+  return {ErrorKind::rejected,
+          fmt::format("another job named {} exists ({}){}", existing.name, state,
                       keys.empty() ? "" : "; it differs in " + join(keys, ", ")),
           has_ended(existing.state) ? "choose another name, or give --if-exists replace"
                                     : fmt::format("choose another name, or end that job with `{}`", remove)};

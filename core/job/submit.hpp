@@ -16,13 +16,7 @@ struct Submission {
   bool created = false;
 };
 
-// A job of another kind, or one that `policy` protects, holds the name.
-class NameTaken : public Error {
- public:
-  NameTaken(const std::string& message, std::string hint) : Error(ErrorKind::rejected, message, std::move(hint)) {}
-};
-
-// Safe to repeat, and to run twice at once.
+// Safe to repeat, and to run twice at once. Throws if another job, or one that `policy` protects, holds the name.
 Submission submit(JobService& service, const Job& job, const Plan& plan, IfExists policy, Reporter& reporter);
 
 }  // namespace train

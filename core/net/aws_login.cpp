@@ -31,7 +31,7 @@ AwsKeys keys_from_tool(const Strings& command) {
 AwsLogin::AwsLogin(HttpClient& http, const LoginOptions& options)
     : http_(http), instance_metadata_(options.instance_metadata) {
   const auto name = profile_name();
-  const auto folder = environment_or("HOME") + "/.aws";
+  const auto folder = home_folder() + "/.aws";
   profile_ = read_ini_section(environment_or("AWS_SHARED_CREDENTIALS_FILE", folder + "/credentials"), name);
   profile_.merge(read_ini_section(environment_or("AWS_CONFIG_FILE", folder + "/config"),
                                   name == "default" ? name : "profile " + name));

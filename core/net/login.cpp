@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/document.hpp"
 #include "core/base/process.hpp"
 #include "core/net/redaction.hpp"

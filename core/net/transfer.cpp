@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/environment.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/signals.hpp"

@@ -44,7 +44,7 @@ std::string encode_query(const StringMap& parameters) {
 StringMap decode_query(std::string_view query) {
   StringMap parameters;
   for (const auto& pair : split(query, "&")) {
-    const auto [name, value] = split_once(pair, "=").value_or(std::pair{pair, std::string()});
+    const auto [name, value] = cut(pair, "=");
     if (!name.empty()) parameters[url_decode(name)] = url_decode(value);
   }
   return parameters;

@@ -48,6 +48,13 @@ Value typed(GoogleSetting::Type type, const Field& field) {
 
 std::span<const GoogleSetting> google_settings() { return kSettings; }
 
+Strings vertex_job_keys() {
+  return split(
+      "serviceAccount network reservedIpRanges pscInterfaceConfig tensorboard experiment experimentRun models "
+      "persistentResourceId protectedArtifactLocationId enableWebAccess enableDashboardAccess",
+      " ");
+}
+
 void read_google_setting(Value& settings, std::string_view key, const Field& field) {
   const auto* setting = std::ranges::find(kSettings, key, &GoogleSetting::key);
   if (setting == kSettings.end()) throw Error(ErrorKind::bug, "no Google setting is called " + std::string(key));

@@ -19,6 +19,8 @@ struct GoogleSetting {
 
 std::span<const GoogleSetting> google_settings();
 
+// Those that stand at the top of Vertex's jobSpec, under the same key.
+Strings vertex_job_keys();
 // Checks `field` against the type of the setting `key`, and stores it unless it is false or empty.
 void read_google_setting(Value& settings, std::string_view key, const Field& field);
 

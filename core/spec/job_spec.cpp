@@ -64,6 +64,10 @@ const Strings& args_of(const JobSpec& spec, RoleKind role) {
   return own ? *own : spec.args;
 }
 
+bool uses_gpus(const JobSpec& spec) {
+  return std::ranges::any_of(spec.roles, [](const auto& role) { return role.second.size.accelerator.count > 0; });
+}
+
 SuccessRule success_rule(const JobSpec& spec) {
   if (spec.success) return *spec.success;
   // In the other frameworks every rank may still be saving when the chief is done.

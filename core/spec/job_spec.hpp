@@ -168,6 +168,7 @@ const std::string& image_of(const JobSpec& spec, RoleKind role);
 const Program& program_of(const JobSpec& spec, RoleKind role);
 const Strings& args_of(const JobSpec& spec, RoleKind role);
 
+bool uses_gpus(const JobSpec& spec);
 SuccessRule success_rule(const JobSpec& spec);
 // Whether the job's success waits for the replicas of `role`.
 bool decides_success(const JobSpec& spec, RoleKind role);

@@ -14,6 +14,10 @@ int replica_count(const JobSpec& spec) {
   return count;
 }
 
+int replica_count(const JobSpec& spec, RoleKind role) {
+  return spec.roles.contains(role) ? spec.roles.at(role).replicas : 0;
+}
+
 int first_rank(const JobSpec& spec, RoleKind role) {
   int rank = 0;
   for (const auto& [kind, earlier] : spec.roles) rank += kind < role ? earlier.replicas : 0;

@@ -20,6 +20,8 @@ struct Replica {
 // In rank order.
 std::vector<Replica> replicas_of(const JobSpec& spec);
 int replica_count(const JobSpec& spec);
+// Zero for a role that the job lacks.
+int replica_count(const JobSpec& spec, RoleKind role);
 int first_rank(const JobSpec& spec, RoleKind role);
 
 // "chief:1,worker:5". Jobs store this form, and the launcher reads it.

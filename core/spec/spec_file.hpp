@@ -13,7 +13,7 @@ Value write_spec(const JobSpec& spec);
 // Sets what the file names and leaves the rest of `spec`; variables, labels, mounts and the like add up.
 void read_spec(const Field& file, JobSpec& spec);
 
-// Refuses a job or target file of another version than ours.
-void check_file_version(const Field& version);
+// Refuses a job or target file of another version than ours, before its keys can be taken for typos.
+void check_file_version(const Field& file);
 
 }  // namespace train

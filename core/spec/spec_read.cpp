@@ -129,7 +129,7 @@ void read_environment(const Fields& fields, JobSpec& spec) {
   add_all(fields["labels"], spec.labels);
   for (const auto& item : items_of(fields["secrets"])) {
     item.parsed([&](const std::string& text) {
-      const auto [name, source] = split_once(text, "=").value_or(std::pair{text, std::string()});
+      const auto [name, source] = cut(text, "=");
       spec.secrets[name] = parse_secret_source(source);
     });
   }
@@ -173,17 +173,16 @@ void read_google(const Field& map, Value& settings) {
 
 }  // namespace
 
-void check_file_version(const Field& version) {
-  if (version.text() != kFileVersion) {
+void check_file_version(const Field& file) {
+  for (const auto& version : file.members()) {
+    if (camel_case(version.key()) != "apiVersion" || version.text() == kFileVersion) continue;
     throw version.error(fmt::format("this train reads {}, not '{}'", kFileVersion, version.text()),
                         version.text().starts_with("train/") ? "a newer train may have written this file" : "");
   }
 }
 
 void read_spec(const Field& file, JobSpec& spec) {
-  for (const auto& member : file.members()) {
-    if (camel_case(member.key()) == "apiVersion") check_file_version(member);
-  }
+  check_file_version(file);
   const Fields fields(
       file,
       with_program_keys(split("apiVersion name framework image executorImage runtimeVersion pythonVersion args jobDir "
@@ -191,7 +190,7 @@ void read_spec(const Field& file, JobSpec& spec) {
                               "secrets labels roles tpu mounts map storageSecret scratch spot maxRestarts "
                               "maxRunTime gracePeriod ttl success queue overlay region google",
                               " ")));
-  check_file_version(fields.required("apiVersion"));
+  (void)fields.required("apiVersion");
   fields.read("name", spec.name);
   read_what_runs(fields, spec);
   read_environment(fields, spec);

@@ -121,7 +121,7 @@ TpuSlice unlisted_slice(const Tpu& tpu) {
 TpuSlice resolve_tpu(const Tpu& tpu) {
   if (tpu.type.starts_with("tpu-") && only_alnum_or(tpu.type, "-") && !is_digit(tpu.type.back()))
     return unlisted_slice(tpu);
-  const auto [name, size] = split_once(lower(tpu.type), "-").value_or(std::pair{lower(tpu.type), std::string()});
+  const auto [name, size] = cut(lower(tpu.type), "-");
   Strings names;
   for (const auto& generation : generations()) {
     names.push_back(generation.name);

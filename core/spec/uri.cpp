@@ -11,10 +11,6 @@ namespace {
 
 using Kind = Uri::Kind;
 
-std::pair<std::string, std::string> cut(std::string_view text, std::string_view separator) {
-  return split_once(text, separator).value_or(std::pair{std::string(text), std::string()});
-}
-
 // From ACCOUNT.SERVICE.SUFFIX.
 std::optional<Uri> azure_account(const std::string& host) {
   const auto [account, rest] = cut(lower(host), ".");

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/digest.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/process.hpp"
 #include "core/base/xml.hpp"
+#include "core/net/pieces.hpp"
 #include "core/net/redaction.hpp"
 #include "core/net/url.hpp"
 #include "core/storage/stores.hpp"
@@ -160,6 +163,7 @@ std::string AzureAccount::read(const std::string& path, std::uint64_t offset, st
 void AzureAccount::list_pages(const std::string& path, StringMap query,
                               const std::function<void(const Value&)>& visit) {
   query["comp"] = "list";
+  Pages pages(root_.text());
   do {
     // In a share, a missing folder is an error; a missing share stays one.
     const auto response = send("GET", path, query, {}, {}, path.empty() ? std::vector<int>() : std::vector{404});
@@ -170,7 +174,7 @@ void AzureAccount::list_pages(const std::string& path, StringMap query,
     if (page.is_null())
       throw Error(ErrorKind::unavailable, fmt::format("the listing of {} cannot be read", root_.text()));
     visit(page);
-    next_page(query["marker"], page["NextMarker"].text(), root_.text());
+    query["marker"] = pages.next(page["NextMarker"].text());
   } while (!query["marker"].empty());
 }
 

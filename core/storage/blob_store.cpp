@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/digest.hpp"
 #include "core/base/xml.hpp"
 #include "core/storage/azure_account.hpp"

@@ -1,5 +1,6 @@
 #include "core/storage/copy_file.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/digest.hpp"

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/digest.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/json.hpp"
 #include "core/base/paths.hpp"
+#include "core/net/pieces.hpp"
 #include "core/net/signature_v4.hpp"
 #include "core/net/url.hpp"
 #include "core/storage/stores.hpp"
@@ -50,6 +53,7 @@ class GcsStore : public Store {
     const auto name_of = [&](const Value& name) {
       return name.text().substr(std::min(prefix.size(), name.text().size()));
     };
+    Pages pages(root_.text());
     do {
       const auto page = send({.url = with_query(url_of(""), query)}, folder).json();
       for (const auto& inner : page["prefixes"].items())
@@ -57,7 +61,7 @@ class GcsStore : public Store {
       for (const auto& object : page["items"].items()) {
         if (!object["name"].text().ends_with('/')) visit(entry_of(object, name_of(object["name"])));
       }
-      next_page(query["pageToken"], page["nextPageToken"].text(), root_.text());
+      query["pageToken"] = pages.next(page["nextPageToken"].text());
     } while (!query["pageToken"].empty());
   }
 

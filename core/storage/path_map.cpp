@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/error.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/percent.hpp"
@@ -21,6 +23,12 @@ bool starts_path(std::string_view text, std::size_t at) {
   if (text[at] != '/') return !only_alnum_or({&before, 1}, "+/.");
   return kDelimiters.find(before) != std::string_view::npos || before == '=' ||
          (before == ':' && !text.substr(at).starts_with("//"));
+}
+
+// Whether a path that ends just before `text[at]` is whole, and not the start of a longer name.
+bool ends_path(std::string_view text, std::size_t at) {
+  return at == text.size() || kDelimiters.find(text[at]) != std::string_view::npos ||
+         contains("/:\\", text.substr(at, 1));
 }
 
 bool has_prefix(std::string_view text, std::string_view path) {
@@ -43,11 +51,6 @@ bool looks_like_config(const std::string& location) {
 
 }  // namespace
 
-bool ends_path(std::string_view text, std::size_t at) {
-  return at == text.size() || kDelimiters.find(text[at]) != std::string_view::npos ||
-         contains("/:\\", text.substr(at, 1));
-}
-
 void split_at_paths(std::string_view text, const Strings& paths,
                     const std::function<void(std::string_view, const std::string*)>& piece) {
   std::size_t done = 0;
@@ -67,7 +70,7 @@ void split_at_paths(std::string_view text, const Strings& paths,
 std::string apply_map(const StringMap& map, const std::string& location) {
   const auto* rule = longest_prefix(map, location);
   if (!rule) return location;
-  const auto [address, query] = split_once(rule->second, "?").value_or(std::pair{rule->second, std::string()});
+  const auto [address, query] = cut(rule->second, "?");
   auto rest = location.substr(trim_trailing(rule->first, '/').size());
   if (address.starts_with("https://") && !location.starts_with("https://"))
     rest = replace_all(replace_all(rest, "%", "%25"), "?", "%3F");

@@ -19,8 +19,6 @@ struct DataAccess {
   std::string remedy;
 };
 
-// Whether a path that ends just before `text[at]` is whole, and not the start of a longer name.
-bool ends_path(std::string_view text, std::size_t at);
 // Calls `piece` with each stretch of `text` in turn, and the one of `paths` that the stretch is, or null.
 void split_at_paths(std::string_view text, const Strings& paths,
                     const std::function<void(std::string_view, const std::string* path)>& piece);

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/digest.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/xml.hpp"
+#include "core/net/pieces.hpp"
 #include "core/net/signature_v4.hpp"
 #include "core/net/url.hpp"
 #include "core/storage/stores.hpp"
@@ -78,6 +81,7 @@ class S3Store : public Store, public Authorizer {
     const auto prefix = folder.empty() ? "" : folder + "/";
     StringMap query{{"list-type", "2"}, {"prefix", prefix}, {"encoding-type", "url"}};
     if (!recursive) query["delimiter"] = "/";
+    Pages pages(root_.text());
     do {
       const auto page = parse_xml(send("GET", "", query).body);
       if (!page.is_map())
@@ -98,8 +102,8 @@ class S3Store : public Store, public Authorizer {
                  {contains(etag, "-") ? "" : digest_in(etag)},
                  etag});
       }
-      next_page(query["continuation-token"],
-                page["IsTruncated"].text() == "true" ? page["NextContinuationToken"].text() : "", root_.text());
+      query["continuation-token"] =
+          pages.next(page["IsTruncated"].text() == "true" ? page["NextContinuationToken"].text() : "");
     } while (!query["continuation-token"].empty());
   }
 

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <atomic>
 #include <set>
 
 #include "core/base/digest.hpp"
 #include "core/base/xml.hpp"
+#include "core/net/pieces.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/stores.hpp"
 

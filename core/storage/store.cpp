@@ -1,6 +1,7 @@
 #include "core/storage/store.hpp"
 
 #include "core/base/digest.hpp"
+#include "core/base/signals.hpp"
 #include "core/base/text.hpp"
 
 namespace train {
@@ -23,6 +24,14 @@ std::string Store::signed_url(const std::string& path) {
 std::uint64_t part_size_for(std::uint64_t size, std::uint64_t most_parts) {
   constexpr std::uint64_t kStep = 8 * kMiB;
   return (size / (most_parts * kStep) + 1) * kStep;
+}
+
+void try_to_clean_up(const std::function<void()>& action) {
+  if (std::uncaught_exceptions() > 0) forget_interruption();  // its error is on its way already
+  try {
+    action();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
 }
 
 std::string partial_name(const std::string& path) {

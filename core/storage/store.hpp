@@ -77,6 +77,8 @@ class Store {
 
 // The least multiple of 8 MiB that cuts `size` into at most `most_parts`.
 std::uint64_t part_size_for(std::uint64_t size, std::uint64_t most_parts);
+// Runs an upload's clean-up after a failure or a signal. Its own failure would only hide the first.
+void try_to_clean_up(const std::function<void()>& action);
 // Where unfinished files stand in stores that have no other place for them. Listings leave them out.
 std::string partial_name(const std::string& path);
 bool is_partial_name(std::string_view name);

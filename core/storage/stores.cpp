@@ -1,8 +1,5 @@
 #include "core/storage/stores.hpp"
 
-#include <fmt/format.h>
-
-#include "core/base/signals.hpp"
 #include "core/storage/azure_account.hpp"
 
 namespace train {
@@ -29,32 +26,6 @@ Store& Stores::open(const Uri& uri) {
     default:
       throw usage_error(uri.root().text() + " can only be reached from inside a cluster",
                         "name the bucket, container or share behind it");
-  }
-}
-
-std::string byte_range(std::uint64_t offset, std::size_t size) {
-  return fmt::format("bytes={}-{}", offset, offset + size - 1);
-}
-
-std::string ranged_body(Response response, std::uint64_t offset, std::size_t size, const std::string& name) {
-  // A server may ignore the range of a file that is still growing, and send it all.
-  if (response.status == 200 && response.body.size() > size && offset + size <= response.body.size())
-    return response.body.substr(offset, size);
-  if (response.body.size() != size)
-    throw Error(ErrorKind::rejected, name + " changed while it was being read", "try again");
-  return std::move(response.body);
-}
-
-void next_page(std::string& marker, const std::string& next, const std::string& name) {
-  if (!next.empty() && next == marker) throw Error(ErrorKind::unavailable, "the listing of " + name + " does not end");
-  marker = next;
-}
-
-void try_to_clean_up(const std::function<void()>& action) {
-  if (std::uncaught_exceptions() > 0) forget_interruption();  // its error is on its way already
-  try {
-    action();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
   }
 }
 

@@ -41,12 +41,4 @@ std::unique_ptr<Store> make_gcs_store(HttpClient& http, GoogleLogin& login, cons
 std::unique_ptr<Store> make_blob_store(std::shared_ptr<AzureAccount> account);
 std::unique_ptr<Store> make_share_store(std::shared_ptr<AzureAccount> account);
 
-// For the stores: the range of a request, and the body of its reply, checked.
-std::string byte_range(std::uint64_t offset, std::size_t size);
-std::string ranged_body(Response response, std::uint64_t offset, std::size_t size, const std::string& name);
-// Refuses a listing that goes round in circles.
-void next_page(std::string& marker, const std::string& next, const std::string& name);
-// Runs a store's clean-up after a failure or a signal. Its own failure would only hide the first.
-void try_to_clean_up(const std::function<void()>& action);
-
 }  // namespace train

@@ -146,6 +146,14 @@ def test_a_reply_past_a_limit_is_refused(train, api, reply, message):
     assert message in refused_in_256_mib(train, "list", code=4)
 
 
+@pytest.mark.parametrize(("tokens", "message"), [(itertools.cycle("ab"), "repeat"), (itertools.count(), "20000 pages")])
+def test_a_listing_that_does_not_end_is_refused(train, tokens, message):
+    with Server() as store:
+        store.fault = lambda request: Reply(200, {"nextPageToken": str(next(tokens))})
+        train.env["STORAGE_EMULATOR_HOST"] = store.url
+        assert message in refused_in_256_mib(train, "ls", "gs://b/", code=4)
+
+
 def test_credentials_do_not_follow_a_redirect(train, api):
     with Server() as other:
         api.fault = lambda request: Reply(307, headers={"Location": other.url + request.target})

@@ -47,7 +47,8 @@ TEST_CASE("a taken name is handled by --if-exists") {
   Recorder reporter;
   try {
     submit(service, job, {}, static_cast<IfExists>(rule), reporter);
-  } catch (const NameTaken&) {
+  } catch (const Error& error) {
+    CHECK(error.kind() == ErrorKind::rejected);
     service.actions += "refuse";
   }
   CHECK(service.actions == row.by_rule[rule]);
