@@ -10,6 +10,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside std::string and std::optional, for correct code (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow -Wno-maybe-uninitialized)
+else()
+  # Clang reports libstdc++ 12's own use of get_temporary_buffer in every stable sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(TRAIN_WERROR)
   add_compile_options(-Werror)

@@ -85,15 +85,18 @@ std::optional<Value> Api::get(const Kind& kind, const std::string& name, bool me
   return object;
 }
 
-std::string Api::list(const Kind& kind, const StringMap& query, const std::function<void(Value&)>& visit) {
+std::string Api::list(const Kind& kind, const StringMap& query, const std::function<void(Value&)>& visit,
+                      Strings unwanted) {
   constexpr int kMostPages = 2000;
+  unwanted.emplace_back("managedFields");
   auto page_query = query;
   page_query["limit"] = "250";
   std::set<std::string> seen;
   for (int pages = 0; pages < kMostPages; ++pages) {
-    const auto response = send({.url = with_query(path(kind), page_query)});
+    auto response = send({.url = with_query(path(kind), page_query)});
     if (response.status == 410 && page_query.erase("continue") > 0) continue;
     if (!response.ok()) throw error(response, fmt::format("list {}", kind.plural));
+    response.body = prune_json(response.body, unwanted);
     auto page = object_in(response);
     for (auto& object : page.slot("items").edit_items()) {
       if (!seen.insert(name_of_object(object)).second) continue;

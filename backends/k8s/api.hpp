@@ -34,7 +34,9 @@ class Api {
   // Nothing if there is no such object.
   std::optional<Value> get(const Kind& kind, const std::string& name, bool metadata_only = false);
   // Visits each object once, across pages. Returns the list's resourceVersion.
-  std::string list(const Kind& kind, const StringMap& query, const std::function<void(Value&)>& visit);
+  // The maps under the `unwanted` keys are not read.
+  std::string list(const Kind& kind, const StringMap& query, const std::function<void(Value&)>& visit,
+                   Strings unwanted = {});
   // Nothing if the name is taken.
   std::optional<Value> create(const Kind& kind, const Value& object, bool dry_run = false);
   // A merge patch. Does nothing if the object is gone or another has its name.

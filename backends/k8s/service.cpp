@@ -223,11 +223,11 @@ std::vector<JobStatus> Service::list() {
   std::size_t refusals = 0;
   for (const auto* kind : kinds_) {
     try {
-      api_.list(*kind, {{"labelSelector", ours}}, [&](const Value& job) {
-        if (is_our_job(job))
-          jobs.push_back(
-              read_overview(job, pointers_to(live_pods[fmt::format("{}/{}", kind->name, name_of_object(job))])));
-      });
+      const auto add = [&](const Value& job) {
+        const auto& pods = live_pods[fmt::format("{}/{}", kind->name, name_of_object(job))];
+        if (is_our_job(job)) jobs.push_back(read_overview(job, pointers_to(pods)));
+      };
+      api_.list(*kind, {{"labelSelector", ours}}, add, {"template"});
     } catch (const ApiError& error) {
       if (!error.hidden() || (error.status() == 403 && ++refusals == kinds_.size())) throw;
     }

@@ -64,6 +64,25 @@ struct Events {
   static bool parse_error(std::size_t, const std::string&, const std::exception&) { return false; }
 };
 
+// The position after the string, map or list that opens at `at`, or the end of the text.
+std::size_t skip_value(std::string_view text, std::size_t at) {
+  bool quoted = false;
+  for (std::size_t depth = 0; at < text.size();) {
+    const char c = text[at++];
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      at += c == '\\' ? 1 : 0;
+    } else if (c == '{' || c == '[') {
+      ++depth;
+    } else if (c == '}' || c == ']') {
+      --depth;
+    }
+    if (!quoted && depth == 0) return at;
+  }
+  return text.size();
+}
+
 // Also escapes what YAML 1.1 would take for a line break or refuse to read.
 void write_string(std::string& out, std::string_view text) {
   out += '"';
@@ -124,6 +143,21 @@ std::optional<Value> parse_json(std::string_view text, const std::string& origin
     return std::nullopt;
   }
   return events.tree.take();
+}
+
+std::string prune_json(std::string_view text, const Strings& keys) {
+  std::string kept;
+  std::size_t done = 0;
+  for (auto start = text.find('"'); start != std::string_view::npos;) {
+    auto end = skip_value(text, start);
+    const auto next = text.substr(end, 2);
+    if ((next == ":{" || next == ":[") && contains(keys, text.substr(start + 1, end - start - 2))) {
+      kept.append(text.substr(done, end - done)).append(":null");
+      done = end = skip_value(text, end + 1);
+    }
+    start = text.find('"', end);
+  }
+  return kept.append(text.substr(done));
 }
 
 std::string json_scalar(const Value& value) {

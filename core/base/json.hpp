@@ -13,6 +13,9 @@ namespace train {
 std::optional<Value> parse_json(std::string_view text, const std::string& origin = "reply",
                                 std::size_t max_nodes = 1'000'000);
 
+// Puts null in the place of each map or list under one of `keys`, many times faster than it could be parsed.
+std::string prune_json(std::string_view text, const Strings& keys);
+
 std::string to_json(const Value& value);
 // Indented, with a final newline.
 std::string to_pretty_json(const Value& value);

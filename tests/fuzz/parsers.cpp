@@ -102,6 +102,8 @@ void output(const std::string& text) {
 void small_formats(const std::string& text) {
   parse_time(text);
   parse_xml(text);
+  const auto pruned = prune_json(text, {"a"});
+  require(!parse_json(text) || contains(text, "/") || parse_json(pruned));
   parse_env_file(text, "fuzz");
 }
 

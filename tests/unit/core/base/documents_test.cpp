@@ -13,6 +13,14 @@ TEST_CASE("a scalar keeps its spelling") {
   CHECK(parse_document(R"({"a": 2.10})", "f")["a"].text() == "2.10");
 }
 
+TEST_CASE("pruning takes only maps and lists, whatever their strings hold") {
+  const Strings keys{"a"};
+  CHECK(prune_json(R"({"a":{"b":["}\"]","\\"]},"c":[{"a":[]}],"d":1})", keys) ==
+        R"({"a":null,"c":[{"a":null}],"d":1})");
+  const std::string whole = GENERATE(R"({"a":"{x"})", R"({"b":"\"a\":{}"})", R"({"aa":{}})", R"({"b":"\)", R"(")");
+  CHECK(prune_json(whole, keys) == whole);
+}
+
 TEST_CASE("anchors and merge keys are expanded, and a map's own keys win") {
   const auto document = parse_yaml("base: &b {x: 1, y: 2}\nother:\n  y: 3\n  <<: *b\n", "f");
   CHECK(document["other"]["x"].integer() == 1);
