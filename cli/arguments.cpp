@@ -55,6 +55,8 @@ Use make_use(const Setting& setting, std::string value, std::string place) {
   try {
     if (value.empty() && !setting.may_be_empty) throw usage_error("the value is empty", "is a shell variable unset?");
     refuse_curly_quote(setting, value);
+    if (value.ends_with('\r') && !contains({"args", "command", "env", "setup", "shell"}, setting.name))
+      throw usage_error("the value ends in a carriage return", "was the script saved with Windows line ends?");
     if (!setting.choices.empty()) value = parse_choice(value, split(setting.choices, "|"));
   } catch (const Error& error) {
     throw error.at(place);
@@ -138,6 +140,24 @@ StringMap Use::record(const Strings& known_keys) const {
 std::pair<std::string, std::string> split_assignment(const std::string& item) {
   if (auto parts = split_once(item, "=")) return *parts;
   throw usage_error(fmt::format("expected KEY=VALUE, found '{}'", item));
+}
+
+std::pair<std::string, std::string> split_mapping(const std::string& text) {
+  for (auto at = text.find('='); at != std::string::npos; at = text.find('=', at + 1)) {
+    const auto start = split(text.substr(at + 1), "/")[0];
+    const bool starts_place = text.size() > at + 1 && (contains({"", ".", "..", "~"}, start) ||
+                                                       (start.ends_with(':') && !contains(start, "=")));
+    if (starts_place) return {text.substr(0, at), text.substr(at + 1)};
+  }
+  if (std::ranges::count(text, '=') > 1)
+    throw usage_error(fmt::format("cannot tell where TO starts in '{}'", text), "start a relative path with ./");
+  return split_assignment(text);
+}
+
+std::pair<std::string, std::string> split_file(const std::string& text) {
+  const auto at = text.rfind('=', text.find("://"));
+  if (at == std::string::npos || (!contains(text, "://") && text[at + 1] != '/')) return {text, ""};
+  return {text.substr(0, at), text.substr(at + 1)};
 }
 
 Strings split_list(std::string_view text) {

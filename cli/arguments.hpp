@@ -40,5 +40,8 @@ Uses read_uses(const Field& entry);
 // Splits on commas, or on X after a leading ^X^.
 Strings split_list(std::string_view text);
 std::pair<std::string, std::string> split_assignment(const std::string& item);
+// FROM=TO and FILE[=URI], where either side may hold a "=" of its own.
+std::pair<std::string, std::string> split_mapping(const std::string& text);
+std::pair<std::string, std::string> split_file(const std::string& text);
 
 }  // namespace train::cli

@@ -104,6 +104,7 @@ void run(const Strings& argv, Terminal& terminal) {
   call.dialect = route->dialect;
   call.operands = std::move(words);
   check_call(command, call);
+  for (auto& use : call.uses) expand_home(use);
   set_verbosity(call);
   if (command.takes(*find_flag(kTarget.name)) && !command.name.starts_with("target") &&
       call.dialect != Dialect::local_train) {

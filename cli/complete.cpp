@@ -27,6 +27,9 @@ Strings job_names(Uses uses, Terminal& terminal) {
 }
 
 const Flag* flag_in(const std::string& word) {
+  for (const auto& flag : flags()) {
+    if (word == std::string{'-', flag.setting.short_name}) return &flag;
+  }
   return word.starts_with("--") ? find_flag(split(word.substr(2), "=")[0]) : nullptr;
 }
 
@@ -46,8 +49,9 @@ Strings candidates(const Strings& before, const std::string& current, Terminal& 
   const auto [route, next_words] = take_route(arguments.words);
   if (current.starts_with('-')) {
     for (const auto& flag : flags()) {
-      if (route ? route->command->takes(flag) : flag.group == Group::output)
-        found.push_back(fmt::format("--{}", flag.setting.name));
+      if (route ? !route->command->takes(flag) : flag.group != Group::output) continue;
+      const bool negated = current.starts_with("--no-") && flag.setting.shape == Setting::Shape::toggle;
+      found.push_back(fmt::format("--{}{}", negated ? "no-" : "", flag.setting.name));
     }
     return found;
   }

@@ -20,7 +20,7 @@ std::string StorageSession::mapped(const std::string& location) const {
     throw usage_error("- does not stand for a standard stream here", "name a file; ./- is one called -");
   StringMap map;
   for (const auto& rule : call_.items(find_flag("map")->setting)) {
-    const auto [from, to] = split_assignment(rule);
+    const auto [from, to] = split_mapping(rule);
     // A local path in a map is one inside the replicas.
     if (is_remote(from)) map[from] = to;
   }

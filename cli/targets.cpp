@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "cli/options.hpp"
 #include "core/base/document.hpp"
@@ -13,6 +14,7 @@
 #include "core/code/bundle.hpp"
 #include "core/spec/accelerators.hpp"
 #include "core/spec/spec_file.hpp"
+#include "core/storage/path_map.hpp"
 
 namespace train::cli {
 namespace {
@@ -24,28 +26,67 @@ bool is_owned_by_user(const std::string& path) {
 
 // Where a path stands in one of a flag's values: its start and its length.
 std::optional<std::pair<std::size_t, std::size_t>> path_in(std::string_view flag, const std::string& value) {
-  const auto equals = value.find('=');
-  if (flag == "file") return std::pair{0, std::min(equals, value.size())};
-  const bool keyed = flag == "mount" || flag == "worker-pool-spec";
-  if (!keyed && flag != "map") return std::pair{0, value.size()};
-  if (equals == std::string::npos ||
-      (keyed && !value.starts_with("source=") && !value.starts_with("local-package-path=")))
-    return std::nullopt;
-  return std::pair{equals + 1, value.size() - equals - 1};
+  if (flag == "file") return std::pair{0, split_file(value).first.size()};
+  if (flag != "mount" && flag != "worker-pool-spec" && flag != "map") return std::pair{0, value.size()};
+  if (flag != "map" && !value.starts_with("source=") && !value.starts_with("local-package-path=")) return std::nullopt;
+  const auto size = (flag == "map" ? split_mapping(value) : split_assignment(value)).second.size();
+  return std::pair{value.size() - size, size};
+}
+
+bool takes_uris(const Use& use) {
+  return contains({"job-dir", "map", "mount", "packages", "python-package-uris", "staging-bucket"}, use.setting->name);
+}
+
+// Puts what `change` returns in the place of each path of this machine in `use`.
+void change_paths(Use& use, const std::function<std::string(const std::string&)>& change) try {
+  const auto& setting = *use.setting;
+  const bool has_paths = setting.trust == Setting::Trust::path_in_project || setting.placeholder == "FILE" ||
+                         (setting.placeholder == "PROGRAM" && contains(use.text(), "/"));
+
+  for (auto& value : use.values) {
+    const auto span = has_paths ? path_in(setting.name, value) : std::nullopt;
+    auto path = span ? value.substr(span->first, span->second) : "";
+    if (takes_uris(use) && lower(path).starts_with("file:///"))
+      path = cut(path, "://").second;
+    else if (path.empty() || (takes_uris(use) && is_remote(path)))
+      continue;
+    value.replace(span->first, span->second, change(path.starts_with("~/") ? home_folder() + path.substr(1) : path));
+  }
+} catch (const Error& error) {
+  throw error.at(use.place);
+}
+
+[[noreturn]] void refuse(const Use& use, const std::string& what) {
+  throw usage_error("a project's target may not set " + what,
+                    "give it as a flag, or in your own target with `train target add`")
+      .at(use.place);
 }
 
 void check_trust(const Use& use, const Strings& paths, const std::string& root) {
-  const auto refuse = [&](const std::string& what) {
-    throw usage_error("a project's target may not set " + what,
-                      "give it as a flag, or in your own target with `train target add`")
-        .at(use.place);
-  };
   const auto name = use.setting->name;
-  if (use.setting->trust == Setting::Trust::user_only) refuse(fmt::format("--{}", name));
-  if (name == "worker-pool-spec" && !paths.empty()) refuse("a pool with local code");
-  if (name == "secret" && cut(use.text(), "=").second.empty()) refuse("a secret from your environment");
+  if (use.setting->trust == Setting::Trust::user_only) refuse(use, fmt::format("--{}", name));
+  if (name == "worker-pool-spec" && !paths.empty()) refuse(use, "a pool with local code");
+  if (name == "secret" && cut(use.text(), "=").second.empty()) refuse(use, "a secret from your environment");
   for (const auto& path : paths) {
-    if (!path_below(real_path(root), real_path(path))) refuse("a path outside the repository: " + path);
+    if (!path_below(real_path(root), real_path(path))) refuse(use, "a path outside the repository: " + path);
+  }
+}
+
+// A URI becomes a path of this machine where a map says so.
+void check_mapped_uris(const Uses& layer, const std::string& root) {
+  StringMap map;
+  for (const auto& use : layer) {
+    if (use.setting->name == "map")
+      map.insert_or_assign(split_mapping(use.text()).first, split_mapping(use.text()).second);
+  }
+  for (const auto& use : layer) {
+    for (const auto& value : takes_uris(use) ? use.values : Strings()) {
+      const auto span = path_in(use.setting->name, value);
+      const auto location = span ? value.substr(span->first, span->second) : "";
+      const auto mapped = apply_map(map, location);
+      if (contains(split(location, "/"), "..")) refuse(use, "a URI with '..': " + location);
+      if (mapped != location && !is_remote(mapped)) check_trust(use, {mapped}, root);
+    }
   }
 }
 
@@ -70,6 +111,7 @@ Uses read_layer(const Field& map, const std::string& folder, const std::string& 
       }
     }
   }
+  if (!root.empty()) check_mapped_uris(layer, root);
   return layer;
 }
 
@@ -78,19 +120,12 @@ Uses read_layer(const Field& map, const std::string& folder, const std::string& 
 std::string user_targets_path() { return xdg_folder("XDG_CONFIG_HOME", ".config") + "/train/config.yaml"; }
 
 Strings anchor_paths(Use& use, const std::string& folder) {
-  const auto& setting = *use.setting;
-  const bool is_path = setting.trust == Setting::Trust::path_in_project || setting.placeholder == "FILE" ||
-                       (setting.placeholder == "PROGRAM" && contains(use.text(), "/"));
   Strings paths;
-  for (auto& value : use.values) {
-    const auto span = is_path ? path_in(setting.name, value) : std::nullopt;
-    auto path = span ? value.substr(span->first, span->second) : "";
-    if (path.empty() || is_remote(path)) continue;
-    if (path.starts_with("~/")) path = home_folder() + path.substr(1);
-    value.replace(span->first, span->second, paths.emplace_back(normal_path(join_path(folder, path))));
-  }
+  change_paths(use, [&](const std::string& path) { return paths.emplace_back(normal_path(join_path(folder, path))); });
   return paths;
 }
+
+void expand_home(Use& use) { change_paths(use, std::identity()); }
 
 std::string Target::value_of(const Setting& setting) const {
   std::string value;

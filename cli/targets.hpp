@@ -46,5 +46,7 @@ class Targets {
 std::string user_targets_path();
 // Makes the paths of this machine in `use` absolute, from `folder`, and returns them.
 Strings anchor_paths(Use& use, const std::string& folder);
+// The shell leaves the ~ of --flag=~/path as it is.
+void expand_home(Use& use);
 
 }  // namespace train::cli

@@ -96,7 +96,8 @@ class Renderer {
   std::string folder_of(const Uri& uri) {
     auto& root = roots_[uri.root().text()];
     if (root.empty()) {
-      const auto own = roots_.size() == 1 ? "afs" : fmt::format("{}-{}", uri.account, uri.container);
+      const auto* service = uri.kind == Uri::Kind::azure_files ? "files" : "blob";
+      const auto own = roots_.size() == 1 ? "afs" : join({service, uri.account, uri.container}, "-");
       auto folder = arm::name_for_store(settings_, kClusterMount, uri);
       const bool assumed = !has_workspaces(settings_) && !settings_.has(kClusterExists);
       if (folder.empty() && (makes_cluster(settings_) || assumed)) folder = own;

@@ -12,6 +12,12 @@
 namespace train::k8s {
 namespace {
 
+bool same_pod_shape(const JobSpec& spec, RoleKind a, RoleKind b) {
+  return spec.roles.at(a).size == spec.roles.at(b).size && image_of(spec, a) == image_of(spec, b) &&
+         program_of(spec, a) == program_of(spec, b) && args_of(spec, a) == args_of(spec, b) &&
+         role_variables(spec, a) == role_variables(spec, b);
+}
+
 void check_names(const JobSpec& spec, const Settings& settings) {
   for (const auto& [key, value] : spec.labels) {
     if (!is_alnum(key.back()) || (!value.empty() && (!is_alnum(value.front()) || !is_alnum(value.back())))) {
@@ -47,12 +53,6 @@ std::vector<PodGroup> group_per_role(const JobSpec& spec) {
 
 PodGroup single_group(const JobSpec& spec, std::string name) {
   return {std::move(name), spec.roles.begin()->first, 0, replica_count(spec)};
-}
-
-bool same_pod_shape(const JobSpec& spec, RoleKind a, RoleKind b) {
-  return spec.roles.at(a).size == spec.roles.at(b).size && image_of(spec, a) == image_of(spec, b) &&
-         program_of(spec, a) == program_of(spec, b) && args_of(spec, a) == args_of(spec, b) &&
-         role_variables(spec, a) == role_variables(spec, b);
 }
 
 bool has_one_pod_shape(const JobSpec& spec) {

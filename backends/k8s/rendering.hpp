@@ -43,8 +43,7 @@ struct Layout {
 std::vector<PodGroup> group_per_role(const JobSpec& spec);
 // All replicas in one group.
 PodGroup single_group(const JobSpec& spec, std::string name);
-// Whether one pod template can serve both roles, or all of them.
-bool same_pod_shape(const JobSpec& spec, RoleKind a, RoleKind b);
+// Whether one pod template can serve all roles.
 bool has_one_pod_shape(const JobSpec& spec);
 
 std::string annotation_field(std::string_view key);

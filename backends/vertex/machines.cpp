@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "core/base/error.hpp"
 #include "core/spec/machines.hpp"
 #include "core/spec/tpus.hpp"
@@ -50,11 +52,12 @@ std::string choose_machine(const Size& size, Notices& notices) {
       best = &machine;
   }
   if (!best) {
-    throw usage_error(
-        fmt::format("no Vertex machine has {} CPUs, {} of memory and {} x {}", format_millicpus(wanted.millicpus),
-                    format_size(wanted.memory_bytes), size.accelerator.count,
-                    size.accelerator.type.empty() ? "GPU" : size.accelerator.type),
-        "ask for less, or for another GPU count");
+    Strings parts;
+    if (wanted.millicpus > 0) parts.push_back(format_millicpus(wanted.millicpus) + " CPUs");
+    if (wanted.memory_bytes > 0) parts.push_back(format_size(wanted.memory_bytes) + " of memory");
+    if (size.accelerator.count > 0)
+      parts.push_back(fmt::format("{} x {}", size.accelerator.count, size.accelerator.type));
+    throw usage_error("no Vertex machine has " + join(parts, " and "), "ask for less, or for another GPU count");
   }
   notices.note(
       fmt::format("{} runs as {}",
@@ -72,11 +75,17 @@ Value machine_spec(const JobSpec& spec, const Role& role, Notices& notices) {
     gpus.type = "nvidia-tesla-t4";
     notices.note("a GPU of no named type is an " + gpus.type);
   }
+  if (gpus.count > 0 && !std::has_single_bit(static_cast<unsigned>(gpus.count)))
+    throw usage_error(fmt::format("no Vertex machine has {} GPUs", gpus.count), "they come as 1, 2, 4, 8 or 16");
   Value machine = spec.tpu ? tpu_spec(*spec.tpu, size, notices) : Map{{"machineType", choose_machine(size, notices)}};
   if (gpus.count > 0)
     merge_into(machine,
                Map{{"acceleratorType", upper(replace_all(gpus.type, "-", "_"))}, {"acceleratorCount", gpus.count}});
   for (const auto* key : {"gpuPartitionSize", "reservationAffinity"}) machine.set_if(key, role.google[key]);
+  for (const auto* key : {"reservationAffinityType", "reservation_affinity_type"}) {
+    if (const auto type = machine["reservationAffinity"][key].text(); !type.empty())
+      machine.slot("reservationAffinity").set(key, upper(type));
+  }
   return machine;
 }
 

@@ -43,6 +43,9 @@ class Renderer {
   }
 
   Plan render() {
+    if (const auto parts = split(spec_.region, "-"); parts.size() == 3 && parts[2].size() == 1)
+      throw usage_error(fmt::format("--region {} is a zone", spec_.region),
+                        fmt::format("try --region {}-{}", parts[0], parts[1]));
     auto labels = spec_.labels;
     for (const std::string ours : {kJobLabel, kDigestLabel, kRolesLabel}) {
       if (labels.contains(ours)) throw usage_error("the label " + ours + " is set by train", "choose another key");

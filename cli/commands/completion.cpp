@@ -13,9 +13,12 @@ constexpr std::string_view kBash = R"script(_train() {
   for word in "${COMP_WORDS[@]:1:COMP_CWORD}"; do
     if ((${#words[@]})) && [[ $word == [=:] || (-n $word && ${words[-1]} == *[=:]) ]]; then words[-1]+=$word; else words+=("$word"); fi
   done
+  words=("${words[@]//\\/}")
+  # Bash replaces only what follows the last of them.
+  local kept=${words[-1]%"${words[-1]##*[=:]}"}
   COMPREPLY=()
   while IFS= read -r word; do
-    printf -v quoted %q "${word#--*=}"
+    printf -v quoted %q "${word#"$kept"}"
     COMPREPLY+=("$quoted")
   done < <("${COMP_WORDS[0]}" completion bash -- "${words[@]}" 2>/dev/null)
 }

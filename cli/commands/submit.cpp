@@ -31,7 +31,7 @@ JobSpec checked_spec(const Call& call, const Backend* backend, Notices& notices)
   }
   check_spec(spec);
   // They may stand in an argument too, and must not show there either.
-  register_secrets(spec);
+  register_secrets(spec, notices);
   return spec;
 }
 

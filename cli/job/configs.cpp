@@ -56,7 +56,7 @@ void read_config(const std::string& path, Draft& draft) {
 
 void read_boot_disk(const Field& map, Role& role) {
   const Fields disk(map, Strings{"bootDiskType", "bootDiskSizeGb"});
-  disk.read("bootDiskType", role.boot_disk_type);
+  if (const auto type = disk["bootDiskType"]) role.boot_disk_type = replace_all(lower(type->text()), "_", "-");
   if (const auto size = disk["bootDiskSizeGb"]) role.boot_disk_gb = size->integer(1, 100'000);
 }
 

@@ -67,11 +67,8 @@ void set_framework(Draft& draft, const Use& use) {
 }
 
 void add_file(Draft& draft, const Use& use) {
-  // A file's own name may hold "=".
-  const auto equals = use.text().rfind('=', use.text().find("://"));
-  const bool replaces = equals != std::string::npos && (contains(use.text(), "://") || use.text()[equals + 1] == '/');
-  put_by_path(draft.spec.code.files, replaces ? ShippedFile{use.text().substr(0, equals), use.text().substr(equals + 1)}
-                                              : ShippedFile{use.text()});
+  const auto [path, replaces] = split_file(use.text());
+  put_by_path(draft.spec.code.files, ShippedFile{path, replaces});
 }
 
 Size& size_for_all(Draft& draft) { return draft.in_target ? draft.default_size : draft.forced_size; }
@@ -110,7 +107,7 @@ void add_mount(Draft& draft, const Use& use) {
 }
 
 void add_mapping(Draft& draft, const Use& use) {
-  const auto [from, to] = split_assignment(use.text());
+  const auto [from, to] = split_mapping(use.text());
   if (from.empty() || to.empty()) throw usage_error("one side of FROM=TO is empty", "is a shell variable unset?");
   draft.spec.path_map[from] = to;
 }

@@ -76,6 +76,9 @@ Fields::Fields(const Field& map, const Strings& known_keys) : map_(map) {
   for (const auto& member : map.members()) {
     if (member.key().starts_with("x-")) continue;
     auto key = camel_case(member.key());
+    if (contains(key, "\u00a0"))
+      throw member.error("the key holds a no-break space, as text pasted from a web page may",
+                         "indent with plain spaces");
     if (!contains(known_keys, key)) throw member.error("unknown key", suggest(key, known_keys));
     if ((*this)[key]) throw member.error(fmt::format("duplicate key: {} is given in two spellings", key));
     if (!member.value().is_null()) members_.emplace_back(std::move(key), member);

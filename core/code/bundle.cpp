@@ -139,7 +139,15 @@ class Collector {
     const auto name = add_beside_source(path, "--script");
     auto& file = bundle_.files.at(name);
     const auto argument = name.starts_with('-') ? "./" + name : name;
-    if (!name.ends_with(".py") && File::open(file.path).read_up_to(2) == "#!") {
+    const auto start = File::open(file.path).read_up_to(256);
+    // Python copes with a BOM and CRLF by itself; the kernel and sh do not.
+    const bool from_windows = start.starts_with("\xEF\xBB\xBF") || start.starts_with("\xFF\xFE") ||
+                              (split(start, "\n")[0].ends_with('\r') && !contains(start, std::string_view("\0", 1)));
+    if (from_windows && (!name.ends_with(".py") || start.starts_with("\xFF\xFE"))) {
+      file.size = file.content.emplace(read_text_file(file.path)).size();
+      notices_.note(path + " was saved on Windows, and is sent as plain UTF-8 with Unix line ends");
+    }
+    if (!name.ends_with(".py") && file.content.value_or(start).starts_with("#!")) {
       file.executable = true;
       bundle_.scripts[path] = {"./" + name};
     } else {

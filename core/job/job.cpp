@@ -7,6 +7,7 @@
 #include "core/base/environment.hpp"
 #include "core/base/json.hpp"
 #include "core/base/paths.hpp"
+#include "core/base/unicode.hpp"
 #include "core/job/backend.hpp"
 #include "core/net/redaction.hpp"
 #include "core/spec/accelerators.hpp"
@@ -64,15 +65,48 @@ void warn_of_lost_results(const Job& job, const JobSpec& spec, const std::string
       "the job dir {} lies inside each replica, and goes with it; name a bucket, a share or a --mount", given));
 }
 
+void warn_of_read_only_results(const JobSpec& spec, Notices& notices) {
+  const Mount* holder = nullptr;
+  for (const auto& mount : spec.mounts) {
+    if (path_below(mount.path, spec.job_dir) && (!holder || mount.path.size() > holder->path.size())) holder = &mount;
+  }
+  if (holder && holder->read_only)
+    notices.warn(fmt::format("the job dir {} lies in the read-only mount of {}, so the job cannot save there",
+                             spec.job_dir, holder->source));
+}
+
+// This machine's own cloud keys, which a user may pass on as plain variables.
+void hide_own_keys(const JobSpec& spec, Notices& notices) {
+  for (const auto& [name, value] : spec.env) {
+    for (const auto* own :
+         {"AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AZURE_CLIENT_SECRET", "AZURE_STORAGE_CONNECTION_STRING",
+          "AZURE_STORAGE_KEY", "AZURE_STORAGE_SAS_TOKEN", "CLOUDSDK_AUTH_ACCESS_TOKEN"}) {
+      if (value.empty() || value != environment_or(own)) continue;
+      register_secret(value);
+      notices.warn(
+          fmt::format("the variable {} holds your {}, which every reader of the job can then see; --secret avoids that",
+                      name, own));
+    }
+  }
+}
+
 void rewrite_file(Bundle& bundle, const std::string& name, PathMapper& mapper, Notices& notices) {
   auto& file = bundle.files.at(name);
   if (file.size > 4 * kMiB) {
     notices.note(fmt::format("{} is larger than 4 MiB, so paths in it are not rewritten", file.path));
     return;
   }
-  const auto text = read_file(file.path);
+  auto text = read_file(file.path);
+  const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  try {
+    if (is_utf16) text = decode_text(text);
+  } catch (const Error&) {
+    return;  // it only starts like text
+  }
   if (contains(text, std::string_view("\0", 1))) return;
   auto rewritten = mapper.rewrite(text);
+  if (is_utf16 && rewritten == text) return;
+  if (is_utf16) notices.note(file.path + " is sent as UTF-8, with its paths rewritten");
   bundle.text_files.push_back(name);
   file.size = rewritten.size();
   file.content = std::move(rewritten);
@@ -92,6 +126,7 @@ Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& prepara
   PathMapper mapper(spec, info.data, info.name, notices);
   for (const auto& file : spec.code.files) rewrite_file(job.bundle, base_name(file.path), mapper, notices);
   job.unmounted = mapper.unmounted();
+  warn_of_read_only_results(spec, notices);
   if (std::ranges::count(info.data.mountable, Uri::Kind::local) == 0)
     warn_of_lost_results(job, spec, as_given.job_dir, notices);
   if (!job.bundle.files.empty()) job.archive = pack(job.bundle.files);
@@ -103,8 +138,9 @@ Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& prepara
   return job;
 }
 
-void register_secrets(const JobSpec& spec) {
+void register_secrets(const JobSpec& spec, Notices& notices) {
   read_secrets(spec, false);
+  hide_own_keys(spec, notices);
   register_signatures(to_json(write_spec(spec)));
 }
 

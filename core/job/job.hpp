@@ -41,7 +41,7 @@ struct Preparation {
 Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& preparation, Notices& notices);
 
 // Keeps the values of the job's secrets out of all output.
-void register_secrets(const JobSpec& spec);
+void register_secrets(const JobSpec& spec, Notices& notices);
 // The job under another name, which is part of its identity.
 void rename_job(Job& job, const std::string& name);
 

@@ -76,7 +76,7 @@ std::string OneCommand::options(const Job& job, const JobSpec& spec, const std::
 void OneCommand::report_mounts(const std::vector<Mount>& mounts, Notices& notices) const {
   for (const auto& mount : mounts)
     notices.note(
-        fmt::format("mount: {} at {}, which takes the place of {}", mount.source, places_.at(mount.path), mount.path));
+        fmt::format("mount: {} at {}; {} is rewritten to that", mount.source, places_.at(mount.path), mount.path));
 }
 
 void mount_packages(std::vector<Mount>& mounts, const Job& job, const std::vector<Uri::Kind>& mountable) {

@@ -9,6 +9,11 @@
 namespace train {
 namespace {
 
+const Strings& framework_names() {
+  static const Strings kNames{"none", "tensorflow", "pytorch", "jax", "xgboost"};
+  return kNames;
+}
+
 template <typename Enum>
 Enum parse_enum(std::string_view word, const Strings& names) {
   return static_cast<Enum>(std::ranges::find(names, parse_choice(word, names)) - names.begin());
@@ -18,11 +23,6 @@ Enum parse_enum(std::string_view word, const Strings& names) {
 
 const Strings& role_names() {
   static const Strings kNames{"chief", "worker", "ps", "evaluator"};
-  return kNames;
-}
-
-const Strings& framework_names() {
-  static const Strings kNames{"none", "tensorflow", "pytorch", "jax", "xgboost"};
   return kNames;
 }
 

@@ -152,7 +152,6 @@ struct JobSpec {
 
 // Each is indexed by its enum.
 const Strings& role_names();
-const Strings& framework_names();
 const Strings& program_kind_names();
 
 const std::string& name_of(RoleKind role);

@@ -92,6 +92,9 @@ void check_roles(const JobSpec& spec) {
       throw usage_error(fmt::format("'{}' is not an image name", image),
                         "write it like registry.example/team/trainer:1");
     }
+    if (!image.empty() && (contains(":/@", image.substr(0, 1)) || contains(":/@", image.substr(image.size() - 1)) ||
+                           contains(image, "//")))
+      throw usage_error(fmt::format("a part of the image name '{}' is missing", image), "is a shell variable unset?");
     if (spec.tpu && role.size.accelerator.count > 0) throw usage_error("a job cannot have both a TPU and GPUs");
     if (role.size.memory_bytes > 0 && role.size.memory_bytes < kMiB) {
       throw usage_error(fmt::format("a memory of {} bytes is too small to run anything", role.size.memory_bytes),

@@ -33,7 +33,7 @@ std::optional<Uri> split_uri(const std::string& scheme, const std::string& rest)
                .path = path};
   }
   if (scheme == "nfs") return Uri{.kind = Kind::nfs, .account = authority, .path = path};
-  const auto [address, query] = cut(rest, "?");
+  const auto [address, query] = cut_query(rest);
   const auto [host, location] = cut(address, "/");
   const bool hadoop = contains({"wasb", "wasbs", "abfs", "abfss"}, scheme);
   auto uri = hadoop ? azure_account(cut(host, "@").second) : scheme == "https" ? azure_account(host) : std::nullopt;
@@ -45,6 +45,16 @@ std::optional<Uri> split_uri(const std::string& scheme, const std::string& rest)
 }
 
 }  // namespace
+
+std::pair<std::string, std::string> cut_query(std::string_view url) {
+  for (auto mark = url.find('?'); mark != std::string_view::npos; mark = url.find('?', mark + 1)) {
+    const auto query = url.substr(mark + 1);
+    const auto name = query.substr(0, query.find_first_of("=?"));
+    if (query.substr(name.size()).starts_with('=') && !name.empty() && only_alnum_or(name, "-_"))
+      return {std::string(url.substr(0, mark)), std::string(query)};
+  }
+  return {std::string(url), ""};
+}
 
 bool is_remote(std::string_view location) { return contains(location, "://"); }
 

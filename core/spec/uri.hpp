@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace train {
 
@@ -36,6 +37,8 @@ struct Uri {
 // Nothing for a URL that is not storage. Throws for one that is, but has a bad name.
 std::optional<Uri> try_parse_uri(std::string_view text);
 Uri parse_uri(std::string_view text);
+// An address and its query. A "?" that no NAME= follows is part of the address, as in the pattern train-?????.
+std::pair<std::string, std::string> cut_query(std::string_view url);
 // Whether `location` is anything but a local path.
 bool is_remote(std::string_view location);
 

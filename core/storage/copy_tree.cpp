@@ -13,7 +13,7 @@
 namespace train {
 namespace {
 
-bool names_folder(const std::string& location) { return split(location, "?")[0].ends_with('/'); }
+bool names_folder(const std::string& location) { return cut_query(location).first.ends_with('/'); }
 
 std::optional<Entry> file_at(Stores& stores, const std::string& location) {
   const auto uri = parse_uri(location);
@@ -40,6 +40,30 @@ bool stays_inside(const Uri& folder, const std::string& name) {
   }
   if (folder.kind != Uri::Kind::local) return is_utf8(name);
   return !contains(name, "/") || path_below(real_path(folder.path), real_path(parent_path(folder.child(name).path)));
+}
+
+bool holds_anything(Store& store, const Uri& folder) {
+  if (folder.kind == Uri::Kind::local) return is_folder(folder.path);
+  // Ends the listing at its first entry.
+  struct Found : std::exception {};
+  try {
+    store.list(folder.path, false, [](const Entry&) { throw Found(); });
+  } catch (const Found&) {
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::rejected) throw;  // the right to write needs none to list
+  }
+  return false;
+}
+
+// A file gets its name by a rename, which would put it in the place of a link or a device.
+std::string file_behind(const std::string& path) {
+  const auto absolute = absolute_path(path);
+  const bool is_stream =
+      absolute.starts_with("/dev/std") || absolute.starts_with("/dev/fd/") || absolute.starts_with("/proc/");
+  if (is_stream || (path_exists(path) && !is_regular_file(path)))
+    throw usage_error(path + " is not a regular file", "copy to a file, and read that");
+  return path_exists(path) ? real_path(path) : path;
 }
 
 struct Task {
@@ -124,16 +148,19 @@ CopyProgress copy_tree(Stores& stores, const std::string& from, const std::strin
   auto& store = stores.open(target);
   const bool local = target.kind == Uri::Kind::local;
   if (auto file = file_at(stores, from)) {
-    if (names_folder(to) || target.path.empty() || (local && is_folder(target.path))) {
+    if (names_folder(to) || target.path.empty() || holds_anything(store, target)) {
       if (!stays_inside(target, file->name))
         throw usage_error(fmt::format("'{}' is no name for a file", file->name), "give the whole destination");
       target = target.child(file->name);
+    } else if (local) {
+      target.path = file_behind(target.path);
     }
     return Copier(stores, source, target, true, watch).run({{std::move(*file), store.stat(target.path)}});
   }
 
   if (!source.below(target).value_or("").empty()) throw usage_error("cannot copy a folder into itself");
   auto entries = list_folder_at(stores, source, true);
+  if (store.stat(target.path)) throw usage_error(target.text() + " is a file, and cannot hold a folder's contents");
   std::unordered_map<std::string, Entry> present;
   if (local) make_folders(target.path);
   if (!local) store.list(target.path, true, [&](const Entry& entry) { present.emplace(entry.name, entry); });

@@ -14,7 +14,7 @@ struct CopyProgress {
 };
 
 // Copies a file, or a folder's contents, leaving what is there already. A file goes into `to` if that ends in a slash
-// or is a local folder. `watch` is called from one thread at a time.
+// or is a folder. `watch` is called from one thread at a time.
 CopyProgress copy_tree(Stores& stores, const std::string& from, const std::string& to,
                        const std::function<void(const CopyProgress&)>& watch);
 

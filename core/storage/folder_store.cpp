@@ -19,6 +19,10 @@ std::string version_of(const struct stat& status) {
 class FolderUpload : public Upload {
  public:
   explicit FolderUpload(std::string path) : path_(std::move(path)), partial_(partial_name(path_)) {
+    struct stat old{};
+    const bool replaces = lstat(path_.c_str(), &old) == 0 && !S_ISLNK(old.st_mode);
+    if (replaces && !S_ISREG(old.st_mode))
+      throw Error(ErrorKind::io, "cannot write " + path_ + ": it is there, and is not a regular file");
     const auto folder = parent_path(absolute_path(path_));
     make_folders(folder);
 #ifdef O_TMPFILE
@@ -27,6 +31,7 @@ class FolderUpload : public Upload {
 #endif
     named_ = !file_.is_open();
     if (named_) file_ = File::open_with(partial_, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (replaces) fchmod(file_.descriptor(), old.st_mode & 0777U);
   }
 
   ~FolderUpload() override {
@@ -51,6 +56,8 @@ class FolderUpload : public Upload {
 
 class FolderStore : public Store {
  public:
+  explicit FolderStore(Reporter& reporter) : reporter_(reporter) {}
+
   std::optional<Entry> stat(const std::string& path) override {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
@@ -96,13 +103,18 @@ class FolderStore : public Store {
         if (contains(above, trail.emplace_back(real_path(path))))
           throw usage_error(path + " is a link to a folder above it", "remove that loop");
         walk(path, prefix + name + "/", trail, true, visit);
+      } else {
+        reporter_.warn(
+            fmt::format("left out {}: {}", path, path_exists(path) ? "not a regular file" : "its link leads nowhere"));
       }
     }
   }
+
+  Reporter& reporter_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> make_folder_store() { return std::make_unique<FolderStore>(); }
+std::unique_ptr<Store> make_folder_store(Reporter& reporter) { return std::make_unique<FolderStore>(reporter); }
 
 }  // namespace train

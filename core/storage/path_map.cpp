@@ -70,7 +70,7 @@ void split_at_paths(std::string_view text, const Strings& paths,
 std::string apply_map(const StringMap& map, const std::string& location) {
   const auto* rule = longest_prefix(map, location);
   if (!rule) return location;
-  const auto [address, query] = cut(rule->second, "?");
+  const auto [address, query] = cut_query(rule->second);
   auto rest = location.substr(trim_trailing(rule->first, '/').size());
   if (address.starts_with("https://") && !location.starts_with("https://"))
     rest = replace_all(replace_all(rest, "%", "%25"), "?", "%3F");

@@ -18,7 +18,7 @@ Store& Stores::open(const Uri& uri) {
   auto& store = open_[uri.root().text() + "?" + uri.query];
   if (store) return *store;
   switch (uri.kind) {
-    case Uri::Kind::local: return *(store = make_folder_store());
+    case Uri::Kind::local: return *(store = make_folder_store(http_.reporter()));
     case Uri::Kind::s3: return *(store = make_s3_store(http_, aws(), uri.root()));
     case Uri::Kind::gcs: return *(store = make_gcs_store(http_, google(), uri.root()));
     case Uri::Kind::azure_blob: return *(store = make_blob_store(azure(uri)));

@@ -35,7 +35,7 @@ class Stores {
   std::map<std::string, std::unique_ptr<Store>> open_;
 };
 
-std::unique_ptr<Store> make_folder_store();
+std::unique_ptr<Store> make_folder_store(Reporter& reporter);
 std::unique_ptr<Store> make_s3_store(HttpClient& http, AwsLogin& login, const Uri& root);
 std::unique_ptr<Store> make_gcs_store(HttpClient& http, GoogleLogin& login, const Uri& root);
 std::unique_ptr<Store> make_blob_store(std::shared_ptr<AzureAccount> account);

@@ -241,3 +241,10 @@ def test_the_real_az_lists_and_shows_the_job(train, tmp_path, tokens, files):
         job = az("batchai", "job", "show", *where, "-n", "seen")
     assert (job["executionState"], job["tensorFlowSettings"]["workerCount"]) == ("succeeded", 2)
     assert job["cluster"]["id"] == PROVIDER + "/workspaces/space/clusters/cluster"
+
+
+def test_a_share_and_a_container_of_one_name_are_mounted_apart(train, batch_ai):
+    places = [f"https://acct.{service}.core.windows.net/data/x" for service in ("blob", "file")]
+    volumes = train.json("submit", "--dry-run", "--command=x", "--", *places)["properties"]["mountVolumes"]
+    folders = [volume["relativeMountPath"] for kind in volumes.values() for volume in kind]
+    assert len(set(folders)) == len(folders) >= 2

@@ -1,3 +1,4 @@
+import re
 import shlex
 import subprocess
 
@@ -16,23 +17,27 @@ DRIVERS = {
 @pytest.mark.parametrize("shell", DRIVERS)
 def test_commands_flags_values_targets_and_jobs_are_completed(local, shell):
     local("target", "add", "vision", "--backend=local")
-    local("submit", "od_01", "--shell=true", "--wait")
+    for name in ("od_01", "run:1"):
+        local("submit", name, "--shell=true", "--wait")
     env = {**local.env, "TRAIN_BACKEND": "", "PATH": f"{BINARY.parent}:{local.env['PATH']}"}
     for line, wanted in {
         "su": "submit",
         "ai custom-jobs cr": "create",
         "submit --module-n": "--module-name",
         "logs --fol": "--follow",
+        "submit --no-chi": "--no-chief",
+        "list -o j": "json",
         "submit --backend kubef": "kubeflow",
         "submit --dry-run=sp": "spec",
         "list --target ": "vision",
         "target use v": "vision",
-        "status --target vision ": "od_01",
+        "status --target vision o": "od_01",
+        "status --target vision run:": "1" if shell == "bash" else "run:1",
     }.items():
         words = ["train", *line.split(" ")]
         script = DRIVERS[shell].format(
             words=shlex.join(words),
-            split=shlex.join(" ".join(words).replace("=", " = ").split(" ")),
+            split=shlex.join(re.split(" |(?=[=:])|(?<=[=:])(?=.)", " ".join(words))),
             line=shlex.quote(" ".join(words)),
         )
         output = subprocess.run([shell, "-c", script], env=env, cwd=local.cwd, capture_output=True, text=True).stdout

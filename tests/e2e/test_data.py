@@ -40,6 +40,8 @@ def pod_of(train, *flags):
         ("gs://b/deeper", f"{MOUNTED}/deeper"),
         ("wasbs://c@acct.blob.core.windows.net/p", "/mnt/train/blob/acct/c/p"),
         (SHARE + "/a%20b", f"{MOUNTED}/a b"),
+        (SHARE + "/train-?????-of-10", f"{MOUNTED}/train-?????-of-10"),
+        (SHARE + "/year=?/ep-?", f"{MOUNTED}/year=?/ep-?"),
         ("s3://other/k", "s3://other/k"),
         ("https://example.com/a", "https://example.com/a"),
         ("gs://$BUCKET/x", "gs://$$BUCKET/x"),
@@ -52,6 +54,44 @@ def test_paths_in_arguments(train, given, wanted):
     ][0]
     assert container["args"] == [wanted]
     assert len(container["volumeMounts"]) == 1 + ("/mnt/train" in wanted)
+
+
+@pytest.mark.parametrize(
+    ("rule", "wanted"),
+    [
+        ("gs://b/year=2020=s3://c/y=1", {"gs://b/year=2020": "s3://c/y=1"}),
+        ("gs://b/year=2020=./data", {"gs://b/year=2020": "./data"}),
+        ("gs://b=/data/year=2020", {"gs://b": "/data/year=2020"}),
+        ("gs://b=data", {"gs://b": "data"}),
+    ],
+)
+def test_either_side_of_a_map_may_hold_an_equals_sign(train, rule, wanted):
+    assert train.spec("--shell=x", "--map", rule)["map"] == wanted
+    assert "where TO starts" in train.refused("submit", "--dry-run=spec", "--shell=x", "--map=gs://b/y=1=data")
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(train):
+    spec = train.spec("--shell=x", "--map=gs://b=~/data", "--job-dir=~/out/")
+    assert (spec["map"], spec["jobDir"]) == ({"gs://b": f"{train.home}/data"}, f"{train.home}/out/")
+
+
+def test_paths_in_a_file_from_powershell_are_rewritten(local):
+    local.write("p.config", 'a: "gs://b/é"\r\n'.encode("utf-16"))
+    result = local("submit", "--file=p.config", "--map=gs://b=/data", "--shell=cat p.config", "--stream-logs")
+    assert 'a: "/data/é"\n' in result.stderr
+
+
+def test_a_job_dir_that_cannot_be_written_is_named(train):
+    flags = ["submit", "--dry-run", *K8S, "--mount=source=pvc://a,path=/d,read-only=true", "--job-dir=pvc://a/out/1"]
+    assert "cannot save" in train(*flags).stderr
+    assert "cannot save" not in train(*flags, "--mount=source=pvc://a/out,path=/out").stderr
+
+
+def test_this_machines_keys_are_hidden_when_passed_as_variables(train):
+    key = "made-up-secret-key"
+    result = train("submit", "--dry-run", *K8S, f"--env=K={key}", env={"AWS_SECRET_ACCESS_KEY": key})
+    assert key not in result.stdout + result.stderr
+    assert "K holds your AWS_SECRET_ACCESS_KEY" in result.stderr
 
 
 def test_paths_in_shell_text_variables_the_job_dir_and_files(train):

@@ -74,6 +74,8 @@ def test_enum_values_in_any_case_and_anchors(train):
         ("--flags-file", "--nodes: 2\n–image: i\n", "f:2: –image: '–image' starts with a long dash"),
         ("--flags-file", "--nodes: 2\n--job-dir:\n", "f:2: --job-dir: the value is missing"),
         ("--config", "trainingInput:\n  jobDir: “gs://b”\n", "f:2: jobDir: “gs://b” has a curly quote"),
+        ("--config", "trainingInput:\n\u00a0\u00a0jobDir: x\n", "no-break space"),
+        ("--flags-file", '--job-dir: "gs://b\\r"\n', "Windows line ends"),
         ("--config", "trainingInput:\n\tjobDir: x\n", "not tabs"),
         ("--config", "```yaml\ntrainingInput: {}\n```\n", "remove the ``` lines"),
         ("--config", "trainingInput:\n  jobDir:\u00a0x\n  region: r\n", "no-break space"),
@@ -82,6 +84,18 @@ def test_enum_values_in_any_case_and_anchors(train):
 def test_what_is_ambiguous_is_named_with_its_place(train, flag, text, message):
     train.write("f", text)
     assert message in train.refused("submit", "--dry-run=spec", "--image=i", flag, "f")
+
+
+@pytest.mark.parametrize("saved_as", ["BOM", "CRLF", "PowerShell"])
+@pytest.mark.parametrize(("name", "text"), [("a.sh", "#!/bin/bash\n[[ a ]] && echo é\n"), ("a.py", "print('é')\n")])
+def test_a_script_from_windows_runs(local, name, text, saved_as):
+    local.write(name, SAVED_AS[saved_as](text))
+    assert "\né\n" in local("submit", "--script", name, "--stream-logs").stderr
+
+
+@pytest.mark.parametrize("image", ["i:", "/i:1", "registry.example//i", "i@"])
+def test_an_image_name_with_an_unset_part_is_refused(train, image):
+    assert "unset" in train.refused("submit", "--dry-run=spec", "--image", image)
 
 
 def refused_in_256_mib(train, *words, code):

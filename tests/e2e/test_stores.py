@@ -81,6 +81,35 @@ def test_one_file_takes_the_name_given_or_goes_into_a_folder(train, store):
     assert "nothing at" in train.refused("cp", "missing", store.uri)
 
 
+def test_a_file_and_a_folder_never_get_one_name(train, store):
+    write_tree(train, "in", {"a": b"1"})
+    train.write("f", "2")
+    train("cp", "in", store.uri + "/t")
+    train("cp", "f", store.uri + "/t")
+    assert train("ls", store.uri + "/t").stdout == "a\nf\n"
+    assert "is a file" in train.refused("cp", "in", store.uri + "/t/f")
+
+
+def test_a_copy_keeps_links_pipes_and_modes_at_its_destination(train):
+    train.write("in/pipe", "new")
+    real = train.write("real", "old")
+    real.chmod(0o600)
+    (train.cwd / "link").symlink_to("real")
+    train("cp", "in/pipe", "link")
+    assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o600)
+    os.mkfifo(train.cwd / "pipe")
+    assert "not a regular file" in train.refused("cp", "in/pipe", "pipe")
+    assert "not a regular file" in train.refused("cp", "in", ".", code=74)
+    assert (train.cwd / "pipe").is_fifo()
+    assert (train.cwd / "link").is_symlink()
+
+
+def test_what_a_folder_holds_beside_files_is_named(train):
+    write_tree(train, "in", {"a": b"1"})
+    (train.cwd / "in/model").symlink_to("missing")
+    assert "left out in/model: its link leads nowhere" in train("cp", "in", "out").stderr
+
+
 def test_listings_go_on_over_pages(train, store):
     count = 5001 if "blob" in store.uri else 1001 if store.uri.startswith("s3") else 30
     write_tree(train, "in", {f"{n:04}": b"" for n in range(count)})

@@ -108,6 +108,12 @@ def test_tables_substitute_images_and_accelerators(train):
         {"map": "gs://b=/etc"},
         {"mount": "source=/etc,path=/x"},
         {"show-secrets": True},
+        {"packages": "file:///etc/passwd"},
+        {"map": "gs://b=FILE:///etc"},
+        {"source": "a://../.."},
+        {"file": "a=/../../x=gs://b/x"},
+        {"map": "gs://b=.", "packages": "gs://b/link/passwd"},
+        {"packages": "gs://b/../../etc/passwd"},
     ],
     ids=str,
 )

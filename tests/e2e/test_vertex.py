@@ -117,3 +117,19 @@ def test_gclouds_configuration_and_job_numbers_work(train, vertex):
         "name: a\n"
         in train("ai", "custom-jobs", "describe", number, "--backend=vertex", env={"TRAIN_TARGET": ""}).stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [("--region=us-central1-a", "is a zone"), ("--gpu=t4:3", "has 3 GPUs"), ("--gpu=l4:16", "has 16 x nvidia-l4")],
+)
+def test_what_vertex_has_not_is_refused(train, flag, message):
+    assert message in train.refused("submit", *VERTEX, "--image=i", flag)
+
+
+def test_enum_values_reach_vertex_in_its_own_case(train):
+    machine = "{machineType: n1-standard-4, reservationAffinity: {reservationAffinityType: any_reservation}}"
+    train.write("c", f"workerPoolSpecs: [{{machineSpec: {machine}, diskSpec: {{bootDiskType: PD-SSD}}}}]")
+    [pool] = train.json("submit", *VERTEX, "--image=i", "--config=c")["jobSpec"]["workerPoolSpecs"]
+    assert pool["machineSpec"]["reservationAffinity"] == {"reservationAffinityType": "ANY_RESERVATION"}
+    assert pool["diskSpec"] == {"bootDiskType": "pd-ssd"}
