@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/registry.hpp"
 #include "cli/help.hpp"
 
@@ -22,21 +24,31 @@ std::string table_head(const Strings& titles) {
   return row(titles) + "|" + join(Strings(titles.size(), "---|"), "") + "\n";
 }
 
-// The flags by group, each group led by the commands that take it.
-std::string flag_sections(const std::function<std::string(std::string_view title, const std::string& takers)>& heading,
-                          const std::function<std::string(const Flag&)>& entry) {
+bool takes_group(const Command& command, Group group) {
+  return std::ranges::all_of(flags(), [&](const Flag& flag) { return flag.group != group || command.takes(flag); });
+}
+
+std::string commands_that(const std::function<bool(const Command&)>& take) {
+  Strings names;
+  for (const auto& command : commands()) {
+    if (take(command)) names.emplace_back(command.name);
+  }
+  return names.size() == commands().size() ? "every command" : join(names, ", ");
+}
+
+// The flags by group, each group led by the commands that take all of it.
+std::string flag_sections(
+    const std::function<std::string(std::string_view title, const std::string& takers)>& heading,
+    const std::function<std::string(const std::string& synopsis, const std::string& meaning)>& entry) {
   std::map<Group, std::string> sections;
   for (const auto& flag : flags()) {
     auto& section = sections[flag.group];
-    if (section.empty()) {
-      Strings takers;
-      for (const auto& command : commands()) {
-        if (command.takes(flag)) takers.emplace_back(command.name);
-      }
-      section =
-          heading(title_of(flag.group), takers.size() == commands().size() ? "every command" : join(takers, ", "));
-    }
-    section += entry(flag);
+    if (section.empty())
+      section = heading(title_of(flag.group),
+                        commands_that([&](const Command& command) { return takes_group(command, flag.group); }));
+    const auto others =
+        commands_that([&](const Command& command) { return command.takes(flag) && !takes_group(command, flag.group); });
+    section += entry(synopsis_of(flag.setting), description_of(flag) + (others.empty() ? "" : ". Also for " + others));
   }
   std::string text;
   for (const auto& [group, section] : sections) text += section;
@@ -87,13 +99,12 @@ std::string man_page() {
   page += ".SH OPTIONS\n" +
           flag_sections([](std::string_view title,
                            const std::string& takers) { return fmt::format(".SS {}\nFor {}.\n", title, takers); },
-                        [](const Flag& flag) {
-                          return fmt::format(".TP\n.B {}\n{}\n", roff(synopsis_of(flag.setting)),
-                                             roff(description_of(flag)));
+                        [](const std::string& synopsis, const std::string& meaning) {
+                          return fmt::format(".TP\n.B {}\n{}\n", roff(synopsis), roff(meaning));
                         });
   return page + R"(.SH EXIT STATUS
 0 done; 1 the job failed; 2 bad input; 3 the service refused; 4 it could not be reached; 5 the job was cancelled;
-70 a bug; 74 a local read or write failed; 124 the timeout ran out; 130, 141 and 143 SIGINT, a closed pipe and SIGTERM.
+70 a bug; 74 a local read or write failed; 124 the timeout ran out; 129, 130, 141 and 143 SIGHUP, SIGINT, a closed pipe and SIGTERM.
 .SH ENVIRONMENT
 TRAIN_TARGET and TRAIN_BACKEND stand for their flags. Each service's usual variables are read too.
 .SH FILES
@@ -115,7 +126,9 @@ std::string markdown_reference() {
              [](std::string_view title, const std::string& takers) {
                return fmt::format("\n### {}\n\nFor {}.\n\n{}", title, takers, table_head({"Flag", "Meaning"}));
              },
-             [](const Flag& flag) { return row({"`" + synopsis_of(flag.setting) + "`", description_of(flag)}); });
+             [](const std::string& synopsis, const std::string& meaning) {
+               return row({"`" + synopsis + "`", meaning});
+             });
 }
 
 }  // namespace train::cli

@@ -26,7 +26,7 @@ Time parse_since(const std::string& text) {
 
 bool cuts_short(ErrorKind kind) {
   return kind == ErrorKind::timed_out || kind == ErrorKind::interrupted || kind == ErrorKind::terminated ||
-         kind == ErrorKind::closed_pipe;
+         kind == ErrorKind::closed_pipe || kind == ErrorKind::hung_up;
 }
 
 }  // namespace

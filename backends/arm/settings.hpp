@@ -11,7 +11,7 @@ inline constexpr Setting kSubscription{"subscription", "ID",
 inline constexpr Setting kResourceGroup{"resource-group", "NAME", "The resource group (default: az's)"};
 inline constexpr Setting kWorkspace{"workspace", "NAME", "The workspace (default: az's)"};
 inline constexpr Setting kExperiment{"experiment", "NAME", "The experiment that holds the job (default: train)"};
-inline constexpr Setting kCluster{"cluster", "NAME", "The cluster to run on"};
+inline constexpr auto kCluster = identifying({"cluster", "NAME", "The cluster to run on"});
 inline constexpr Setting kEndpoint{.name = "arm-endpoint",
                                    .placeholder = "URL",
                                    .help = "Azure Resource Manager (default: https://management.azure.com)",

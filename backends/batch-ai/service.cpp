@@ -8,7 +8,9 @@
 #include "backends/arm/log_files.hpp"
 #include "backends/batch-ai/render.hpp"
 #include "core/base/digest.hpp"
+#include "core/base/environment.hpp"
 #include "core/job/service_record.hpp"
+#include "core/net/redaction.hpp"
 #include "core/storage/copy_file.hpp"
 
 namespace train::batch_ai {
@@ -107,7 +109,11 @@ class Service : public JobService {
       throw Error(ErrorKind::rejected,
                   fmt::format("the Batch AI job {} was not made by train", arm::resource_name(name)),
                   "choose another name");
-    if (job) blame_by_logs(*job, [&] { return open_logs(*job, {}); });
+    if (!job) return job;
+    // The service never gives their values back, and a log may show them.
+    for (const auto& secret : (*resource)["properties"]["secrets"].items())
+      register_secret(environment_or(secret["name"].text()));
+    blame_by_logs(*job, [&] { return open_logs(*job, {}); });
     return job;
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/k8s/batch_jobs.hpp"
+#include "backends/k8s/placement.hpp"
 #include "backends/k8s/rendering.hpp"
 #include "backends/k8s/settings.hpp"
 #include "core/base/error.hpp"
@@ -50,7 +51,7 @@ void check_slices(const JobSpec& spec, const TpuSlice& slice, const Settings& se
 
 void choose_capacity(Value& pod_spec, const JobSpec& spec, const Settings& settings) {
   const auto select = [&](const std::string& key, const std::string& value) {
-    pod_spec.slot("nodeSelector").set("cloud.google.com/" + key, value);
+    k8s::select_nodes(pod_spec, "cloud.google.com/" + key, value);
   };
   const bool flex_start = spec.google["flexStart"].is_true();
   if (static_cast<int>(spec.spot) + static_cast<int>(flex_start) + static_cast<int>(settings.has(kReservation)) > 1) {
@@ -67,8 +68,8 @@ void choose_capacity(Value& pod_spec, const JobSpec& spec, const Settings& setti
 }
 
 void put_on_slice(Value& pod_spec, const JobSpec& spec, const TpuSlice& slice) {
-  pod_spec.slot("nodeSelector").set("cloud.google.com/gke-tpu-accelerator", slice.node_label);
-  pod_spec.slot("nodeSelector").set("cloud.google.com/gke-tpu-topology", slice.topology);
+  k8s::select_nodes(pod_spec, "cloud.google.com/gke-tpu-accelerator", slice.node_label);
+  k8s::select_nodes(pod_spec, "cloud.google.com/gke-tpu-topology", slice.topology);
   pod_spec.slot("tolerations").push(Map{{"key", kChips}, {"operator", "Exists"}, {"effect", "NoSchedule"}});
   auto& container = pod_spec.slot("containers").edit_items().at(0);
   for (const auto* side : {"requests", "limits"})

@@ -6,14 +6,14 @@
 
 namespace train::gke_tpu {
 
-inline constexpr Setting kApi{
-    .name = "tpu-api",
-    .placeholder = "API",
-    .help = "Run on the TPU's hosts, or reach a TPU Node from a CPU pod (default: slice; node for v2)",
-    .choices = "slice|node"};
-inline constexpr Setting kReservation{"reservation", "[PROJECT/]NAME", "Use this specific reservation"};
-inline constexpr Setting kPlacementPolicy{"placement-policy", "NAME",
-                                          "The workload policy, which tpu7x needs for several hosts"};
+inline constexpr auto kApi =
+    identifying({.name = "tpu-api",
+                 .placeholder = "API",
+                 .help = "Run on the TPU's hosts, or reach a TPU Node from a CPU pod (default: slice; node for v2)",
+                 .choices = "slice|node"});
+inline constexpr auto kReservation = identifying({"reservation", "[PROJECT/]NAME", "Use this specific reservation"});
+inline constexpr auto kPlacementPolicy =
+    identifying({"placement-policy", "NAME", "The workload policy, which tpu7x needs for several hosts"});
 
 // The job as it runs in the chosen form: its replicas and sizes differ between the two.
 Job adapt(Job job, const Settings& settings, Notices& notices);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/k8s/marks.hpp"
 #include "backends/k8s/rendering.hpp"
 #include "backends/k8s/settings.hpp"
 #include "backends/k8s/volumes.hpp"
@@ -76,7 +77,7 @@ void Rendering::add_code() {
 
 void Rendering::add_secret() {
   if (job_.secret_values.empty() && links_.empty()) return;
-  auto secret = object(kSecret, name_ + "-secrets");
+  auto secret = object(kSecret, name_ + kOwnSecretSuffix);
   secret.set("immutable", true);
   for (const auto& [name, value] : job_.secret_values) secret.slot("data").set(name, to_base64(value));
   secret.set_if("stringData", links_);

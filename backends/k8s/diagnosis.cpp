@@ -14,15 +14,6 @@ bool older_than(const Value& object, Seconds age) {
   return now() - parse_time(object["metadata"]["creationTimestamp"].text()).value_or(Time()) > age;
 }
 
-// In thousandths for CPUs. Zero for a form that we do not read.
-std::int64_t amount(std::string_view resource, const std::string& quantity) {
-  try {
-    return resource.ends_with("cpu") ? parse_millicpus(quantity) : parse_bytes(quantity);
-  } catch (const Error&) {
-    return 0;
-  }
-}
-
 std::string describe(const std::string& resource, std::int64_t size) {
   if (resource == "cpu") return format_millicpus(size) + " CPU";
   return fmt::format("{} {}", resource == "memory" ? format_size(size) : std::to_string(size), resource);
@@ -40,7 +31,7 @@ bool exceeds_whole_quota(const std::string& message) {
   };
   const auto limits = section("limited: ");
   return std::ranges::any_of(section("requested: "), [&](const auto& asked) {
-    return amount(asked.first, asked.second) > amount(asked.first, lookup(limits, asked.first));
+    return amount_of(asked.first, asked.second) > amount_of(asked.first, lookup(limits, asked.first));
   });
 }
 
@@ -70,6 +61,14 @@ const std::string& last_seen(const Value& event) {
 }
 
 }  // namespace
+
+std::int64_t amount_of(std::string_view resource, const std::string& quantity) {
+  try {
+    return resource.ends_with("cpu") ? parse_millicpus(quantity) : parse_bytes(quantity);
+  } catch (const Error&) {
+    return 0;
+  }
+}
 
 std::pair<Kind, List> kueue_workloads(Api& api, const Value& job) {
   for (const char* version : {"kueue.x-k8s.io/v1beta2", "kueue.x-k8s.io/v1beta1"}) {
@@ -142,7 +141,8 @@ std::string Diagnosis::largest_node(const Value& asked) {
   Strings parts;
   for (const auto& [resource, quantity] : asked.members()) {
     std::int64_t most = 0;
-    for (const auto& capacity : *node_capacities_) most = std::max(most, amount(resource, capacity[resource].text()));
+    for (const auto& capacity : *node_capacities_)
+      most = std::max(most, amount_of(resource, capacity[resource].text()));
     parts.push_back(describe(resource, most));
   }
   return "; no node has more than " + join(parts, ", ");
@@ -167,7 +167,7 @@ Diagnosis::Cause Diagnosis::unscheduled(const Value& pod) {
   if (contains(message, "Insufficient") && !asked.empty()) {
     Strings parts;
     for (const auto& [resource, quantity] : asked.members())
-      parts.push_back(describe(resource, amount(resource, quantity.text())));
+      parts.push_back(describe(resource, amount_of(resource, quantity.text())));
     cause.reason += " It asks for " + join(parts, ", ") + largest_node(asked);
     cause.advice += "; or ask for less with --cpu, --memory or --gpu";
   } else if (contains(message, "affinity/selector")) {

@@ -33,6 +33,8 @@ class Diagnosis {
   std::optional<List> node_capacities_;
 };
 
+// A quantity of a resource, in thousandths for CPUs. Zero for a form that we do not read.
+std::int64_t amount_of(std::string_view resource, const std::string& quantity);
 // The Kueue workloads of a job, with the kind that the cluster serves them as.
 std::pair<Kind, List> kueue_workloads(Api& api, const Value& job);
 

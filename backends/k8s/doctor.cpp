@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "backends/k8s/diagnosis.hpp"
 #include "backends/k8s/placement.hpp"
+#include "backends/k8s/rendering.hpp"
 #include "backends/k8s/settings.hpp"
 #include "backends/k8s/storage_check.hpp"
+#include "core/spec/machines.hpp"
 
 namespace train::k8s {
 namespace {
@@ -41,7 +44,8 @@ class Doctor {
         mounts.push_back({to});
     }
     for (auto& finding : check_storage(api_, mounts, spec_, settings_)) findings_.push_back(std::move(finding));
-    check_accelerators();
+    check_scratch();
+    check_nodes();
     return std::move(findings_);
   }
 
@@ -83,7 +87,8 @@ class Doctor {
       findings_.push_back({failure, "operator", fmt::format("the cluster has no {} or its like", kinds.at(0)->name),
                            "have the operator installed, or use --backend kubernetes"});
     } else if (*first == kJob && present.size() == 1) {
-      findings_.push_back({warning, "operator", "the cluster has no JobSet",
+      const bool needed = !has_one_pod_shape(spec_) || (spec_.tpu && spec_.tpu->slices > 1);
+      findings_.push_back({needed ? failure : warning, "operator", "the cluster has no JobSet",
                            "install it for roles of different shapes, and to restart replicas together"});
     } else {
       findings_.push_back({ok, "operator", join(present, ", ")});
@@ -115,12 +120,37 @@ class Doctor {
           {warning, "rights", "you may not " + join(helpful, ", ") + ", which --secret and diagnoses use", fix});
   }
 
-  void check_accelerators() {
+  void check_scratch() {
+    const auto classes = spec_.scratch.empty() ? std::nullopt : api_.try_list(kStorageClass, {});
+    const auto is_default = [](const Value& each) {
+      return annotation(each, "storageclass.kubernetes.io/is-default-class") == "true";
+    };
+    if (classes && std::ranges::none_of(*classes, is_default))
+      findings_.push_back(
+          {failure, "scratch", "the cluster has no default StorageClass", "have one marked as the default"});
+  }
+
+  void check_sizes(const List& nodes) {
+    for (const auto& [kind, role] : spec_.roles) {
+      const auto wanted = pod_resources(role.size);
+      const auto fits = [&](const Value& node) {
+        const auto& has = node["status"]["allocatable"];
+        return amount_of("cpu", has["cpu"].text()) >= wanted.millicpus &&
+               amount_of("memory", has["memory"].text()) >= wanted.memory_bytes;
+      };
+      if (std::ranges::any_of(nodes, fits)) continue;
+      findings_.push_back({warning, "size", fmt::format("no node has the CPUs and memory of a {}", name_of(kind)),
+                           "ask for less with --cpu and --memory, unless a pool of larger nodes grows from zero"});
+    }
+  }
+
+  void check_nodes() {
     const auto nodes = api_.try_list(kNode, {});
     if (!nodes) {
       findings_.push_back({ok, "GPUs", "not checked: you may not list nodes"});
       return;
     }
+    check_sizes(*nodes);
     const auto total = [&](const char* resource) {
       std::int64_t sum = 0;
       for (const auto& node : *nodes) sum += node["status"]["allocatable"][resource].integer();
@@ -133,8 +163,12 @@ class Doctor {
       findings_.push_back(
           {ok, "GPUs", fmt::format("{} on {}", count_of(total(kGpuResource), "GPU"), count_of(nodes->size(), "node"))});
     }
-    if (const auto chips = total("google.com/tpu"); chips > 0 || spec_.tpu)
+    if (const auto chips = total("google.com/tpu"); chips > 0) {
       findings_.push_back({ok, "TPUs", count_of(chips, "chip")});
+    } else if (spec_.tpu) {
+      findings_.push_back({warning, "TPUs", "no node offers google.com/tpu",
+                           "add a TPU pool of this type, unless one grows from zero"});
+    }
   }
 
   Api& api_;

@@ -126,7 +126,7 @@ State waiting_state(const Value& job, const JobStatus& status, const Pods& pods,
   };
   const bool winding_down =
       !true_condition(job, "FailureTarget").is_null() || !true_condition(job, "SuccessCriteriaMet").is_null();
-  if (winding_down) return State::running;
+  if (winding_down && status.start_time) return State::running;
   const auto missing = status.replicas.size() - present;
   if (count(State::queued) > missing || (missing > 0 && count(State::succeeded) + count(State::failed) == 0))
     return State::queued;

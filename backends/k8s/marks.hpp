@@ -21,6 +21,9 @@ constexpr const char* kParts = "train/parts";
 constexpr const char* kRoles = "train/roles";
 // The objects that go with the job, as "KIND/NAME,...".
 constexpr const char* kObjects = "train/objects";
+// The variables in the job's own Secret, whose name is the job's with this suffix.
+constexpr const char* kSecretNames = "train/secrets";
+constexpr const char* kOwnSecretSuffix = "-secrets";
 // Set by cancel: when, and why if the job is to count as failed.
 constexpr const char* kStoppedAt = "train/stopped-at";
 constexpr const char* kFailure = "train/failure";

@@ -71,7 +71,7 @@ Choices spot_nodes(const std::string& cloud, Notices& notices) {
 void require(Value& pod_spec, const Choices& choices) {
   if (choices.empty()) return;
   if (choices.size() == 1 && choices[0].values.size() == 1) {
-    pod_spec.slot("nodeSelector").set(choices[0].label, choices[0].values[0]);
+    select_nodes(pod_spec, choices[0].label, choices[0].values[0]);
     return;
   }
   auto& terms = pod_spec.slot("affinity").slot("nodeAffinity").slot(kRequired).slot("nodeSelectorTerms");
@@ -95,6 +95,14 @@ void tolerate(Value& pod_spec, std::string_view key, std::string_view value) {
 
 }  // namespace
 
+void select_nodes(Value& pod_spec, const std::string& label, const std::string& value) {
+  auto& chosen = pod_spec.slot("nodeSelector").slot(label);
+  if (!chosen.is_null() && chosen.text() != value)
+    throw usage_error(fmt::format("the job asks for nodes whose {} is both {} and {}", label, chosen.text(), value),
+                      "check --node-selector, also in the target");
+  chosen = value;
+}
+
 void place_pod(Value& pod_spec, const Accelerator& gpus, bool spot, const std::string& cloud, const Settings& settings,
                Notices& notices) {
   const bool unknown = cloud.empty() || cloud == "none";
@@ -112,12 +120,14 @@ void place_pod(Value& pod_spec, const Accelerator& gpus, bool spot, const std::s
     if (cloud == "gke" || unknown) tolerate(pod_spec, "cloud.google.com/gke-spot", "true");
     require(pod_spec, spot_nodes(cloud, notices));
   }
+  StringMap selectors;  // the command line's value beats the target's
   for (const auto& selector : settings.all(kNodeSelector)) {
     const auto pair = split_once(selector, "=");
     if (!pair || !only_alnum_or(pair->first, "-_./") || !only_alnum_or(pair->second, "-_."))
       throw usage_error(fmt::format("--node-selector: '{}' is not KEY=VALUE", selector));
-    require(pod_spec, {{pair->first, {pair->second}}});
+    selectors[pair->first] = pair->second;
   }
+  for (const auto& [label, value] : selectors) select_nodes(pod_spec, label, value);
 }
 
 void flatten_affinity(Value& pod_spec, Notices& notices) {

@@ -16,10 +16,19 @@ namespace {
 // Tries in a row that bring no line, before a log that is complete is given up.
 constexpr int kMostFailures = 20;
 
+// The program's container, or the init container that kept it from starting.
+const Value& logged_status(const Value& pod) {
+  const auto& main = main_status(pod);
+  for (const auto& init : pod["status"]["initContainerStatuses"].items()) {
+    if (main["state"].has("waiting") && init["state"]["terminated"]["exitCode"].integer() != 0) return init;
+  }
+  return main;
+}
+
 // Empty for a pod that has no log yet, or that the query leaves out.
 std::string wanted_replica(const JobStatus& job, const Value& pod, const LogQuery& query) {
   const auto rank = static_cast<std::size_t>(rank_of(pod));
-  const auto& container = main_status(pod);
+  const auto& container = logged_status(pod);
   const bool started = container["state"].has("running") || container["state"].has("terminated") ||
                        container["lastState"].has("terminated");
   if (!started || rank >= job.replicas.size()) return {};
@@ -39,9 +48,9 @@ void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
   for (int failures = 0;; pause_for(Milliseconds(100))) {
     const auto before = cursor.delivered();
     try {
-      const auto response = api.send(
-          {.url = with_query(api.path(kPod, name_of_object(pod)) + "/log", cursor.begin(main_container(pod), false)),
-           .on_body = [&](std::string_view bytes) { cursor.feed(bytes, sink); }});
+      const auto response = api.send({.url = with_query(api.path(kPod, name_of_object(pod)) + "/log",
+                                                        cursor.begin(logged_status(pod)["name"].text(), false)),
+                                      .on_body = [&](std::string_view bytes) { cursor.feed(bytes, sink); }});
       if (response.status == 404 || response.status == 400) return;  // it has gone meanwhile
       if (!response.ok()) throw api.error(response, "read the log of pod " + name_of_object(pod));
       cursor.finish(sink);
@@ -49,8 +58,8 @@ void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
     } catch (const ConnectionError& error) {
       failures = cursor.delivered() > before ? 0 : failures + 1;
       if (error.stage() != ConnectionError::Stage::after_sending || failures == kMostFailures) throw;
-      if (failures > 0 && main_status(pod)["state"].has("terminated"))
-        count_from_end(api, name_of_object(pod), main_container(pod), cursor);
+      if (failures > 0 && logged_status(pod)["state"].has("terminated"))
+        count_from_end(api, name_of_object(pod), logged_status(pod)["name"].text(), cursor);
     }
   }
 }
@@ -85,11 +94,11 @@ void PodLogFollower::update(const JobStatus& job, const Pods& pods) {
   for (const auto* pod : pods) {
     const auto replica = wanted_replica(job, *pod, query_);
     if (replica.empty()) continue;
-    const auto& container = main_status(*pod);
-    const auto key = uid_of(*pod) + "/" + container["restartCount"].text();
+    const auto& container = logged_status(*pod);
+    const auto key = join({uid_of(*pod), container["name"].text(), container["restartCount"].text()}, "/");
     current.insert(key);
-    auto& log =
-        logs_.try_emplace(key, Log{name_of_object(*pod), main_container(*pod), {replica, query_}}).first->second;
+    auto& log = logs_.try_emplace(key, Log{name_of_object(*pod), logged_status(*pod)["name"].text(), {replica, query_}})
+                    .first->second;
     log.complete = log.complete || !container["state"].has("running") || has_ended(job.state);
     // A pod that outlives its job would keep its stream open for ever.
     if (has_ended(job.state) && container["state"].has("running") && !log.reading_to_end) log.stream.reset();

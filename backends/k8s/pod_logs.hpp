@@ -49,7 +49,7 @@ class PodLogFollower {
   Streams& streams_;
   LogQuery query_;
   LogSink& sink_;
-  // By pod uid and restart count.
+  // By pod uid, container and restart count.
   std::map<std::string, Log> logs_;
 };
 

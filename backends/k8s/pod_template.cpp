@@ -89,7 +89,7 @@ void Rendering::use_launcher(const PodGroup& group, Value& container, Value& env
   }
   append(command, address_options(spec_, addresses_));
   append(command, literal(code_options_));
-  for (const auto& [name, link] : links_) env.push(secret_variable(name, name_ + "-secrets", name));
+  for (const auto& [name, link] : links_) env.push(secret_variable(name, name_ + kOwnSecretSuffix, name));
   append(command, literal(launcher_options(spec_, job_.bundle, group.role, python)));
   command.emplace_back("--");
   container.set("command", command);
@@ -141,7 +141,7 @@ Value Rendering::container(const PodGroup& group, Value& pod_spec) {
   for (const auto& [name, value] : role_variables(spec_, group.role))
     env.push(Map{{"name", name}, {"value", literal(value)}});
   for (const auto& [name, source] : spec_.secrets) {
-    env.push(source.from_caller() ? secret_variable(name, name_ + "-secrets", name)
+    env.push(source.from_caller() ? secret_variable(name, name_ + kOwnSecretSuffix, name)
                                   : secret_variable(name, source.secret, source.key));
   }
   const bool entrypoint = program_of(spec_, group.role).is_entrypoint();
@@ -151,6 +151,8 @@ Value Rendering::container(const PodGroup& group, Value& pod_spec) {
     add_static_variables(group, env);
     container.set_if(entrypoint ? "args" : "command",
                      literal(program_words(spec_, job_.bundle, group.role, default_python(spec_))));
+    if (spec_.spot)
+      notices().note("an entrypoint that exits 0 on SIGTERM counts as finished when its spot node is taken away");
     // The pod's pause process is then PID 1, and the program gets its signals as usual.
     if (layout_.can_share_processes) pod_spec.set("shareProcessNamespace", true);
   }
@@ -207,6 +209,13 @@ Value Rendering::pod_template(const PodGroup& group) {
             notices());
   if (layout_.adjust) layout_.adjust(result);
   apply_overlay(result, spec_.overlay, layout_.container);
+  for (const auto& other : result["spec"]["containers"].items()) {
+    if (other["name"].text() == layout_.container) continue;
+    notices().warn(
+        fmt::format("the job cannot end while the container {} runs; a sidecar belongs in initContainers, with "
+                    "restartPolicy: Always",
+                    other["name"].text()));
+  }
   return result;
 }
 

@@ -93,8 +93,12 @@ bool Rendering::has_one_role(const PodGroup& group) const {
 bool Rendering::needs_launcher() const {
   return std::ranges::any_of(layout_.groups, [&](const PodGroup& group) {
     const bool rank_is_known = group.jobs == 1 && has_one_role(group) && (group.pods == 1 || group.first_rank == 0);
-    return !program_of(spec_, group.role).is_entrypoint() &&
-           (needs_preparation(spec_, job_.bundle) || !rank_is_known || !layout_.can_share_processes);
+    const auto& program = program_of(spec_, group.role);
+    // It also passes SIGTERM on to a shell's children, and keeps an eviction from passing for success.
+    const bool shell_stays =
+        program.kind == Program::Kind::shell && program.words[0].find_first_of(";&|(\n") != std::string::npos;
+    return !program.is_entrypoint() && (needs_preparation(spec_, job_.bundle) || !rank_is_known ||
+                                        !layout_.can_share_processes || shell_stays || spec_.spot);
   });
 }
 
@@ -131,6 +135,9 @@ Plan Rendering::finish(Value spec, const StringMap& annotations) {
   marks.set(kParts, job_.identity.parts);
   marks.set(kRoles, role_layout(spec_));
   marks.set_if(kObjects, join(objects, ","));
+  Strings secret_names;
+  for (const auto& [name, value] : job_.secret_values) secret_names.push_back(name);
+  marks.set_if(kSecretNames, join(secret_names, ","));
 
   plan_.body = object(*layout_.kind, name_);
   plan_.body.slot("metadata").slot("labels").set_if(kQueueLabel, spec_.queue);

@@ -12,7 +12,10 @@
 #include "backends/k8s/stop.hpp"
 #include "backends/k8s/storage_check.hpp"
 #include "backends/k8s/watch.hpp"
+#include "core/base/digest.hpp"
+#include "core/base/environment.hpp"
 #include "core/base/signals.hpp"
+#include "core/net/redaction.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::k8s {
@@ -29,6 +32,15 @@ void collect_pod_templates(const Value& value, List& templates) {
   if (value["spec"]["containers"].first().has("image")) templates.push_back(value);
   for (const auto& item : value.items()) collect_pod_templates(item, templates);
   for (const auto& [key, member] : value.members()) collect_pod_templates(member, templates);
+}
+
+// A log may show the values that the job was given, and this process has not read them yet.
+void hide_secrets(Api& api, const Value& job) {
+  const auto name = name_of_object(job) + kOwnSecretSuffix;
+  if (!contains(split(annotation(job, kObjects), ","), "Secret/" + name)) return;
+  for (const auto& variable : split(annotation(job, kSecretNames), ",")) register_secret(environment_or(variable));
+  const auto secret = api.try_get(api.path(kSecret, name)).value_or(Value());
+  for (const auto& [key, value] : secret["data"].members()) register_secret(from_base64(value.text()).value_or(""));
 }
 
 class SnapshotReader : public LogReader {
@@ -238,6 +250,7 @@ std::vector<JobStatus> Service::list() {
 std::unique_ptr<LogReader> Service::open_logs(const JobStatus& job, const LogQuery& query) {
   List pods;
   if (const auto object = object_of(job)) {
+    hide_secrets(api_, *object);
     api_.list(kPod, pod_selector(*object), [&](Value& pod) {
       if (belongs_to(pod, *object)) pods.push_back(std::move(pod));
     });
@@ -248,6 +261,7 @@ std::unique_ptr<LogReader> Service::open_logs(const JobStatus& job, const LogQue
 std::unique_ptr<JobWatch> Service::watch(const JobStatus& job, const LogQuery& query, LogSink* sink) {
   const auto object = object_of(job);
   if (!object) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job.name));
+  if (sink) hide_secrets(api_, *object);
   return watch_job(api_, *object, query, sink);
 }
 

@@ -17,22 +17,24 @@ inline constexpr Setting kContext{
     .name = "context", .placeholder = "NAME", .help = "The kubeconfig's context (default: its current one)"};
 inline constexpr Setting kNamespace{
     .name = "namespace", .placeholder = "NAME", .help = "The namespace (default: the context's)", .short_name = 'n'};
-inline constexpr Setting kServiceAccount{
-    .name = "k8s-service-account", .placeholder = "NAME", .help = "The service account that the pods run as"};
-inline constexpr Setting kImagePullSecret{
-    .name = "image-pull-secret", .placeholder = "NAME", .help = "A Secret with a registry's login", .repeats = true};
+inline constexpr auto kServiceAccount = identifying(
+    {.name = "k8s-service-account", .placeholder = "NAME", .help = "The service account that the pods run as"});
+inline constexpr auto kImagePullSecret = identifying(
+    {.name = "image-pull-secret", .placeholder = "NAME", .help = "A Secret with a registry's login", .repeats = true});
 inline constexpr Setting kCloud{.name = "cloud",
                                 .placeholder = "CLOUD",
                                 .help = "Whose node labels choose GPUs and spot nodes (default: found out at submit)",
                                 .choices = "aks|gke|eks|none"};
-inline constexpr Setting kNodeSelector{
-    .name = "node-selector", .placeholder = "KEY=VALUE", .help = "Run only on nodes with this label", .repeats = true};
+inline constexpr auto kNodeSelector = identifying({.name = "node-selector",
+                                                   .placeholder = "KEY=VALUE",
+                                                   .help = "Run only on nodes with this label",
+                                                   .repeats = true});
 inline constexpr Setting kInlineCodeLimit{
     .name = "inline-code-limit",
     .placeholder = "SIZE",
     .help = "How much packed code may travel in ConfigMaps (default: 2Mi, at most 8Mi)"};
-inline constexpr Setting kAzureClientId{"azure-client-id", "ID",
-                                        "Mount Azure storage as this workload identity, with no key"};
+inline constexpr auto kAzureClientId =
+    identifying({"azure-client-id", "ID", "Mount Azure storage as this workload identity, with no key"});
 inline constexpr Setting kNewShare{.name = "new-share",
                                    .placeholder = "CLAIM[,size=S][,account=A]",
                                    .help = "Make pvc://CLAIM a new Azure file share, whose data is never deleted",

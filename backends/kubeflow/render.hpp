@@ -17,10 +17,10 @@ inline constexpr Setting kRelease{
     .placeholder = "RELEASE",
     .help = "Whose form of TrainJob to render (default: the cluster's; the newest in a dry run)",
     .choices = "2.3|2.2|2.1|2.0"};
-inline constexpr Setting kRuntime{
-    .name = "trainer-runtime",
-    .placeholder = "[KIND/]NAME",
-    .help = "The TrainJob's runtime (default: the framework's stock ClusterTrainingRuntime)"};
+inline constexpr auto kRuntime =
+    identifying({.name = "trainer-runtime",
+                 .placeholder = "[KIND/]NAME",
+                 .help = "The TrainJob's runtime (default: the framework's stock ClusterTrainingRuntime)"});
 
 // The Training Operator's kind for a framework.
 const k8s::Kind& operator_kind(Framework framework);

@@ -7,17 +7,18 @@
 
 namespace train::local {
 
-inline constexpr Setting kPython{.name = "python",
-                                 .placeholder = "PROGRAM",
-                                 .help = "The Python that runs a module or script (default: python3)",
-                                 .trust = Setting::Trust::user_only};
+inline constexpr auto kPython = identifying({.name = "python",
+                                             .placeholder = "PROGRAM",
+                                             .help = "The Python that runs a module or script (default: python3)",
+                                             .trust = Setting::Trust::user_only});
 inline constexpr Setting kStartPort{.name = "start-port",
                                     .placeholder = "PORT",
                                     .help = "Give the replicas ports in a row from this one (default: any free ports)"};
-inline constexpr Setting kWorkDir{.name = "work-dir",
-                                  .placeholder = "DIR",
-                                  .help = "Where a job that sends no code runs (default: the current folder)",
-                                  .trust = Setting::Trust::path_in_project};
+inline constexpr auto kWorkDir =
+    identifying({.name = "work-dir",
+                 .placeholder = "DIR",
+                 .help = "Where a job that sends no code runs (default: the current folder)",
+                 .trust = Setting::Trust::path_in_project});
 
 std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores);
 

@@ -9,6 +9,7 @@ namespace {
 
 void run_cancel(Call& call) {
   const auto format = job_format(call, "none");
+  const auto timeout = call.parsed(kTimeout, parse_duration);
   Session session(call);
   auto job = session.find_job(call.operands[0]);
   if (!job) return;
@@ -19,7 +20,7 @@ void run_cancel(Call& call) {
                       capability(session.backend().info().capabilities, Feature::cancel).remark);
   } else {
     session.service().cancel(*job, "");
-    if (call.is_on(kWait)) await_end(session.service(), *job);
+    if (call.is_on(kWait) || timeout) await_end(session.service(), *job, timeout);
     call.terminal.note(fmt::format("cancelled job {}", job->name));
     if (format.kind() != Format::Kind::none) job = session.service().status(job->name).value_or(*job);
   }
@@ -29,10 +30,15 @@ void run_cancel(Call& call) {
 }  // namespace
 
 Command cancel_command() {
-  return {"cancel", "NAME",    "Stop a job, and keep its record", R"(
+  return {"cancel",
+          "NAME",
+          "Stop a job, and keep its record",
+          R"(
 # In a CI job's clean-up step
-train cancel od_01 --ignore-missing)", {Group::where, Group::removing, Group::backend},
-          {"wait"}, run_cancel};
+train cancel od_01 --ignore-missing)",
+          {Group::where, Group::removing, Group::backend},
+          {"wait", "timeout"},
+          run_cancel};
 }
 
 }  // namespace train::cli

@@ -129,6 +129,10 @@ class Submit {
     if (!spec.region.empty() && session_.supports(Feature::region)) session_.settings().put(kRegion, spec.region);
     Preparation preparation{.needs_secret_values = mode_.empty() || call_.is_on(kShowSecrets)};
     for (const auto& [from, to] : call_.target.accelerators) preparation.chosen_gpus.push_back(to);
+    for (const auto* setting : backend.info().settings) {
+      if (setting->identifies && session_.settings().has(*setting))
+        preparation.identifying.emplace(setting->name, join(session_.settings().all(*setting), "\n"));
+    }
     job_ = prepare_job(std::move(spec), backend, preparation, notices_);
     // Before connecting, so that a mistake is found as one even where the service is out of reach.
     plan_ = backend.render(job_, session_.settings());

@@ -16,6 +16,7 @@ enum class ErrorKind {
   bug = 70,
   io = 74,
   timed_out = 124,
+  hung_up = 129,
   interrupted = 130,
   closed_pipe = 141,
   terminated = 143,

@@ -23,6 +23,8 @@ void catch_signals() {
   action.sa_flags = SA_RESETHAND;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  action.sa_flags = 0;  // a closing terminal and its shell each send one
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup keeps its effect
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // if inherited as ignored, children would leave no exit code
 }
@@ -38,6 +40,7 @@ bool interrupted() { return received_signal != 0; }
 
 void throw_if_interrupted() {
   if (received_signal == SIGINT) throw Error(ErrorKind::interrupted, "interrupted");
+  if (received_signal == SIGHUP) throw Error(ErrorKind::hung_up, "the terminal was closed");
   if (received_signal == SIGTERM) throw Error(ErrorKind::terminated, "stopped by SIGTERM");
 }
 

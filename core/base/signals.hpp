@@ -4,8 +4,8 @@
 
 namespace train {
 
-// From here on SIGINT and SIGTERM are noted for throw_if_interrupted, and a closed pipe is a failed write.
-// The same signal a second time ends the process at once.
+// From here on SIGHUP, SIGINT and SIGTERM are noted for throw_if_interrupted, and a closed pipe is a failed write.
+// A second SIGINT or SIGTERM ends the process at once.
 void catch_signals();
 // For a child that is about to become another program.
 void restore_default_signals();

@@ -320,6 +320,8 @@ if [ $tl_status -gt 128 ]; then
   [ $tl_again = 127 ] || tl_status=$tl_again
 fi
 if [ -n "$tl_report" ] && [ $tl_status != 0 ] && [ -z "$tl_stopping" ]; then tl_say "$tl_report $tl_status"; fi
+# A program that saves and exits 0 when it is evicted has not finished, and must be started again.
+if [ -n "$tl_stopping" ] && [ $tl_status = 0 ]; then tl_status=143; fi
 # A shell dies without passing the signal on. Give its children their chance to save.
 if [ ${$} = 1 ] && [ -n "$tl_stopping" ] && kill -TERM -1 2>/dev/null; then
   while kill -0 -1 2>/dev/null; do sleep 0.1 2>/dev/null || sleep 1; done

@@ -14,6 +14,11 @@ namespace {
 constexpr Milliseconds kPatience{250};
 constexpr Seconds kLongestOutage{300};
 
+Error still_there(const JobStatus& job, Seconds timeout) {
+  return {ErrorKind::timed_out, fmt::format("job {} is still {} after {}{}", job.name, name_of(job.state),
+                                            format_duration(timeout), job.reason.empty() ? "" : ": " + job.reason)};
+}
+
 class Follower {
  public:
   Follower(JobService& service, JobStatus job, const FollowOptions& options, Reporter& reporter)
@@ -28,9 +33,7 @@ class Follower {
         report_progress();
       }
       if (options_.timeout && timeout.passed()) {
-        throw Error(ErrorKind::timed_out,
-                    fmt::format("job {} is still {} after {}{}", job_.name, name_of(job_.state),
-                                format_duration(*options_.timeout), job_.reason.empty() ? "" : ": " + job_.reason));
+        throw still_there(job_, *options_.timeout);
       }
     }
   }
@@ -41,6 +44,9 @@ class Follower {
     if (!failure_.empty() && job_.state == State::cancelled) {
       job_.state = State::failed;
       job_.reason = failure_;
+    } else if (failure_.empty() && job_.state == State::failed && !started_ && !waited_for_.empty() &&
+               !first_failure(job_)) {
+      job_.reason += "; it was last seen waiting: " + waited_for_;
     }
     return job_;
   }
@@ -52,6 +58,9 @@ class Follower {
       if (options_.sink) options_.sink->flush();
       if (!status) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job_.name));
       job_ = std::move(*status);
+      // An evicted pod takes its start time along.
+      started_ = started_ || job_.state == State::running || (job_.start_time && !has_ended(job_.state));
+      if (job_.state < State::running && !job_.reason.empty()) waited_for_ = job_.reason;
       stop_if_overdue();
       outage_.reset();
       return true;
@@ -85,7 +94,7 @@ class Follower {
       healed_ = Deadline(Seconds(30));
     }
     const bool stuck_too_long = job_.stuck && stuck_ && stuck_->passed();
-    if (!stuck_too_long && !(options_.queue_timeout && !job_.start_time && queued_.passed())) return;
+    if (!stuck_too_long && !(options_.queue_timeout && !started_ && queued_.passed())) return;
     report_progress();
     const auto failure = "could not start: " + (job_.reason.empty() ? "--start-timeout ran out" : job_.reason);
     service_.cancel(job_, failure);
@@ -98,6 +107,8 @@ class Follower {
   Reporter& reporter_;
   State reported_state_ = State::queued;
   std::set<std::string> reported_;
+  bool started_ = job_.start_time.has_value();
+  std::string waited_for_;
   std::optional<Deadline> outage_;
   std::optional<Deadline> stuck_;
   Deadline healed_;
@@ -117,10 +128,12 @@ JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions&
   return Follower(service, job, options, reporter).run();
 }
 
-void await_end(JobService& service, const JobStatus& job) {
+void await_end(JobService& service, const JobStatus& job, std::optional<Seconds> timeout) {
+  const Deadline patience(timeout.value_or(Seconds(0)));
   const auto watch = service.watch(job, {}, nullptr);
   while (const auto status = watch->next(kPatience)) {
     if (has_ended(status->state)) return;
+    if (timeout && patience.passed()) throw still_there(*status, *timeout);
   }
 }
 

@@ -24,7 +24,7 @@ struct FollowOptions {
 JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Reporter& reporter);
 
 // Waits in silence until the job has ended or is gone.
-void await_end(JobService& service, const JobStatus& job);
+void await_end(JobService& service, const JobStatus& job, std::optional<Seconds> timeout = {});
 
 // Throws for a job that failed or was cancelled. With `show_lines`, first reports the failed replica's last lines.
 void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter);

@@ -40,10 +40,11 @@ StringMap parse_parts(const std::string& parts) {
 
 }  // namespace
 
-Identity identify(const JobSpec& spec, const std::string& code_digest) {
+Identity identify(const JobSpec& spec, const std::string& code_digest, const StringMap& chosen) {
   auto settings = write_spec(without_local_folders(spec));
   if (!code_digest.empty()) settings.slot("code").set("digest", code_digest);
   settings.erase("apiVersion");
+  for (const auto& [flag, value] : chosen) settings.set("--" + flag, value);
   Strings parts;
   for (const auto& [key, value] : settings.members())
     parts.push_back(key + ":" + sha256_hex(to_json(value)).substr(0, 4));

@@ -16,7 +16,8 @@ struct Identity {
 };
 
 // Where the code lay on this machine makes no difference; what it holds does.
-Identity identify(const JobSpec& spec, const std::string& code_digest);
+// `chosen` has the backend's identifying settings, by flag.
+Identity identify(const JobSpec& spec, const std::string& code_digest, const StringMap& chosen = {});
 
 // The settings in which two jobs differ, as far as is known.
 Strings differences(const Identity& a, const Identity& b);

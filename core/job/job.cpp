@@ -130,7 +130,7 @@ Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& prepara
   if (std::ranges::count(info.data.mountable, Uri::Kind::local) == 0)
     warn_of_lost_results(job, spec, as_given.job_dir, notices);
   if (!job.bundle.files.empty()) job.archive = pack(job.bundle.files);
-  job.identity = identify(as_given, job.archive ? job.archive->digest : "");
+  job.identity = identify(as_given, job.archive ? job.archive->digest : "", preparation.identifying);
   if (supports(info.capabilities, Feature::gpus) && !supports(info.capabilities, Feature::retired_gpus)) {
     replace_retired_gpus(spec, preparation.chosen_gpus, notices);
   }

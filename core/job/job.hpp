@@ -35,6 +35,8 @@ struct Preparation {
   Strings chosen_gpus;
   // False in a dry run that does not show them.
   bool needs_secret_values = true;
+  // The backend's identifying settings, by flag.
+  StringMap identifying;
 };
 
 // Checks `spec` against what `backend` can do, and packs its code.

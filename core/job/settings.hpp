@@ -36,13 +36,20 @@ struct Setting {
   std::string_view choices;
   char short_name = '\0';
   bool may_be_empty = false;
+  // Whether another value makes it another job, as a different flag of the job's own does.
+  bool identifies = false;
 };
+
+constexpr Setting identifying(Setting setting) {
+  setting.identifies = true;
+  return setting;
+}
 
 // Backends of different families share these. A job's config may name a region too.
 inline constexpr Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region"};
 
-inline constexpr Setting kVmSize{
-    .name = "vm-size", .placeholder = "SIZE", .help = "The VM size to run on, such as Standard_NC8as_T4_v3"};
+inline constexpr auto kVmSize = identifying(
+    {.name = "vm-size", .placeholder = "SIZE", .help = "The VM size to run on, such as Standard_NC8as_T4_v3"});
 inline constexpr Setting kCopyStorageKey{
     .name = "copy-storage-key",
     .help = "Give the cluster or workspace this machine's Azure storage key, to mount with",

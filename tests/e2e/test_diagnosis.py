@@ -1,5 +1,6 @@
 """A job that waits or fails says why."""
 
+import json
 import re
 
 import pytest
@@ -8,7 +9,7 @@ import yaml
 from standins.operators import install_crds
 from support.api import ApiProxy
 from support.cli import ROOT, assert_learned, eventually, example
-from support.cluster import kubectl, write_kubeconfig
+from support.cluster import PYTHON_IMAGE, kubectl, write_kubeconfig
 from support.server import Reply
 
 pytestmark = pytest.mark.cluster
@@ -115,13 +116,70 @@ def test_running_out_of_memory(kube):
     assert all(part in result.stderr for part in ("chief-0 ran out of memory", "growing", "--memory"))
 
 
+def evict(namespace, job):
+    pod = namespace.get("pods", "-l", f"train/job={job}")[0]["metadata"]["name"]
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}
+    kubectl("create", "--raw", f"/api/v1/namespaces/{namespace.name}/pods/{pod}/eviction", "-f-", stdin=eviction)
+
+
+SAVES_AND_EXITS = (
+    "import signal, sys, time; signal.signal(15, lambda *_: sys.exit(print('saved'))); print('up'); time.sleep({})"
+)
+
+
+def test_an_evicted_spot_job_that_exits_0_is_run_again(kube, namespace):
+    program = ["--command=python3,-c", "--", SAVES_AND_EXITS.format(15)]
+    process = kube.start("submit", "j", "--spot", "--stream-logs", *program)
+    assert "up\n" in process.stderr
+    evict(namespace, "j")
+    assert "up\n" in process.stderr
+    assert process.wait() == 0
+
+
+def test_a_program_under_a_shell_gets_its_sigterm(kube):
+    program = ['--shell=python3 -c "$1"; echo after', "--", SAVES_AND_EXITS.format(300)]
+    process = kube.start("submit", "j", "--stream-logs", *program)
+    assert "up\n" in process.stderr
+    kube("cancel", "j", "--timeout=60")
+    assert "saved\n" in process.stderr
+
+
+def test_a_job_that_runs_out_of_time_while_it_waits_says_so(kube):
+    message = kube("submit", "--cpu=900", "--max-run-time=5", "--shell=true", "--wait", code=1).stderr
+    assert re.search("failed: .*max-run-time.*no node fits", message)
+    assert "RUNNING" not in message
+
+
+def test_containers_from_an_overlay(kube):
+    other = {"name": "other", "image": PYTHON_IMAGE, "command": ["sh", "-c", "echo no data; exit 6"]}
+    kube.write("init", json.dumps({"initContainers": [other]}))
+    for flag in ("--wait", "--stream-logs"):
+        assert "no data\n" in kube("submit", "--overlay=init", "--shell=true", flag, code=1).stderr
+    kube.write("side", json.dumps({"containers": [other]}))
+    assert "cannot end while the container other" in kube("submit", "--overlay=side", "--shell=x", "--dry-run").stderr
+
+
+def test_a_later_command_hides_the_jobs_secret(kube, namespace):
+    secret = {"S": "made-up-value"}
+    kube("submit", "j", "--secret=S", "--shell=echo is $S; exit 1", "--wait", env=secret, code=1)
+    assert kube("logs", "j").stdout == "is ***\n"
+    assert "is ***\n" in kube("status", "j").stderr
+    log_in_with_role(kube, namespace, documented_role())
+    assert kube("logs", "j", env=secret).stdout == "is ***\n"
+
+
+def test_another_placement_is_another_job(kube):
+    kube("submit", "j", "--shell=true", "--node-selector=pool=typo")
+    assert "differs in --node-selector" in kube.refused("submit", "j", "--shell=true", "--node-selector=pool=b", code=3)
+    flags = ["--dry-run", "--shell=true", "--cloud=gke", "--spot", "--node-selector=cloud.google.com/gke-spot=false"]
+    assert "both true and false" in kube.refused("submit", *flags)
+
+
 def test_a_spot_job_survives_an_eviction_and_another_does_not(kube, namespace):
     for name, flags in (("spot", ["--spot"]), ("plain", [])):
         kube("submit", name, "--shell=exec sleep 8", *flags)
         eventually(lambda name=name: kube.state(name) == "RUNNING")
-        pod = namespace.get("pods", "-l", f"train/job={name}")[0]["metadata"]["name"]
-        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}
-        kubectl("create", "--raw", f"/api/v1/namespaces/{namespace.name}/pods/{pod}/eviction", "-f-", stdin=eviction)
+        evict(namespace, name)
     assert "evicted" in kube("wait", "plain", code=1).stderr
     kube("wait", "spot")
 
@@ -177,6 +235,9 @@ def test_doctor_gives_the_fix_for_each_failure(kube, namespace):
     assert "--enable-blob-driver" in found["storage driver"]
     assert "azurestorageaccountname=acct" in found["storage secret"]
     assert "device plugin" in found["GPUs"]
+    found = failures("--cpu=900", "--scratch=size=1Gi,path=/s")
+    assert "--cpu" in found["size"]
+    assert "StorageClass" in found["scratch"]
     assert "--namespace" in failures("--namespace=absent")["namespace"]
     with ApiProxy(hidden=["kubeflow.org", "trainer.kubeflow.org"]) as proxy:
         proxy.serve_to(kube)

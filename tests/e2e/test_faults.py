@@ -133,7 +133,7 @@ def test_ten_submits_at_once_give_one_job_also_when_they_replace_one(train, requ
 
 
 @ON_BOTH
-@pytest.mark.parametrize(("how", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("pipe", 141)])
+@pytest.mark.parametrize(("how", "code"), [("SIGHUP", 129), ("SIGINT", 130), ("SIGTERM", 143), ("pipe", 141)])
 def test_a_wait_that_is_cut_short_leaves_the_job_unless_asked(train, request, where, how, code):
     request.getfixturevalue(where)
     for more, state in (([], "RUNNING"), (["--cancel-on-exit"], "CANCELLED")):

@@ -40,7 +40,7 @@ def test_the_preprocessing_example_means_what_the_hand_written_job_does(train):
     theirs, claim, _ = manifests_in("002")
     ours = rendered_example(train, "preprocess", theirs)
     assert env_of(ours).items() >= env_of(theirs).items()
-    assert "bash download_and_preprocess_coco.sh /scratch-dir" in container_of(ours)["command"][-1]
+    assert "bash download_and_preprocess_coco.sh /scratch-dir" in container_of(ours)["args"][-1]
     [mount] = (
         each
         for each in container_of(ours)["volumeMounts"]
