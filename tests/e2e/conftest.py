@@ -42,6 +42,8 @@ def kube(train, namespace):
     train.env["KUBECONFIG"] = str(kubeconfig())
     train.use_target(
         "--backend=kubernetes",
+        # Another test labels the node as GKE's for a while.
+        "--cloud=none",
         "-n",
         namespace.name,
         "--image",

@@ -242,7 +242,7 @@ def test_the_api_server_accepts_every_kind_of_mount_and_what_an_administrator_is
     train_job = ["--backend=kubeflow", "--kubeflow-api=v2"]
     assert "once" in kube.refused("submit", "--dry-run", "--shell=true", *mounts, *train_job)
     kube("submit", "--dry-run=server", "--shell=true", *mounts[:-1], *train_job)
-    for backend in (["--backend=kubernetes"], ["--backend=gke-tpu"], ["--backend=kubeflow"]):
+    for backend in (["--backend=kubernetes"], ["--backend=gke-tpu", "--cloud=gke"], ["--backend=kubeflow"]):
         result = kube("submit", "--dry-run=server", "--shell=true", *mounts, *backend, "--azure-client-id=id")
     assert "clientID: id" in result.stdout
     manifest = result.stderr.split("makes once, with:\n")[1].split("\nmount:")[0]

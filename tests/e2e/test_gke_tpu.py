@@ -157,7 +157,10 @@ def test_the_pods_of_a_four_host_slice_find_each_other(kube):
     )
     try:
         assert_learned(
-            kube("submit", "--backend=gke-tpu", "--tpu=v5litepod-16", *example("stdlib"), "--stream-logs").stderr, 4
+            kube(
+                "submit", "--backend=gke-tpu", "--cloud=gke", "--tpu=v5litepod-16", *example("stdlib"), "--stream-logs"
+            ).stderr,
+            4,
         )
     finally:
         kubectl("label", "node", "lab", GKE + "gke-tpu-accelerator-", GKE + "gke-tpu-topology-")

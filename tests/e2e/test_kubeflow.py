@@ -218,3 +218,23 @@ def test_a_job_set_restarts_all_its_replicas_together(kube, operators):
 )
 def test_what_the_cluster_would_refuse_only_later_is_refused_now(train, flags, message):
     assert message in train.refused("submit", "--dry-run", *KUBEFLOW, *flags)
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize(
+    ("node", "label"),
+    [
+        ({"spec": {"providerID": "azure:///subscriptions/s"}}, "kubernetes.azure.com/priority"),
+        ({"metadata": {"labels": {"cloud.google.com/gke-nodepool": "a"}}}, "cloud.google.com/gke-spot: "),
+        ({"spec": {"providerID": "aws:///zone/i"}}, "eks.amazonaws.com/capacityType"),
+    ],
+)
+def test_a_submit_finds_out_the_cloud(train, namespace, node, label):
+    with ApiProxy() as proxy:
+        proxy.fault = lambda request: (
+            Reply(200, {"items": [node]}) if request.path.endswith("/nodes") else proxy.handle(request)
+        )
+        proxy.serve_to(train)
+        job = ["submit", "--backend=kubernetes", "-n", namespace.name, "--image=i", "--spot"]
+        assert label in train(*job, "--dry-run=server").stdout
+        assert label not in train(*job, "--dry-run").stdout

@@ -72,7 +72,14 @@ def test_every_tpu_type(accepted):
     more = itertools.cycle([[], ["--spot"], ["--max-restarts=1"], ["--reservation=p/r"]])
     for name, *_ in TPU_TYPES:
         accepted(
-            "--backend=gke-tpu", "--tpu", name, "--placement-policy=p", "--framework=jax", "--shell=x", *next(more)
+            "--backend=gke-tpu",
+            "--cloud=gke",
+            "--tpu",
+            name,
+            "--placement-policy=p",
+            "--framework=jax",
+            "--shell=x",
+            *next(more),
         )
-    accepted("--backend=gke-tpu", "--tpu=v6e-16", "--num-slices=12", "--shell=x")
-    accepted("--backend=gke-tpu", "--tpu=v2-8", "--tpu-tf-version=1.15")
+    accepted("--backend=gke-tpu", "--cloud=gke", "--tpu=v6e-16", "--num-slices=12", "--shell=x")
+    accepted("--backend=gke-tpu", "--cloud=gke", "--tpu=v2-8", "--tpu-tf-version=1.15")

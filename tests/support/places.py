@@ -55,7 +55,9 @@ PLACES = [
     pytest.param(local, id="local"),
     pytest.param(lambda request: on_cluster(request, "kubernetes"), id="kubernetes", marks=pytest.mark.cluster),
     pytest.param(kubeflow, id="kubeflow", marks=pytest.mark.cluster),
-    pytest.param(lambda request: on_cluster(request, "gke-tpu"), id="gke-tpu", marks=pytest.mark.cluster),
+    pytest.param(
+        lambda request: on_cluster(request, "gke-tpu", "--cloud=gke"), id="gke-tpu", marks=pytest.mark.cluster
+    ),
     on_stand_in(
         "ffdl", {"DLAAS_USERNAME": "other", "DLAAS_PASSWORD": "wrong-credential"}, can_cancel=False, takes_secrets=False
     ),
