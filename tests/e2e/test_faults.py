@@ -17,7 +17,7 @@ from support.server import Reply
 
 cluster = pytest.mark.cluster
 ON_BOTH = pytest.mark.parametrize("where", ["local", pytest.param("kube", marks=cluster)])
-COUNT = "import time\nfor n in range(100_000):\n    print('line', n)\n    n % 10_000 or time.sleep(0.5)\nraise SystemExit(7)"
+COUNT = "import time\nfor n in range(100_000):\n    print('line', n)\n    n % 10_000 or time.sleep(0.5)\ntime.sleep(1)\nraise SystemExit(7)"
 
 
 def cut_short(pieces, size):
@@ -207,7 +207,10 @@ def test_the_manuals_ci_step_survives_a_retry_and_stops_when_cancelled(train, sy
 def test_following_32_pods_takes_under_50_mib_and_no_polling(kube):
     with ApiProxy() as proxy:
         proxy.serve_to(kube)
-        result, kibibytes = kube.measure("submit", "--nodes=32", "--success=all", "--shell=seq 5000", "--stream-logs")
+        # On a busy node, containerd drops the last output of a container that exits at once.
+        result, kibibytes = kube.measure(
+            "submit", "--nodes=32", "--success=all", "--shell=seq 5000; sleep 5", "--stream-logs"
+        )
     assert result.stderr.count("] 5000\n") == 32
     assert kibibytes < 50 << 10
     assert (

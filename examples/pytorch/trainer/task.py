@@ -10,6 +10,11 @@ import torch.distributed as dist
 TRUE_WEIGHTS = torch.tensor([[3.0, -2.0, 0.5]])
 
 
+def say(line: str) -> None:
+    """One write, so that the lines of a replica's processes do not run into each other."""
+    print(line + "\n", end="", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--steps", type=int, default=60)
@@ -31,9 +36,9 @@ def main() -> None:
         loss.backward()  # averages the gradients over the ranks
         optimizer.step()
         if rank == 0 and step % 20 == 0:
-            print(f"step {step}: loss {loss.item():.3f}")
+            say(f"step {step}: loss {loss.item():.3f}")
     learned = [round(weight, 2) for weight in line.weight[0].tolist()]
-    print(f"rank {rank} of {dist.get_world_size()} learned {learned}", flush=True)
+    say(f"rank {rank} of {dist.get_world_size()} learned {learned}")
     dist.barrier()
     dist.destroy_process_group()
     if (line.weight - TRUE_WEIGHTS).abs().max() > 0.1:
