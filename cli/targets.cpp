@@ -76,8 +76,9 @@ void check_trust(const Use& use, const Strings& paths, const std::string& root) 
 void check_mapped_uris(const Uses& layer, const std::string& root) {
   StringMap map;
   for (const auto& use : layer) {
-    if (use.setting->name == "map")
-      map.insert_or_assign(split_mapping(use.text()).first, split_mapping(use.text()).second);
+    if (use.setting->name != "map") continue;
+    const auto [from, to] = split_mapping(use.text());
+    map[from] = to;
   }
   for (const auto& use : layer) {
     for (const auto& value : takes_uris(use) ? use.values : Strings()) {

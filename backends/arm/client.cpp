@@ -72,7 +72,7 @@ std::optional<Value> Client::get(const std::string& path) {
 
 void Client::list(const char* method, const std::string& path, const StringMap& query,
                   const std::function<void(const Value&)>& visit) {
-  Pages pages(path);
+  Pages pages(path, 10'000);
   for (auto url = url_of(path, query); !url.empty(); method = "GET") {
     const auto response = request(method, url, {});
     if (is_missing(response)) return;

@@ -87,6 +87,7 @@ class Doctor {
       findings_.push_back({failure, "operator", fmt::format("the cluster has no {} or its like", kinds.at(0)->name),
                            "have the operator installed, or use --backend kubernetes"});
     } else if (*first == kJob && present.size() == 1) {
+      // Not needs_job_set: a target names no program, which that would take for an image's entrypoint.
       const bool needed = !has_one_pod_shape(spec_) || (spec_.tpu && spec_.tpu->slices > 1);
       findings_.push_back({needed ? failure : warning, "operator", "the cluster has no JobSet",
                            "install it for roles of different shapes, and to restart replicas together"});

@@ -45,11 +45,12 @@ void count_from_end(Api& api, const std::string& pod, const std::string& contain
 }
 
 void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
+  const auto& container = logged_status(pod);
   for (int failures = 0;; pause_for(Milliseconds(100))) {
     const auto before = cursor.delivered();
     try {
       const auto response = api.send({.url = with_query(api.path(kPod, name_of_object(pod)) + "/log",
-                                                        cursor.begin(logged_status(pod)["name"].text(), false)),
+                                                        cursor.begin(container["name"].text(), false)),
                                       .on_body = [&](std::string_view bytes) { cursor.feed(bytes, sink); }});
       if (response.status == 404 || response.status == 400) return;  // it has gone meanwhile
       if (!response.ok()) throw api.error(response, "read the log of pod " + name_of_object(pod));
@@ -58,8 +59,8 @@ void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
     } catch (const ConnectionError& error) {
       failures = cursor.delivered() > before ? 0 : failures + 1;
       if (error.stage() != ConnectionError::Stage::after_sending || failures == kMostFailures) throw;
-      if (failures > 0 && logged_status(pod)["state"].has("terminated"))
-        count_from_end(api, name_of_object(pod), logged_status(pod)["name"].text(), cursor);
+      if (failures > 0 && container["state"].has("terminated"))
+        count_from_end(api, name_of_object(pod), container["name"].text(), cursor);
     }
   }
 }
@@ -97,8 +98,8 @@ void PodLogFollower::update(const JobStatus& job, const Pods& pods) {
     const auto& container = logged_status(*pod);
     const auto key = join({uid_of(*pod), container["name"].text(), container["restartCount"].text()}, "/");
     current.insert(key);
-    auto& log = logs_.try_emplace(key, Log{name_of_object(*pod), logged_status(*pod)["name"].text(), {replica, query_}})
-                    .first->second;
+    auto& log =
+        logs_.try_emplace(key, Log{name_of_object(*pod), container["name"].text(), {replica, query_}}).first->second;
     log.complete = log.complete || !container["state"].has("running") || has_ended(job.state);
     // A pod that outlives its job would keep its stream open for ever.
     if (has_ended(job.state) && container["state"].has("running") && !log.reading_to_end) log.stream.reset();

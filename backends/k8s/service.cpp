@@ -36,10 +36,10 @@ void collect_pod_templates(const Value& value, List& templates) {
 
 // A log may show the values that the job was given, and this process has not read them yet.
 void hide_secrets(Api& api, const Value& job) {
-  const auto name = name_of_object(job) + kOwnSecretSuffix;
-  if (!contains(split(annotation(job, kObjects), ","), "Secret/" + name)) return;
-  for (const auto& variable : split(annotation(job, kSecretNames), ",")) register_secret(environment_or(variable));
-  const auto secret = api.try_get(api.path(kSecret, name)).value_or(Value());
+  const auto& variables = annotation(job, kSecretNames);
+  if (variables.empty()) return;
+  for (const auto& variable : split(variables, ",")) register_secret(environment_or(variable));
+  const auto secret = api.try_get(api.path(kSecret, name_of_object(job) + kOwnSecretSuffix)).value_or(Value());
   for (const auto& [key, value] : secret["data"].members()) register_secret(from_base64(value.text()).value_or(""));
 }
 

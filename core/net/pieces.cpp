@@ -20,13 +20,11 @@ std::string ranged_body(Response response, std::uint64_t offset, std::size_t siz
 }
 
 std::string Pages::next(const std::string& marker) {
-  constexpr std::size_t kMostPages = 20'000;
-  if (marker.empty() || (seen_.size() < kMostPages && seen_.insert(md5(marker)).second)) return marker;
-  throw Error(
-      ErrorKind::unavailable,
-      fmt::format("the listing of {} does not end: {}", listed_,
-                  seen_.size() < kMostPages ? "its pages repeat"
-                                            : fmt::format("it has more than the limit of {} pages", kMostPages)));
+  if (marker.empty() || (seen_.size() < most_ && seen_.insert(md5(marker)).second)) return marker;
+  throw Error(ErrorKind::unavailable,
+              fmt::format("the listing of {} does not end: {}", listed_,
+                          seen_.size() < most_ ? "its pages repeat"
+                                               : fmt::format("it has more than the limit of {} pages", most_)));
 }
 
 }  // namespace train

@@ -15,12 +15,13 @@ std::string ranged_body(Response response, std::uint64_t offset, std::size_t siz
 // Refuses a list that goes round in circles, or on for ever.
 class Pages {
  public:
-  explicit Pages(std::string listed) : listed_(std::move(listed)) {}
+  explicit Pages(std::string listed, std::size_t most = 20'000) : listed_(std::move(listed)), most_(most) {}
   // Takes the marker of the next page, and returns it. An empty one ends the list.
   std::string next(const std::string& marker);
 
  private:
   std::string listed_;
+  std::size_t most_;
   std::set<std::string> seen_;
 };
 

@@ -31,7 +31,7 @@ def test_commands_flags_values_targets_and_jobs_are_completed(local, shell):
         "submit --dry-run=sp": "spec",
         "list --target ": "vision",
         "target use v": "vision",
-        "status --target vision o": "od_01",
+        "status --target vision ": "od_01 run:1",
         "status --target vision run:": "1" if shell == "bash" else "run:1",
     }.items():
         words = ["train", *line.split(" ")]
@@ -41,4 +41,4 @@ def test_commands_flags_values_targets_and_jobs_are_completed(local, shell):
             line=shlex.quote(" ".join(words)),
         )
         output = subprocess.run([shell, "-c", script], env=env, cwd=local.cwd, capture_output=True, text=True).stdout
-        assert [word.split("=")[-1] for word in output.split()] == [wanted], line
+        assert sorted(word.split("=")[-1] for word in output.split()) == wanted.split(), line

@@ -131,9 +131,11 @@ def test_an_evicted_spot_job_that_exits_0_is_run_again(kube, namespace):
     program = ["--command=python3,-c", "--", SAVES_AND_EXITS.format(15)]
     process = kube.start("submit", "j", "--spot", "--stream-logs", *program)
     assert "up\n" in process.stderr
+    late = kube.start("wait", "j", "--start-timeout=0")
+    assert "job j is RUNNING\n" in late.stderr
     evict(namespace, "j")
     assert "up\n" in process.stderr
-    assert process.wait() == 0
+    assert process.wait() == late.wait() == 0
 
 
 def test_a_program_under_a_shell_gets_its_sigterm(kube):
