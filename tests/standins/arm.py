@@ -84,6 +84,12 @@ class Arm(Server):
             run.stop()
         super().__exit__(*error)
 
+    def held_jobs(self):
+        return [(path, self.resources[path], run) for path, run in self.runs.items()]
+
+    def hold_job(self, path, body, run):
+        self.resources[path], self.runs[path] = body, run
+
     def check(self, name, definition, value):
         if (SHARED / SCHEMAS).exists():
             check_schema(name, definition, value)

@@ -63,6 +63,12 @@ class Ffdl(Server):
             run.stop()
         super().__exit__(*error)
 
+    def held_jobs(self):
+        return [(key, body, run) for key, (body, run) in self.models.items()]
+
+    def hold_job(self, key, body, run):
+        self.models[key] = (body, run)
+
     def handle(self, request):
         require(
             "authorization" in request.headers and request.headers.get("x-watson-userinfo") == "bluemix-instance-id=me",

@@ -105,6 +105,12 @@ class Vertex(Server):
             run.stop()
         super().__exit__(*error)
 
+    def held_jobs(self):
+        return [(key, body, run) for key, (body, run) in self.jobs.items()]
+
+    def hold_job(self, key, body, run):
+        self.jobs[key] = (body, run)
+
     def handle(self, request):
         require(self.tokens.grants(request, "google"), 401, "Request had invalid authentication credentials")
         if request.path == "/v2/entries:list":

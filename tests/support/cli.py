@@ -69,11 +69,12 @@ class Train:
             path.mkdir(parents=True)
         tools = system_tools(folder.parent)
         self.env = {"HOME": str(self.home), "PATH": str(tools), "PIP_NO_INDEX": "1"}
+        self.binary = BINARY
         self.flags = []
         self.started = []
 
     def argv(self, words):
-        return [str(word) for word in (BINARY, *self.flags, *words)]
+        return [str(word) for word in (self.binary, *self.flags, *words)]
 
     def __call__(self, *words, code=0, env=None, stdin="", cwd=None):
         result = subprocess.run(
