@@ -127,7 +127,7 @@ def ending_of(command):
         "submit": "--image=i --dry-run=spec",
         "training": "--image=i --dry-run=spec j",
         "create": "--image=i --dry-run=spec --display-name=j",
-        "train": "--image=i --dry-run=spec",
+        "train": "--module-name=trainer.task --dry-run=spec",
         "cp": "task.py copy.py",
         "ls": "trainer",
         "completion": "bash",
@@ -169,6 +169,7 @@ def record_commands(train, save):
         def works(line, command=command, ending=ending):
             return pinned.try_line(train, OUT, [*command, *line, *ending.split()]).returncode == 0
 
+        assert works([]), command
         lines, refused = pack([word for name in names for word in spellings(name, flags[name])], works)
         # An alias with the same lines as an earlier command shares them, through a YAML anchor.
         seen.append(lines)

@@ -543,42 +543,41 @@ commands:
     - --version
     - --help
     - >-
-      --module-name=trainer.task --python-package-uris=gs://bucket/a.tar.gz --args=x --image=x --framework=tensorflow
-      --framework=pytorch --framework=jax --framework=xgboost --framework=none --nproc-per-node=2 --package-path=trainer
-      --packages=dist/a-1.0.tar.gz,dist/b-1.0-py3-none-any.whl --source=source --requirements=requirements.txt --setup=x
-      --file=pipeline.config --staging-bucket=gs://bucket/folder --nodes=2 --chief --no-chief --cpu=2 --memory=1Mi --gpu=t4:2
-      --job-dir=gs://bucket/folder --pass-job-dir --no-pass-job-dir --mount=source=gs://bucket,path=/data --map=gs://a=gs://b
-      --storage-secret=x --scratch=size=1Gi,path=/scratch --env-file=job.env --env=A=b --secret=TOKEN --labels=a=b,c=d
-      --spot --no-spot --max-restarts=2 --max-run-time=1h --grace-period=1h --success=all --queue=x --ttl=1h --overlay=overlay.yaml
-      --wait --no-wait --stream-logs --no-stream-logs --async --no-async --if-exists=attach --if-exists=retry --if-exists=replace
-      --dry-run --dry-run=client --dry-run=server --dry-run=spec --dry-run=files --strict --no-strict --show-secrets --no-show-secrets
-      --timeout=1h --start-timeout=1h --cancel-on-exit --no-cancel-on-exit --replica=chief --timestamps --no-timestamps
-      --prefix --no-prefix --format=json --verbosity=debug --verbosity=info --verbosity=warning --verbosity=error --verbosity=critical
-      --verbosity=none --no-help --no-version --python=python3 --start-port=23000 --work-dir=. --kubeconfig=x --context=x
-      --namespace=x --k8s-service-account=x --image-pull-secret=x --cloud=aks --cloud=gke --cloud=eks --cloud=none --node-selector=a=b
-      --vm-size=1Mi --inline-code-limit=1Mi --copy-storage-key --no-copy-storage-key --azure-client-id=x --new-share=x
-      --workload=job --workload=jobset --kubeflow-api=v1 --kubeflow-api=v2 --trainer-release=2.3 --trainer-release=2.2
-      --trainer-release=2.1 --trainer-release=2.0 --trainer-runtime=x --tpu-api=slice --tpu-api=node --reservation=x --placement-policy=x
-      --ffdl-url=x --ffdl-user=x --storage-endpoint=x --subscription=x --resource-group=x --workspace=x --experiment=x
-      --cluster=x --arm-endpoint=x --api-version=2018-05-01 --api-version=2017-09-01-preview --cluster-mount=x --create-cluster
-      --no-create-cluster --min-nodes=2 --max-nodes=2 --vm-image=UbuntuLTS --vm-image=UbuntuDSVM --admin-user=x --ssh-key=x
-      --project=x --datastore=x --trace-token=x --instance-metadata --no-instance-metadata --account=x --access-token-file=x
-      --impersonate-service-account=x --configuration=x --billing-project=x --quiet --no-quiet --log-http --no-log-http
-      --user-output-enabled --no-user-output-enabled --summarize --no-summarize --page-size=2 --polling-interval=5 --allow-multiline-logs
-      --no-allow-multiline-logs
-    ending: --image=i --dry-run=spec
-    refused: >-
-      --target=laptop --backend=local --flags-file=flags.yaml --config=roles.yaml --runtime-version=2.11 --python-version=3.7
-      --scale-tier=basic --scale-tier=standard-1 --scale-tier=premium-1 --scale-tier=basic-gpu --scale-tier=basic-tpu
-      --scale-tier=custom --distributed --no-distributed --master-machine-type=n1-standard-4 --master-accelerator=count=1,type=nvidia-tesla-t4
-      --master-image-uri=x --worker-count=2 --worker-machine-type=n1-standard-4 --worker-accelerator=count=1,type=nvidia-tesla-t4
+      --flags-file=flags.yaml --config=roles.yaml --runtime-version=2.11 --python-version=3.7 --scale-tier=basic --scale-tier=standard-1
+      --scale-tier=premium-1 --scale-tier=basic-gpu --scale-tier=custom --distributed --no-distributed --master-machine-type=n1-standard-4
+      --master-accelerator=count=1,type=nvidia-tesla-t4 --worker-count=2 --worker-machine-type=n1-standard-4 --worker-accelerator=count=1,type=nvidia-tesla-t4
       --worker-image-uri=x --parameter-server-count=2 --parameter-server-machine-type=n1-standard-4 --parameter-server-accelerator=count=1,type=nvidia-tesla-t4
-      --parameter-server-image-uri=x --evaluator-count=2 --use-chief-in-tf-config=true --tpu-tf-version=2.11 --region=x
-      --service-account=jobs@project.example --network=x --persistent-resource-id=x --flex-start --no-flex-start --enable-web-access
-      --no-enable-web-access --enable-dashboard-access --no-enable-dashboard-access --kms-key=key --kms-keyring=ring --kms-location=us
-      --kms-project=x --display-name=x --worker-pool-spec=machine-type=n1-standard-4,container-image-uri=i --script=task.py
-      --command=x --shell=x --tpu=v5litepod-8 --tpu-topology=2x4 --tpu-chips-per-host=4 --num-slices=2 --success=chief
-      --flatten=x
+      --parameter-server-image-uri=x --evaluator-count=2 --use-chief-in-tf-config=true --region=x --service-account=jobs@project.example
+      --network=x --persistent-resource-id=x --flex-start --no-flex-start --enable-web-access --no-enable-web-access --enable-dashboard-access
+      --no-enable-dashboard-access --kms-key=key --kms-keyring=ring --kms-location=us --kms-project=x --display-name=x
+      --worker-pool-spec=machine-type=n1-standard-4,container-image-uri=i --python-package-uris=gs://bucket/a.tar.gz --args=x
+      --module-name=trainer.task --image=x --framework=tensorflow --framework=pytorch --framework=jax --framework=xgboost
+      --framework=none --nproc-per-node=2 --package-path=trainer --packages=dist/a-1.0.tar.gz,dist/b-1.0-py3-none-any.whl
+      --source=source --requirements=requirements.txt --setup=x --file=pipeline.config --staging-bucket=gs://bucket/folder
+      --nodes=2 --chief --no-chief --cpu=2 --memory=1Mi --gpu=t4:2 --job-dir=gs://bucket/folder --pass-job-dir --no-pass-job-dir
+      --mount=source=gs://bucket,path=/data --map=gs://a=gs://b --storage-secret=x --scratch=size=1Gi,path=/scratch --env-file=job.env
+      --env=A=b --secret=TOKEN --labels=a=b,c=d --spot --no-spot --max-restarts=2 --max-run-time=1h --grace-period=1h
+      --success=all --queue=x --ttl=1h --overlay=overlay.yaml --wait --no-wait --stream-logs --no-stream-logs --async
+      --no-async --if-exists=attach --if-exists=retry --if-exists=replace --dry-run --dry-run=client --dry-run=server
+      --dry-run=spec --dry-run=files --no-strict --show-secrets --no-show-secrets --timeout=1h --start-timeout=1h --cancel-on-exit
+      --no-cancel-on-exit --replica=chief --timestamps --no-timestamps --prefix --no-prefix --format=json --verbosity=debug
+      --verbosity=info --verbosity=warning --verbosity=error --verbosity=critical --verbosity=none --no-help --no-version
+      --python=python3 --start-port=23000 --work-dir=. --kubeconfig=x --context=x --namespace=x --k8s-service-account=x
+      --image-pull-secret=x --cloud=aks --cloud=gke --cloud=eks --cloud=none --node-selector=a=b --vm-size=1Mi --inline-code-limit=1Mi
+      --copy-storage-key --no-copy-storage-key --azure-client-id=x --new-share=x --workload=job --workload=jobset --kubeflow-api=v1
+      --kubeflow-api=v2 --trainer-release=2.3 --trainer-release=2.2 --trainer-release=2.1 --trainer-release=2.0 --trainer-runtime=x
+      --tpu-api=slice --tpu-api=node --reservation=x --placement-policy=x --ffdl-url=x --ffdl-user=x --storage-endpoint=x
+      --subscription=x --resource-group=x --workspace=x --experiment=x --cluster=x --arm-endpoint=x --api-version=2018-05-01
+      --api-version=2017-09-01-preview --cluster-mount=x --create-cluster --no-create-cluster --min-nodes=2 --max-nodes=2
+      --vm-image=UbuntuLTS --vm-image=UbuntuDSVM --admin-user=x --ssh-key=x --project=x --datastore=x --trace-token=x
+      --instance-metadata --no-instance-metadata --account=x --access-token-file=x --impersonate-service-account=x --configuration=x
+      --billing-project=x --quiet --no-quiet --log-http --no-log-http --user-output-enabled --no-user-output-enabled --summarize
+      --no-summarize --page-size=2 --polling-interval=5 --allow-multiline-logs --no-allow-multiline-logs
+    - >-
+      --scale-tier=basic-tpu --master-image-uri=x --tpu-tf-version=2.11 --tpu=v5litepod-8 --tpu-topology=2x4 --tpu-chips-per-host=4
+      --num-slices=2 --success=chief --strict
+    ending: --module-name=trainer.task --dry-run=spec
+    refused: --target=laptop --backend=local --script=task.py --command=x --shell=x --flatten=x
   ml-engine jobs submit training:
     lines: *id007
     ending: --image=i --dry-run=spec j
@@ -601,19 +600,8 @@ commands:
     refused: --format=json --flatten=x
   ml-engine local train:
     lines: *id008
-    ending: --image=i --dry-run=spec
-    refused: >-
-      --target=laptop --backend=local --flags-file=flags.yaml --config=roles.yaml --runtime-version=2.11 --python-version=3.7
-      --scale-tier=basic --scale-tier=standard-1 --scale-tier=premium-1 --scale-tier=basic-gpu --scale-tier=basic-tpu
-      --scale-tier=custom --distributed --no-distributed --master-machine-type=n1-standard-4 --master-accelerator=count=1,type=nvidia-tesla-t4
-      --master-image-uri=x --worker-count=2 --worker-machine-type=n1-standard-4 --worker-accelerator=count=1,type=nvidia-tesla-t4
-      --worker-image-uri=x --parameter-server-count=2 --parameter-server-machine-type=n1-standard-4 --parameter-server-accelerator=count=1,type=nvidia-tesla-t4
-      --parameter-server-image-uri=x --evaluator-count=2 --use-chief-in-tf-config=true --tpu-tf-version=2.11 --region=x
-      --service-account=jobs@project.example --network=x --persistent-resource-id=x --flex-start --no-flex-start --enable-web-access
-      --no-enable-web-access --enable-dashboard-access --no-enable-dashboard-access --kms-key=key --kms-keyring=ring --kms-location=us
-      --kms-project=x --display-name=x --worker-pool-spec=machine-type=n1-standard-4,container-image-uri=i --script=task.py
-      --command=x --shell=x --tpu=v5litepod-8 --tpu-topology=2x4 --tpu-chips-per-host=4 --num-slices=2 --success=chief
-      --flatten=x
+    ending: --module-name=trainer.task --dry-run=spec
+    refused: --target=laptop --backend=local --script=task.py --command=x --shell=x --flatten=x
   ai custom-jobs create:
     lines: *id009
     ending: --image=i --dry-run=spec --display-name=j
