@@ -10,7 +10,7 @@ from standins.arm import FLAGS, check_schema
 from standins.azure_files import KEY
 from standins.batch_ai import PROVIDER, BatchAi
 from standins.tokens import CLIENT_SECRET
-from support.cli import assert_learned, example, printed, shared
+from support.cli import TIMEOUT, assert_learned, example, printed, shared
 from support.examples import run_example
 from support.server import Reply
 from support.stores import tool
@@ -156,6 +156,7 @@ def test_the_real_az_lists_and_shows_the_job(train, tmp_path, tokens, files):
         cwd=state,
         check=True,
         capture_output=True,
+        timeout=TIMEOUT,
     )
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(state / "server.crt", state / "server.key")
@@ -197,7 +198,7 @@ def test_the_real_az_lists_and_shows_the_job(train, tmp_path, tokens, files):
                 "REQUESTS_CA_BUNDLE": str(state / "server.crt"),
                 "PATH": "/usr/bin",
             }
-            result = subprocess.run([tool("az"), *words], env=env, capture_output=True, text=True)
+            result = subprocess.run([tool("az"), *words], env=env, capture_output=True, text=True, timeout=TIMEOUT)
             assert result.returncode == 0, result.stderr
             return json.loads(result.stdout or "null")
 

@@ -11,7 +11,7 @@ import tarfile
 
 import pytest
 
-from support.cli import AWKWARD, PRINT_ARGS, ROOT, printed, shared
+from support.cli import AWKWARD, PRINT_ARGS, ROOT, TIMEOUT, printed, shared
 
 ON_BOTH = pytest.mark.parametrize("where", ["local", pytest.param("kube", marks=pytest.mark.cluster)])
 NOT_ROOT = "securityContext: {runAsUser: 12345, runAsGroup: 12345, runAsNonRoot: true}\ncontainers: [{securityContext: {readOnlyRootFilesystem: true}}]"
@@ -122,7 +122,12 @@ def test_a_project_is_installed_for_the_job_and_not_for_the_user(local):
         "version 3" in local("submit", "--package-path=trainer", "--module-name=trainer.task", "--stream-logs").stderr
     )
     probe = "from importlib.metadata import version; version('only-for-job')"
-    assert subprocess.run(["python3", "-c", probe], env=local.env, cwd="/", capture_output=True).returncode == 1
+    assert (
+        subprocess.run(
+            ["python3", "-c", probe], env=local.env, cwd="/", capture_output=True, timeout=TIMEOUT
+        ).returncode
+        == 1
+    )
 
 
 @pytest.mark.parametrize("shell", ["dash", "bash", "busybox sh"])
@@ -146,7 +151,7 @@ def test_the_launcher_runs_in_any_posix_shell_and_checks_the_code(train, shell):
             digest,
         ]
         command = [*shell.split(), ROOT / "core/code/launcher.sh", *options, "--", "python3", "show.py", *AWKWARD]
-        return subprocess.run(command, env=train.env, capture_output=True, text=True)
+        return subprocess.run(command, env=train.env, capture_output=True, text=True, timeout=TIMEOUT)
 
     result = launch(hashlib.sha256(code.read_bytes()).hexdigest())
     assert result.returncode == 9

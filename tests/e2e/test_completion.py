@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.cli import BINARY
+from support.cli import BINARY, TIMEOUT
 
 # Each shell's script, driven as that shell would drive it.
 DRIVERS = {
@@ -40,5 +40,7 @@ def test_commands_flags_values_targets_and_jobs_are_completed(local, shell):
             split=shlex.join(re.split(" |(?=[=:])|(?<=[=:])(?=.)", " ".join(words))),
             line=shlex.quote(" ".join(words)),
         )
-        output = subprocess.run([shell, "-c", script], env=env, cwd=local.cwd, capture_output=True, text=True).stdout
+        output = subprocess.run(
+            [shell, "-c", script], env=env, cwd=local.cwd, capture_output=True, text=True, timeout=TIMEOUT
+        ).stdout
         assert sorted(word.split("=")[-1] for word in output.split()) == wanted.split(), line

@@ -5,7 +5,6 @@ import itertools
 import json
 import re
 import signal
-import subprocess
 import sys
 
 import pytest
@@ -138,7 +137,7 @@ def test_a_wait_that_is_cut_short_leaves_the_job_unless_asked(train, request, wh
     request.getfixturevalue(where)
     for more, state in (([], "RUNNING"), (["--cancel-on-exit"], "CANCELLED")):
         process = train.start("submit", "talk", "--shell=while sleep 0.1; do echo tick; done", "--stream-logs", *more)
-        assert "tick\n" in iter(process.stderr.readline, "")
+        assert "tick\n" in process.stderr
         if how == "pipe":
             process.stderr.close()
         else:
@@ -190,11 +189,11 @@ def test_the_manuals_ci_step_survives_a_retry_and_stops_when_cancelled(train, sy
     train.env.update(TRAIN_TARGET="ci", JOB="nightly-1", PATH=f"{BINARY.parent}:{train.env['PATH']}")
 
     def run(command):
-        return subprocess.Popen(["sh", "-c", command], env=train.env, cwd=train.cwd, stderr=subprocess.PIPE, text=True)
+        return train.spawn(["sh", "-c", command])
 
     for sign, state in ((signal.SIGKILL, "RUNNING"), (signal.SIGTERM, "CANCELLED")):
         process = run(step)
-        assert "started\n" in iter(process.stderr.readline, "")
+        assert "started\n" in process.stderr
         process.send_signal(sign)
         process.wait()
         eventually(lambda state=state: train.state("nightly-1") == state)
@@ -208,10 +207,10 @@ def test_following_32_pods_takes_under_50_mib_and_no_polling(kube):
     with ApiProxy() as proxy:
         proxy.serve_to(kube)
         # On a busy node, containerd drops the last output of a container that exits at once.
-        result, kibibytes = kube.measure(
+        output, kibibytes = kube.measure(
             "submit", "--nodes=32", "--success=all", "--shell=seq 5000; sleep 5", "--stream-logs"
         )
-    assert result.stderr.count("] 5000\n") == 32
+    assert output.count("] 5000\n") == 32
     assert kibibytes < 50 << 10
     assert (
         len([each for each in proxy.requests if each.path.endswith(("/pods", "/jobs")) and each.method == "GET"]) < 10

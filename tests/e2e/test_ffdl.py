@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from standins.ffdl import mebibytes
-from support.cli import shared
+from support.cli import TIMEOUT, shared
 from support.examples import run_example
 from support.server import Reply
 from support.stores import S3_KEYS, rclone
@@ -27,7 +27,7 @@ def test_the_example_means_what_a_hand_written_manifest_does(train):
     our_command, their_command = ours["framework"].pop("command"), theirs["framework"].pop("command")
     assert ours["framework"] == theirs["framework"]
     words = subprocess.run(
-        ["bash", "-c", "printf '%s\\n' " + our_command], capture_output=True, text=True
+        ["bash", "-c", "printf '%s\\n' " + our_command], capture_output=True, text=True, timeout=TIMEOUT
     ).stdout.splitlines()
     script, _, *args = words[words.index("-c") + 1 :]
     assert script.replace('"$@"', " ".join(args)).split() == their_command.removesuffix("dock").split()

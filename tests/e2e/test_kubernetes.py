@@ -110,10 +110,10 @@ def test_a_cancelled_python_program_gets_sigterm_without_the_grace_period_passin
     request.getfixturevalue(where)
     train.write("save.py", SAVES_ON_SIGTERM)
     process = train.start("submit", "save", *program, "--grace-period=1h", "--stream-logs")
-    assert "ready\n" in iter(process.stderr.readline, "")
+    assert "ready\n" in process.stderr
     train("cancel", "save")
-    assert "saved" in process.communicate(timeout=120)[1]
-    assert process.returncode == 5
+    assert process.wait(timeout=120) == 5
+    assert "saved" in process.stderr.read()
 
 
 @cluster

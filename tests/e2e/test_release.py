@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import BINARY, ROOT, assert_learned
+from support.cli import BINARY, ROOT, TIMEOUT, assert_learned
 from support.server import Reply, Server
 
 pytestmark = pytest.mark.release
 NOBODY = 65534
 
 
-def run(*command, **options):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+def run(*command, timeout=TIMEOUT, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout, **options)
     assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-2000:]
     return result.stdout + result.stderr
 
@@ -61,7 +61,7 @@ def test_the_certificates_of_each_distribution_are_found(train, bundle):
             "cwd": train.cwd,
             "env": {"PATH": "/usr/bin", "HOME": str(train.home), "STORAGE_EMULATOR_HOST": server.url},
         }
-        assert subprocess.run(command, capture_output=True, **options).returncode == 4
+        assert subprocess.run(command, capture_output=True, timeout=TIMEOUT, **options).returncode == 4
         train.write("etc/" + bundle, (train.cwd / "crt").read_text())
         assert run(*command, **options) == "seen\n"
 
@@ -81,7 +81,7 @@ def from_clone(folder):
     run("git", "clone", f"file://{ROOT}", clone)
     # Unoptimised, as only the installing is in question.
     run("cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None", cwd=clone)
-    run("cmake", "--build", "build", cwd=clone)
+    run("cmake", "--build", "build", cwd=clone, timeout=3600)
     run("cmake", "--install", "build", "--prefix", folder, cwd=clone)
     shutil.rmtree(clone)
     return folder

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import random
+import select
 import signal
 import threading
 
@@ -12,6 +13,7 @@ import pytest
 
 from standins.azure_files import ACCOUNT
 from standins.tokens import FEDERATED_TOKEN, REFRESH_TOKEN
+from support.cli import TIMEOUT
 from support.server import Reply, Server
 from support.stores import S3_KEYS, rclone
 
@@ -158,7 +160,8 @@ def test_an_interrupted_copy_leaves_no_partial_file_and_can_be_run_again(train, 
             )
             if is_part and next(large) > 0:
                 stalled.set()
-                return release.wait() and None
+                release.wait(TIMEOUT)
+                return None
             return store.handle(request)
 
         store.fault = stall
@@ -327,6 +330,7 @@ def test_progress_shows_only_on_a_terminal(train):
     train.write("in/f", "x")
     ours, theirs = pty.openpty()
     assert train.start("cp", "in", "a", stderr=theirs).wait() == 0
+    assert select.select([ours], [], [], TIMEOUT)[0]
     assert b"[####" in os.read(ours, 4096)
     assert train("cp", "in", "b").stderr == "copied 1 file (1 B)\n"
 

@@ -5,6 +5,7 @@ import json
 from standins.arm import GROUP, Arm, require
 from standins.azure_files import KEY
 from standins.replicas import Run, addresses, ends_with, stamp
+from support.cli import TIMEOUT
 from support.server import Reply
 
 PROVIDER = GROUP + "Microsoft.BatchAI"
@@ -99,7 +100,7 @@ class BatchAi(Arm):
             )
 
         prepared = "jobPreparation" not in job or not any(
-            launch(f"stdout-job_prep-{node}.txt", job["jobPreparation"]["commandLine"], node).wait()
+            launch(f"stdout-job_prep-{node}.txt", job["jobPreparation"]["commandLine"], node).wait(TIMEOUT)
             for node in range(len(places))
         )
         script = f"{settings.get('pythonInterpreterPath', 'python')} {settings.get('pythonScriptFilePath')} "

@@ -13,7 +13,7 @@ import traceback
 from datetime import datetime, timezone
 
 from support.api import Api, path_of
-from support.cli import shared
+from support.cli import TIMEOUT, shared
 from support.cluster import kubeconfig, kubectl
 
 # Replica specs key, container, port, default restart policy, replica types
@@ -163,7 +163,8 @@ class Operators:
 
     def __exit__(self, *_):
         self.stopping.set()
-        self.thread.join()
+        self.thread.join(TIMEOUT)
+        assert not self.thread.is_alive()
         assert not self.bug, self.bug
 
     def run(self):

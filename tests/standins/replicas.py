@@ -9,6 +9,8 @@ import threading
 import time
 from datetime import datetime, timezone
 
+from support.cli import TIMEOUT, eventually
+
 # Jobs of different tests use the same host names and ports at once, so each process gets a loopback address of its own.
 SITE_CUSTOMIZE = """
 import json, os, socket
@@ -83,13 +85,12 @@ class Run:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
         for reader in self.readers:
-            reader.join()
+            reader.join(TIMEOUT)
         self.ended = time.time()
 
     def stop(self):
         self.stopped = self.code is None
-        while not self.ended:
-            time.sleep(0.02)
+        eventually(lambda: self.ended)
 
     def state(self, running, succeeded, failed, stopped):
         return running if not self.ended else stopped if self.code is None else failed if self.code else succeeded

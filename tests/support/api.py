@@ -5,13 +5,14 @@ import json
 import ssl
 import threading
 
+from support.cli import TIMEOUT
 from support.cluster import admin_token, kubeconfig, write_kubeconfig
 from support.server import Reply, Server
 
 
 def connect():
     context = ssl.create_default_context(cafile=kubeconfig().parent / "ca.crt")
-    return http.client.HTTPSConnection("127.0.0.1", 6443, context=context)
+    return http.client.HTTPSConnection("127.0.0.1", 6443, context=context, timeout=2 * TIMEOUT)
 
 
 class Api:

@@ -1,8 +1,11 @@
 """Runs the real binary as a user would, in a home folder of the test's own."""
 
+import contextlib
 import json
 import os
+import signal
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -15,6 +18,8 @@ SHARED = Path(os.environ.get("TRAIN_SHARED", ROOT.parent / "shared")).resolve()
 AWKWARD = ["two words", "it's", '"q"', "$(HOME)", "$HOME", "$$", "$$(X)", "a\nb", "", "yes", "1e3", "café ☃", "`id`", "a\\b",
            "--", "*", "a;b&c", " ", "%s", "${{x}}"]  # fmt: skip
 PRINT_ARGS = "import json, sys; print('ARGS', json.dumps(sys.argv[1:]))"
+# Seconds. Far more than anything needs on a busy machine: it only turns a hang into a failure.
+TIMEOUT = 180
 
 
 def shared(path):
@@ -61,6 +66,48 @@ def system_tools(folder):
     return tools
 
 
+class Process(subprocess.Popen):
+    """A command in the background. It is killed when its time is up, so no wait for it or read from it can hang."""
+
+    def __init__(self, argv, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL, **options}
+        super().__init__(argv, text=True, start_new_session=True, **options)
+        self.timed_out = False
+        self.output = ""
+        self.watchdog = threading.Timer(2 * TIMEOUT, self.time_out)
+        self.watchdog.daemon = True
+        self.watchdog.start()
+
+    def time_out(self):
+        self.timed_out = self.poll() is None
+        self.kill_group()
+
+    def kill_group(self):
+        if self.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.pid, signal.SIGKILL)
+
+    def read_until(self, text, count=1):
+        """Reads stderr up to the line in which `text` comes for the `count`th time, counting from here."""
+        lines = []
+        while count > 0:
+            lines.append(self.stderr.readline())
+            assert lines[-1], f"no {text!r} before the end of:\n{(self.output + ''.join(lines))[-6000:]}"
+            count -= lines[-1].count(text)
+        self.output += "".join(lines)
+
+    def finish(self, code=0):
+        """Waits for the exit, and returns the whole of stderr."""
+        self.output += self.stderr.read()
+        assert self.wait() == code, f"exit {self.returncode}\n{self.output[-6000:]}"
+        return self.output
+
+    def close(self):
+        self.watchdog.cancel()
+        self.kill_group()
+        self.wait(TIMEOUT)
+
+
 class Train:
     def __init__(self, folder):
         self.cwd = folder / "work"
@@ -85,23 +132,24 @@ class Train:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=180,
+            timeout=TIMEOUT,
         )
         assert code is None or result.returncode == code, f"exit {result.returncode}\n{result.stderr[-6000:]}"
         return result
 
     def start(self, *words, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL, **options}
-        self.started.append(subprocess.Popen(self.argv(words), cwd=self.cwd, env=self.env, text=True, **options))
+        return self.spawn(self.argv(words), **options)
+
+    def spawn(self, argv, **options):
+        self.started.append(Process(argv, cwd=self.cwd, env=self.env, **options))
         return self.started[-1]
 
-    def measure(self, *words):
-        """The result, and the most memory that the command held, in KiB."""
-        result = subprocess.run(
-            ["/usr/bin/time", "-f%M", *self.argv(words)], cwd=self.cwd, env=self.env, capture_output=True, text=True
-        )
-        assert result.returncode == 0, result.stderr[-6000:]
-        return result, int(result.stderr.split()[-1])
+    def measure(self, *words, meanwhile=lambda process: None):
+        """The command's stderr, and the most memory that it held, in KiB."""
+        process = self.spawn(["/usr/bin/time", "-f%M", *self.argv(words)], stdout=subprocess.DEVNULL)
+        meanwhile(process)
+        output = process.finish()
+        return output, int(output.split()[-1])
 
     def refused(self, *words, code=2, **options):
         result = self(*words, code=code, **options)
@@ -132,10 +180,11 @@ class Train:
 
     def close(self):
         for process in self.started:
-            process.kill()
-            process.wait()
+            process.close()
         jobs = self.home / ".local/state/train/jobs"
         for record in jobs.glob("*/job.json"):
             if '"endTime": null' in record.read_text():
                 name = json.loads(record.read_text())["name"]
-                subprocess.run([BINARY, "delete", name, "--backend=local"], env=self.env, cwd="/", capture_output=True)
+                command = [BINARY, "delete", name, "--backend=local"]
+                subprocess.run(command, env=self.env, cwd="/", capture_output=True, timeout=TIMEOUT)
+        assert not [process.args for process in self.started if process.timed_out]

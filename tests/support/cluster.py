@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.cli import eventually
+from support.cli import TIMEOUT, eventually
 
 PYTHON_IMAGE = "lab.test/python:3"
 NODE_ADDRESS = "10.244.0.1"
@@ -26,7 +26,11 @@ def kubeconfig():
 def kubectl(*words, stdin=None, check=True):
     text = stdin if stdin is None or isinstance(stdin, str) else json.dumps(stdin)
     result = subprocess.run(
-        ["kubectl", f"--kubeconfig={kubeconfig()}", *map(str, words)], input=text, capture_output=True, text=True
+        ["kubectl", f"--kubeconfig={kubeconfig()}", *map(str, words)],
+        input=text,
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
     )
     assert not check or result.returncode == 0, result.stderr
     return result.stdout

@@ -9,7 +9,7 @@ import tarfile
 
 import yaml
 
-from support.cli import BINARY, ROOT, shared
+from support.cli import BINARY, ROOT, TIMEOUT, shared
 
 MODEL_MAIN = """
 import argparse, glob, os, re
@@ -28,7 +28,9 @@ if os.environ['TRAIN_RANK'] == '0':
 def run_example(train, path, *words, **env):
     """Runs a script of examples/, with the binary under test as its `train`."""
     env = {**train.env, "PATH": f"{BINARY.parent}:{train.env['PATH']}", **env}
-    result = subprocess.run([ROOT / "examples" / path, *words], cwd=train.cwd, env=env, capture_output=True, text=True)
+    result = subprocess.run(
+        [ROOT / "examples" / path, *words], cwd=train.cwd, env=env, capture_output=True, text=True, timeout=TIMEOUT
+    )
     assert result.returncode == 0, result.stderr
     return result
 

@@ -10,6 +10,8 @@ import threading
 import traceback
 import urllib.parse
 
+from support.cli import TIMEOUT
+
 
 @dataclasses.dataclass
 class Request:
@@ -143,9 +145,12 @@ class Tunnel(Server):
     def tunnel(self, handler):
         self.targets.append(handler.path)
         host, port = handler.path.split(":")
-        with socket.create_connection((host, int(port))) as far:
+        with socket.create_connection((host, int(port)), TIMEOUT) as far:
             handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
             other = {far: handler.connection, handler.connection: far}
-            while data := (source := select.select(list(other), [], [])[0][0]).recv(65536):
-                other[source].sendall(data)
+            while ready := select.select(list(other), [], [], TIMEOUT)[0]:
+                data = ready[0].recv(65536)
+                if not data:
+                    break
+                other[ready[0]].sendall(data)
         handler.close_connection = True

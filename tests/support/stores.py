@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from standins.azure_files import ACCOUNT, KEY, shared_key
-from support.cli import eventually
+from support.cli import TIMEOUT, eventually
 from support.cluster import NODE_ADDRESS
 from support.server import Reply, Server
 
@@ -33,7 +33,9 @@ def tool(name):
 
 
 def send(url, method, target, headers=None, body=None):
-    with contextlib.closing(http.client.HTTPConnection(urllib.parse.urlsplit(url).netloc)) as connection:
+    with contextlib.closing(
+        http.client.HTTPConnection(urllib.parse.urlsplit(url).netloc, timeout=TIMEOUT)
+    ) as connection:
         connection.request(method, target, body, headers or {})
         reply = connection.getresponse()
         headers = {
@@ -66,7 +68,7 @@ def running(command, env, probe, folder):
         yield url
     finally:
         process.kill()
-        process.wait()
+        process.wait(TIMEOUT)
 
 
 def minio(folder):
@@ -111,7 +113,12 @@ def rclone_env(url):
 
 def rclone(url, *words):
     return subprocess.run(
-        [tool("rclone"), "-q", *map(str, words)], env=rclone_env(url), check=True, stdout=subprocess.PIPE, text=True
+        [tool("rclone"), "-q", *map(str, words)],
+        env=rclone_env(url),
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
+        timeout=TIMEOUT,
     ).stdout
 
 
