@@ -15,6 +15,7 @@ from standins.vertex import Vertex
 from support import stores
 from support.cli import Train
 from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
+from support.gates import Gates
 
 
 @pytest.fixture
@@ -28,6 +29,12 @@ def train(tmp_path):
 def local(train):
     train.env["TRAIN_BACKEND"] = "local"
     return train
+
+
+@pytest.fixture
+def gates():
+    with Gates() as server:
+        yield server
 
 
 @pytest.fixture

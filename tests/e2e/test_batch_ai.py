@@ -112,10 +112,14 @@ def test_one_command_makes_all_that_is_missing_and_only_when_asked(train, batch_
     assert "creating" not in train("submit", *job, "--create-cluster").stderr
 
 
-def test_parameter_servers_share_nodes_and_what_was_prepared_there(train, batch_ai):
+def test_parameter_servers_share_nodes_and_what_was_prepared_there(train, batch_ai, gates):
     roles = ["--nodes=2", "--parameter-server-count=1", "--evaluator-count=1"]
     output = train(
-        "submit", *roles, "--setup=echo prepared", '--shell=echo "TF $TF_CONFIG"; sleep 2', "--stream-logs"
+        "submit",
+        *roles,
+        "--setup=echo prepared",
+        f'--shell=echo "TF $TF_CONFIG"; {gates.wait_for_all(4)}',
+        "--stream-logs",
     ).stderr
     assert output.count("] prepared") == 3
     for role in ("chief", "worker", "ps", "evaluator"):

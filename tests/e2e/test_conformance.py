@@ -44,10 +44,12 @@ def test_awkward_arguments_and_variables_arrive_unchanged(train, place):
     assert printed(result.stderr, "ENV") == [value]
 
 
-def test_each_replica_knows_its_place(train, place):
-    train.write("show.py", "import json, os, time; print('ENV', json.dumps(dict(os.environ))); time.sleep(4)")
-    result = train("submit", "who", "--nodes=3", "--script=show.py", "--stream-logs")
-    found = sorted(printed(result.stderr, "ENV"), key=lambda env: env["TRAIN_RANK"])
+def test_each_replica_knows_its_place(train, place, gates):
+    train.write("show.py", f"import json, os; print('ENV', json.dumps(dict(os.environ))); os.system({gates.wait()!r})")
+    process = train.start("submit", "who", "--nodes=3", "--script=show.py", "--stream-logs")
+    process.read_until("] ENV ", count=3)
+    gates.open()
+    found = sorted(printed(process.finish(), "ENV"), key=lambda env: env["TRAIN_RANK"])
     places = [("chief", "0", "0"), ("worker", "0", "1"), ("worker", "1", "2")]
     assert [(env["TRAIN_ROLE"], env["TRAIN_INDEX"], env["TRAIN_RANK"]) for env in found] == places
     assert len({(env["MASTER_ADDR"], env["MASTER_PORT"]) for env in found}) == 1
@@ -85,16 +87,15 @@ def test_an_ended_job_keeps_its_name_unless_asked(train, place):
     assert len(train.json("list")) == 1
 
 
-def test_logs_are_kept_for_each_replica(train, place):
-    train(
-        "submit",
-        "talk",
-        "--nodes=2",
-        "--framework=pytorch",
-        "--wait",
-        "--shell",
-        'for n in 1 2 3; do echo "line $n of $TRAIN_ROLE"; done; [ $RANK = 1 ] || sleep 5',
-    )
+def test_logs_are_kept_for_each_replica(train, place, gates):
+    # On some backends the job ends with its chief, so the chief goes last.
+    program = f'for n in 1 2 3; do echo "line $n of $TRAIN_ROLE"; done; [ $RANK = 1 ] || {gates.wait()}'
+    train("submit", "talk", "--nodes=2", "--framework=pytorch", "--shell", program)
+    eventually(lambda: "line 3 of worker" in train("logs", "talk").stdout)
+    if place.shows_replica_ends:
+        eventually(lambda: train.json("status", "talk")["replicas"][1]["state"] == "SUCCEEDED")
+    gates.open()
+    train("wait", "talk")
     lines = train("logs", "talk").stdout.splitlines()
     for role in ("chief", "worker"):
         assert [line for line in lines if line.startswith(f"[{role}-0] line")] == [
@@ -104,8 +105,8 @@ def test_logs_are_kept_for_each_replica(train, place):
     assert "no replica worker-5" in train.refused("logs", "talk", "--replica=worker-5")
 
 
-def test_one_failing_worker_fails_the_job(train, place):
-    program = '[ "$TRAIN_RANK" = 2 ] || exec sleep 300; sleep 2; echo last words; exit 7'
+def test_one_failing_worker_fails_the_job(train, place, gates):
+    program = gates.wait_for_all(3) + '; [ "$TRAIN_RANK" = 2 ] || exec sleep 300; echo last words; exit 7'
     result = train("--format=json", "submit", "bad", "--nodes=3", "--shell", program, "--wait", code=1)
     job = json.loads(result.stdout)
     assert job["state"] == "FAILED"

@@ -122,24 +122,28 @@ def evict(namespace, job):
     kubectl("create", "--raw", f"/api/v1/namespaces/{namespace.name}/pods/{pod}/eviction", "-f-", stdin=eviction)
 
 
-SAVES_AND_EXITS = (
-    "import signal, sys, time; signal.signal(15, lambda *_: sys.exit(print('saved'))); print('up'); time.sleep({})"
-)
+SAVES_AND_EXITS = """
+import signal, sys, urllib.request
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(print('saved')))
+print('up')
+urllib.request.urlopen({!r})
+"""
 
 
-def test_an_evicted_spot_job_that_exits_0_is_run_again(kube, namespace):
-    program = ["--command=python3,-c", "--", SAVES_AND_EXITS.format(15)]
+def test_an_evicted_spot_job_that_exits_0_is_run_again(kube, namespace, gates):
+    program = ["--command=python3,-c", "--", SAVES_AND_EXITS.format(gates.address())]
     process = kube.start("submit", "j", "--spot", "--stream-logs", *program)
     assert "up\n" in process.stderr
     late = kube.start("wait", "j", "--start-timeout=0")
     assert "job j is RUNNING\n" in late.stderr
     evict(namespace, "j")
     assert "up\n" in process.stderr
+    gates.open()
     assert process.wait() == late.wait() == 0
 
 
-def test_a_program_under_a_shell_gets_its_sigterm(kube):
-    program = ['--shell=python3 -c "$1"; echo after', "--", SAVES_AND_EXITS.format(300)]
+def test_a_program_under_a_shell_gets_its_sigterm(kube, gates):
+    program = ['--shell=python3 -c "$1"; echo after', "--", SAVES_AND_EXITS.format(gates.address())]
     process = kube.start("submit", "j", "--stream-logs", *program)
     assert "up\n" in process.stderr
     kube("cancel", "j", "--timeout=60")
@@ -177,12 +181,14 @@ def test_another_placement_is_another_job(kube):
     assert "both true and false" in kube.refused("submit", *flags)
 
 
-def test_a_spot_job_survives_an_eviction_and_another_does_not(kube, namespace):
+def test_a_spot_job_survives_an_eviction_and_another_does_not(kube, namespace, gates):
     for name, flags in (("spot", ["--spot"]), ("plain", [])):
-        kube("submit", name, "--shell=exec sleep 8", *flags)
-        eventually(lambda name=name: kube.state(name) == "RUNNING")
+        kube("submit", name, f"--shell=exec {gates.wait(name)}", *flags)
+        eventually(lambda name=name: gates.arrivals[name] and kube.state(name) == "RUNNING")
         evict(namespace, name)
     assert "evicted" in kube("wait", "plain", code=1).stderr
+    eventually(lambda: gates.arrivals["spot"] == 2)
+    gates.open("spot")
     kube("wait", "spot")
 
 

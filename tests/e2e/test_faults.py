@@ -16,6 +16,7 @@ from support.server import Reply
 
 cluster = pytest.mark.cluster
 ON_BOTH = pytest.mark.parametrize("where", ["local", pytest.param("kube", marks=cluster)])
+# The pauses spread the log over several requests, for the faults to meet. No assertion depends on their length.
 COUNT = "import time\nfor n in range(100_000):\n    print('line', n)\n    n % 10_000 or time.sleep(0.5)\ntime.sleep(1)\nraise SystemExit(7)"
 
 
@@ -148,17 +149,16 @@ def test_a_wait_that_is_cut_short_leaves_the_job_unless_asked(train, request, wh
 
 
 @ON_BOTH
-def test_logs_can_be_followed_and_chosen(train, request, where):
+def test_logs_can_be_followed_and_chosen(train, request, where, gates):
     request.getfixturevalue(where)
-    train(
-        "submit",
-        "j",
-        "--nodes=2",
-        "--success=all",
-        "--shell",
-        'echo early; sleep 3; printf "la"; sleep 0.3; echo te; [ $RANK = 0 ] || printf unfinished',
-    )
-    followed = train("logs", "j", "--follow").stdout.splitlines()
+    # The pause splits a line over two writes. Nothing shows when half a line has been read, so no event can replace it.
+    program = f'echo early; {gates.wait()}; printf "la"; sleep 0.3; echo te; [ $RANK = 0 ] || printf unfinished'
+    train("submit", "j", "--nodes=2", "--success=all", "--shell", program)
+    follower = train.start("logs", "j", "--follow")
+    early = follower.stdout.readline() + follower.stdout.readline()
+    gates.open()
+    followed = (early + follower.stdout.read()).splitlines()
+    follower.finish()
     assert sorted(followed) == sorted(train("logs", "j").stdout.splitlines())
     assert sorted(followed) == [
         "[chief-0] early",
@@ -203,13 +203,16 @@ def test_the_manuals_ci_step_survives_a_retry_and_stops_when_cancelled(train, sy
 
 
 @cluster
-def test_following_32_pods_takes_under_50_mib_and_no_polling(kube):
+def test_following_32_pods_takes_under_50_mib_and_no_polling(kube, gates):
+    # On a busy node, containerd drops the last output of a container that exits at once.
+    def end_when_all_is_read(process):
+        process.read_until("] 5000\n", count=32)
+        gates.open()
+
     with ApiProxy() as proxy:
         proxy.serve_to(kube)
-        # On a busy node, containerd drops the last output of a container that exits at once.
-        output, kibibytes = kube.measure(
-            "submit", "--nodes=32", "--success=all", "--shell=seq 5000; sleep 5", "--stream-logs"
-        )
+        job = ["submit", "--nodes=32", "--success=all", f"--shell=seq 5000; {gates.wait()}", "--stream-logs"]
+        output, kibibytes = kube.measure(*job, meanwhile=end_when_all_is_read)
     assert output.count("] 5000\n") == 32
     assert kibibytes < 50 << 10
     assert (

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from standins.ffdl import mebibytes
-from support.cli import TIMEOUT, shared
+from support.cli import TIMEOUT, eventually, shared
 from support.examples import run_example
 from support.server import Reply
 from support.stores import S3_KEYS, rclone
@@ -69,9 +69,16 @@ def test_paths_in_arguments_and_files_lie_under_ffdls_mounts(train, ffdl):
     )
 
 
-def test_a_worker_that_is_done_first_does_not_end_the_job(train, ffdl):
-    program = "[ $TRAIN_RANK = 1 ] || { sleep 2; echo chief saved; }"
-    assert "chief saved" in train("submit", "--nodes=2", "--shell", program, "--stream-logs").stderr
+def test_a_worker_that_is_done_first_does_not_end_the_job(train, ffdl, gates):
+    program = f"[ $TRAIN_RANK = 1 ] || {{ {gates.wait()}; echo chief saved; }}"
+    process = train.start("submit", "j", "--nodes=2", "--shell", program, "--stream-logs")
+    # A learner whose program has succeeded leaves a file in the results bucket.
+    eventually(lambda: any(path.is_file() for path in (ffdl.folder / "buckets/results").rglob("*")))
+    assert train.state("j") == "RUNNING"
+    [(_, run)] = ffdl.models.values()
+    assert [learner.poll() for learner in run.processes.values()] == [None, None]
+    gates.open()
+    assert "chief saved" in process.finish()
 
 
 def test_storage_keys_are_never_shown(train, ffdl):

@@ -171,11 +171,11 @@ def test_a_lone_replica_has_tf_config(kube, operators):
 @cluster
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("end", ["SUCCEEDED", "FAILED", "CANCELLED"])
-def test_each_end_leaves_nothing_running(kube, namespace, operators, form, end):
+def test_each_end_leaves_nothing_running(kube, namespace, operators, gates, form, end):
     operators.train_job_retries = 1
     program = {
         "SUCCEEDED": "[ $TRAIN_ROLE = ps ] || exit 0",
-        "FAILED": "[ $TRAIN_RANK != 1 ] || { sleep 2; exit 7; }",
+        "FAILED": gates.wait_for_all(3) + "; [ $TRAIN_RANK != 1 ] || exit 7",
         "CANCELLED": "true",
     }[end]
     kube("submit", "j", *FORMS[form], f"--shell={program}; exec sleep 300")
@@ -193,15 +193,23 @@ def test_each_end_leaves_nothing_running(kube, namespace, operators, form, end):
 
 
 @cluster
-def test_a_job_set_restarts_all_its_replicas_together(kube, operators):
+def test_a_job_set_restarts_all_its_replicas_together(kube, operators, gates):
     attempt = (
         "{name: ATTEMPT, valueFrom: {fieldRef: {fieldPath: \"metadata.labels['jobset.sigs.k8s.io/restart-attempt']\"}}}"
     )
     overlay = kube.write("overlay.yaml", f"containers: [{{env: [{attempt}]}}]")
-    program = 'echo "attempt $ATTEMPT"; sleep 4; [ $ATTEMPT$TRAIN_ROLE != 0worker ] || exit 9; [ $ATTEMPT$TRAIN_ROLE = 1chief ] || exec sleep 300'
-    output = kube(
+    program = f"""
+        echo "attempt $ATTEMPT"; {gates.wait("$ATTEMPT")}
+        [ $ATTEMPT$TRAIN_ROLE != 0worker ] || exit 9
+        [ $ATTEMPT$TRAIN_ROLE = 1chief ] || exec sleep 300
+    """
+    process = kube.start(
         "submit", *SHAPES, "--max-restarts=1", "--overlay", overlay, "--shell", program, "--stream-logs"
-    ).stderr
+    )
+    for number in "01":
+        process.read_until(f"] attempt {number}", count=3)
+        gates.open(number)
+    output = process.finish()
     for replica in ("chief-0", "worker-0", "ps-0"):
         assert [output.count(f"[{replica}] attempt {n}") for n in (0, 1)] == [1, 1]
 

@@ -5,6 +5,7 @@ import pytest
 
 from support.cli import assert_learned, eventually, example, printed
 from support.cluster import framework_python
+from support.gates import await_files
 
 
 def is_alive(pid):
@@ -19,7 +20,12 @@ def pids_in(train, name, count):
 
 
 def test_no_process_survives_the_jobs_end(local):
-    program = "setsid sleep 300 & echo PID $!; (trap '' TERM; sleep 300) & echo PID $!; sleep 1"
+    program = f"""
+        setsid sh -c 'touch detached$TRAIN_RANK; exec sleep 300' & echo PID $!
+        (trap '' TERM; touch deaf$TRAIN_RANK; sleep 300) & echo PID $!
+        touch printed$TRAIN_RANK
+        {await_files("detached0", "detached1", "deaf0", "deaf1", "printed0", "printed1")}
+    """
     local("submit", "a", "--nodes=2", "--grace-period=1", "--shell", program, "--wait")
     assert not any(map(is_alive, pids_in(local, "a", 4)))
 
@@ -33,7 +39,12 @@ def test_a_job_whose_supervisor_was_killed_has_failed(local):
 
 
 def test_restarts_take_all_replicas_along(local):
-    program = "echo run; [ $TRAIN_RANK = 1 ] || sleep 1; [ -e again ] || { sleep 0.3; touch again; exit 3; }"
+    program = f"""
+        echo run
+        if [ -e failed ]; then touch second$TRAIN_RANK; exec {await_files("second0", "second1")}; fi
+        if [ $TRAIN_RANK = 0 ]; then touch first0; exec sleep 300; fi
+        {await_files("first0")}; touch failed; exit 3
+    """
     output = local("submit", "a", "--nodes=2", "--max-restarts=1", "--shell", program, "--stream-logs").stderr
     assert (output.count("[chief-0] run"), output.count("[worker-0] run")) == (2, 2)
 
@@ -45,16 +56,25 @@ def test_time_limits(local):
 
 
 def test_pytorch_jobs_wait_for_every_rank(local):
-    job = local.json("submit", "--nodes=2", "--framework=pytorch", "--shell=sleep $TRAIN_RANK", "--wait")
+    local("submit", "a", "--nodes=2", "--framework=pytorch", f"--shell=[ $TRAIN_RANK = 0 ] || {await_files('go')}")
+    eventually(lambda: local.json("status", "a")["replicas"][0]["exitCode"] == 0)
+    assert local.state("a") == "RUNNING"
+    local.write("go", "")
+    job = local.json("wait", "a")
     assert [replica["exitCode"] for replica in job["replicas"]] == [0, 0]
 
 
 def test_local_train_runs_in_place_and_in_the_foreground(train):
     train.write("trainer/__init__.py", "")
-    train.write(
-        "trainer/task.py",
-        "import os, sys, time\nprint('TF', os.environ['TF_CONFIG']); open('made', 'w').write(str(sys.argv[1:])); time.sleep(2)",
-    )
+    all_printed = await_files(*(f"printed{rank}" for rank in range(5)))
+    program = f"""
+import os, sys
+print('TF', os.environ['TF_CONFIG'])
+with open('made', 'w') as file:
+    file.write(str(sys.argv[1:]))
+os.system('touch printed$TRAIN_RANK; ' + {all_printed!r})
+"""
+    train.write("trainer/task.py", program)
     result = train(
         "ai-platform",
         "local",

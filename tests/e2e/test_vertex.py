@@ -89,9 +89,13 @@ def test_an_ai_platform_command_runs_with_the_roles_that_it_expects(train, verte
     assert (vertex.folder / "gcs/bucket/od/model/model").read_text() == "1+2"
 
 
-def test_log_entries_that_arrive_late_are_neither_lost_nor_repeated(train, vertex):
+def test_log_entries_that_arrive_late_are_neither_lost_nor_repeated(train, vertex, gates):
     vertex.lateness = lambda number: 3 if number % 7 == 0 else 0
-    output = train("submit", "--shell=seq 100; sleep 2; seq 101 200", "--stream-logs").stderr
+    process = train.start("submit", f"--shell=seq 100; {gates.wait()}; seq 101 200", "--stream-logs")
+    # By now the reader has gone past entries that are still to arrive.
+    process.read_until("100\n")
+    gates.open()
+    output = process.finish()
     assert sorted(int(line) for line in output.splitlines() if line.isdigit()) == list(range(1, 201))
 
 

@@ -31,6 +31,15 @@ POD, SERVICE, JOB = (
 BACKGROUND = {"propagationPolicy": "Background"}
 
 
+def await_garbage_collector():
+    """It finds new kinds only every 30 seconds. A foreground deletion ends once it watches the object's kind."""
+    kinds = [JOB_SET, TRAIN_JOB, *({"apiVersion": "kubeflow.org/v1", "kind": kind} for kind in KINDS)]
+    items = [{**kind, "metadata": {"name": "probe", "namespace": "default"}} for kind in kinds]
+    probes = {"apiVersion": "v1", "kind": "List", "items": items}
+    kubectl("apply", "-f-", stdin=probes)
+    kubectl("delete", "--cascade=foreground", "-f-", stdin=probes)
+
+
 def install_crds():
     files = sorted(shared("contracts/crds").glob("*.*_*.yaml"))
     with open(kubeconfig().parent / "crds", "a+") as mark:
@@ -38,8 +47,7 @@ def install_crds():
         if mark.seek(0, 2) == 0:
             kubectl("apply", "--server-side", *(f"-f={file}" for file in files))
             kubectl("wait", "--for=condition=Established", "crd", "--all")
-            # The garbage collector finds new kinds only every 30 seconds.
-            time.sleep(31)
+            await_garbage_collector()
             mark.write("installed")
 
 

@@ -16,6 +16,8 @@ class Place:
     spoil_login: Optional[Callable[[], None]] = None
     can_cancel: bool = True
     takes_secrets: bool = True
+    # Whether a replica's end shows in the status while the job still runs.
+    shows_replica_ends: bool = True
 
 
 @contextlib.contextmanager
@@ -43,7 +45,9 @@ def kubeflow(request):
 @contextlib.contextmanager
 def stand_in(request, backend, wrong_login, **limits):
     request.getfixturevalue(backend.replace("-", "_"))
-    yield Place(backend, lambda: request.getfixturevalue("train").env.update(wrong_login), **limits)
+    yield Place(
+        backend, lambda: request.getfixturevalue("train").env.update(wrong_login), shows_replica_ends=False, **limits
+    )
 
 
 def on_stand_in(backend, wrong_login, **limits):
