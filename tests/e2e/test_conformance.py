@@ -8,6 +8,7 @@ from support.cli import AWKWARD, PRINT_ARGS, assert_learned, eventually, example
 from support.places import PLACES
 
 SLEEP = ["--shell", "echo started; sleep 300"]
+CLOUD_CREDENTIALS = ["AWS_SECRET_ACCESS_KEY", "AZURE_CLIENT_SECRET", "CLOUDSDK_AUTH_ACCESS_TOKEN", "DLAAS_PASSWORD"]
 
 
 @pytest.fixture(params=PLACES)
@@ -139,7 +140,13 @@ def test_a_missing_job_is_exit_3(train, place):
 
 def test_bad_credentials_are_exit_3(train, place):
     if not place.spoil_login:
+        # With no login of its own, the backend must neither use nor show those of the clouds.
+        train.env.update(dict.fromkeys(CLOUD_CREDENTIALS, "wrong-credential"))
         assert train.json("list") == []
+        result = train("submit", "x", "--shell=echo ran", "--stream-logs", "--verbosity=debug")
+        assert "ran" in result.stderr.splitlines()
+        assert "wrong-credential" not in result.stdout + result.stderr
+        assert [(job["name"], job["state"]) for job in train.json("list")] == [("x", "SUCCEEDED")]
         return
     place.spoil_login()
     for words in (["list"], ["submit", "x", "--shell=true"]):

@@ -182,10 +182,10 @@ def test_a_mistake_is_refused_by_name(train, number):
                 spec["jobDir"].startswith("gs://") and spec["code"] == {"packages": ["dist/trainer-0.1.tar.gz"]}
             ),
         ),
-        (31, lambda spec: spec["region"]),
+        (31, lambda spec: spec["region"] == "us-central1"),
         (33, lambda spec: spec["roles"]["worker"] == {"replicas": 2, "machineType": "n1-standard-4"}),
         (35, lambda spec: spec["runtimeVersion"] == "2.10"),
-        (36, lambda spec: spec["roles"]["chief"]["machineType"]),
+        (36, lambda spec: spec["roles"] == {"chief": {"replicas": 1, "machineType": "n1-highmem-8"}}),
         (37, lambda spec: spec["args"] == ["--epochs", "10", "--patience", "10"]),
         (38, lambda spec: spec["roles"] == {"chief": {"replicas": 1}}),
     ],

@@ -177,16 +177,22 @@ def test_a_spec_written_and_read_back_renders_the_same_bytes(train, seed):
         ["--gpu=2", "--gpu=v100:1", "--gpu=0", None, None],
         ["--framework=pytorch", "--framework=jax", "--framework=none", None, None],
     ]
-    flags = [flag for options in choices if (flag := source.choice(options))] + [
-        "--",
-        *(tricky_text(source) for _ in range(3)),
-    ]
-    train.write("job.yaml", train("submit", "--dry-run=spec", "My job", *flags).stdout)
-    for backend in ("kubernetes", "local"):
-        direct = train("submit", "--dry-run", "--backend", backend, "My job", *flags, code=None)
-        read_back = train("submit", "--dry-run", "--backend", backend, "--config=job.yaml", code=direct.returncode)
-        assert direct.returncode == 0 or backend == "local", direct.stderr
-        assert read_back.stdout == direct.stdout
+    flags = [flag for options in choices if (flag := source.choice(options))]
+    args = ["--", *(tricky_text(source) for _ in range(3))]
+
+    def both_ways(backend, flags, code=0):
+        train.write("job.yaml", train("submit", "--dry-run=spec", "My job", *flags, *args).stdout)
+        dry_run = ["submit", "--dry-run", "--backend", backend]
+        return train(*dry_run, "My job", *flags, *args, code=code), train(*dry_run, "--config=job.yaml", code=code)
+
+    not_local = [flag for flag in flags if flag.startswith(("--secret=", "--scratch="))]
+    for backend, taken in (("kubernetes", flags), ("local", [flag for flag in flags if flag not in not_local])):
+        direct, read_back = both_ways(backend, taken)
+        assert read_back.stdout == direct.stdout != ""
+    if not_local:
+        for result in both_ways("local", flags, code=2):
+            assert result.stdout == ""
+            assert any(flag.partition("=")[0] in result.stderr for flag in not_local)
 
 
 @pytest.mark.parametrize(
