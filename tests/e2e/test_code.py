@@ -11,7 +11,8 @@ import tarfile
 
 import pytest
 
-from support.cli import AWKWARD, PRINT_ARGS, ROOT, TIMEOUT, printed, shared
+from support.cli import AWKWARD, PRINT_ARGS, ROOT, TIMEOUT, printed
+from support.examples import GCLOUD_CASES
 
 ON_BOTH = pytest.mark.parametrize("where", ["local", pytest.param("kube", marks=pytest.mark.cluster)])
 NOT_ROOT = "securityContext: {runAsUser: 12345, runAsGroup: 12345, runAsNonRoot: true}\ncontainers: [{securityContext: {readOnlyRootFilesystem: true}}]"
@@ -107,7 +108,7 @@ def test_three_packages_install_with_no_network(train, request, where):
         "--module-name=object_detection.model_main",
         "--wait",
         *flags,
-        cwd=shared("cases/gcloud/01-object-detection"),
+        cwd=GCLOUD_CASES / "01-object-detection",
     )
     assert train("logs", "od").stdout.count("installing") == 3
 

@@ -11,6 +11,7 @@ import yaml
 
 from support.cli import BINARY, ROOT, TIMEOUT, shared
 
+GCLOUD_CASES = ROOT / "tests/cases/gcloud"
 MODEL_MAIN = """
 import argparse, glob, os, re
 parser = argparse.ArgumentParser()
@@ -47,7 +48,7 @@ def manifests_in(document):
 
 
 def run_case(train, number, *more, code=0):
-    [folder] = shared("cases/gcloud").glob(f"{number:02}-*")
+    [folder] = GCLOUD_CASES.glob(f"{number:02}-*")
     env = json.loads((folder / "env.json").read_text()) if (folder / "env.json").exists() else {}
     words = json.loads((folder / "argv.json").read_text())
     return folder, train(*more, *words, cwd=folder, env={"CLOUDSDK_CORE_PROJECT": "demo-project", **env}, code=code)
