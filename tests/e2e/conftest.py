@@ -13,7 +13,7 @@ from standins.operators import Operators
 from standins.tokens import Tokens
 from standins.vertex import Vertex
 from support import stores
-from support.cli import Train
+from support.cli import NEEDS_UPSTREAM, Train
 from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
 from support.gates import Gates
 
@@ -61,10 +61,14 @@ def kube(train, namespace):
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(call):
     report = (yield).get_result()
-    # In CI everything is installed, so a skip would hide a test that no longer runs.
-    if report.skipped and os.environ.get("TRAIN_TEST_NO_SKIPS"):
+    # In CI everything is installed, so a skip would hide a test that no longer runs. Only upstream files may be absent.
+    if (
+        report.skipped
+        and os.environ.get("TRAIN_TEST_NO_SKIPS")
+        and not str(call.excinfo.value).startswith(NEEDS_UPSTREAM)
+    ):
         report.outcome = "failed"
 
 

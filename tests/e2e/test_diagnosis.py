@@ -37,7 +37,8 @@ def set_quota(namespace, cpu):
     ],
 )
 def test_a_cause_that_will_not_heal_is_named_and_ends_the_wait(kube, namespace, flags, cause, advice):
-    install_crds()
+    if "--backend=kubeflow" in flags:
+        install_crds()
     if cause == "quota":
         set_quota(namespace, "100m")
     backend = [flag for flag in flags if flag.startswith("--backend")]

@@ -41,12 +41,13 @@ def pod_templates(value):
 
 @pytest.fixture
 def accepted(train, namespace):
-    install_crds()
     api = Api()
     names = itertools.cycle(NAMES)
 
     def check(*flags):
         objects = train.render(next(names), "--image=i", *flags)
+        if objects[0]["kind"] != "Job":
+            install_crds()
         check_webhook_rules(objects[0])
         pods = [
             {"apiVersion": "v1", "kind": "Pod", "spec": pod["spec"], "metadata": {**pod["metadata"], "name": "p"}}

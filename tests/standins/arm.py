@@ -4,11 +4,12 @@ import functools
 import itertools
 import json
 import re
+import warnings
 
 import jsonschema
 
 from standins.azure_files import ranged
-from support.cli import SHARED, shared
+from support.cli import NEEDS_UPSTREAM, SHARED, shared
 from support.server import Reply, Server
 
 GROUP = "/subscriptions/sub/resourceGroups/group/providers/"
@@ -25,7 +26,7 @@ def require(condition, status, code, message="refused"):
 def definitions(name):
     # As published, "additionalProperties": false beside allOf refuses valid bodies. unknown_keys does its work.
     return json.loads(
-        shared(f"{SCHEMAS}/{name}.json").read_text(),
+        (shared(SCHEMAS) / f"{name}.json").read_text(),
         object_hook=lambda node: {k: v for k, v in node.items() if (k, v) != ("additionalProperties", False)},
     )
 
@@ -78,10 +79,14 @@ class Arm(Server):
         self.folder, self.path, self.tokens, self.files = folder, path, tokens, files
         self.resources, self.runs, self.operations = {}, {}, {}
         self.numbers = itertools.count()
+        self.missing_schemas = set()
 
     def __exit__(self, *error):
         for run in self.runs.values():
             run.stop()
+        # A warning, not a skip: the rest of the test has run, and pytest lists the tests that each warning came from.
+        for name in sorted(self.missing_schemas):
+            warnings.warn(f"skipped the schema check of requests: {NEEDS_UPSTREAM} {SCHEMAS}/{name}.json", stacklevel=1)
         super().__exit__(*error)
 
     def held_jobs(self):
@@ -93,6 +98,8 @@ class Arm(Server):
     def check(self, name, definition, value):
         if (SHARED / SCHEMAS).exists():
             check_schema(name, definition, value)
+        else:
+            self.missing_schemas.add(name)
 
     def handle(self, request):
         if request.path.startswith("/logs/"):

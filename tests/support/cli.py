@@ -15,6 +15,9 @@ import yaml
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("TRAIN_BINARY", ROOT / "build/train")).resolve()
 SHARED = Path(os.environ.get("TRAIN_SHARED", ROOT.parent / "shared")).resolve()
+# Other people's schemas and documents, which may not be copied into the repository.
+UPSTREAM = ("background", "cases/batch-ai", "cases/ffdl", "contracts/crds", "contracts/specs/azure-arm")
+NEEDS_UPSTREAM = "needs the upstream files"
 AWKWARD = ["two words", "it's", '"q"', "$(HOME)", "$HOME", "$$", "$$(X)", "a\nb", "", "yes", "1e3", "café ☃", "`id`", "a\\b",
            "--", "*", "a;b&c", " ", "%s", "${{x}}"]  # fmt: skip
 PRINT_ARGS = "import json, sys; print('ARGS', json.dumps(sys.argv[1:]))"
@@ -22,11 +25,12 @@ PRINT_ARGS = "import json, sys; print('ARGS', json.dumps(sys.argv[1:]))"
 TIMEOUT = 180
 
 
-def shared(path):
-    """Reference material that is not part of the project."""
-    if not (SHARED / path).exists():
-        pytest.skip(f"needs {path} under TRAIN_SHARED")
-    return SHARED / path
+def shared(folder):
+    """A folder of upstream files. Without it the test skips, which even TRAIN_TEST_NO_SKIPS allows."""
+    assert folder in UPSTREAM, f"{folder} is not upstream's, so it belongs in the repository"
+    if not (SHARED / folder).exists():
+        pytest.skip(f"{NEEDS_UPSTREAM} {folder} under TRAIN_SHARED")
+    return SHARED / folder
 
 
 def eventually(check, seconds=60):
