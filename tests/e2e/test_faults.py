@@ -203,6 +203,7 @@ def test_the_manuals_ci_step_survives_a_retry_and_stops_when_cancelled(train, sy
 
 
 @cluster
+@pytest.mark.memory
 def test_following_32_pods_takes_under_50_mib_and_no_polling(kube, gates):
     # On a busy node, containerd drops the last output of a container that exits at once.
     def end_when_all_is_read(process):

@@ -131,11 +131,13 @@ TOO_MUCH = {
 
 
 @pytest.mark.parametrize("kind", TOO_MUCH)
+@pytest.mark.memory
 def test_a_file_past_a_limit_is_refused_by_name(train, kind):
     text, limit = TOO_MUCH[kind]
     assert limit in refused_in_256_mib(train, "submit", "--dry-run=spec", "--config", train.write("big", text), code=2)
 
 
+@pytest.mark.memory
 def test_an_endless_file_and_a_loop_of_links(train):
     assert "4 MiB" in refused_in_256_mib(train, "submit", "--dry-run=spec", "--config=/dev/zero", code=2)
     train.write("src/a/file", "")
@@ -155,12 +157,14 @@ def test_an_endless_file_and_a_loop_of_links(train):
     ],
     ids=["endless", "huge", "huge maps", "deep", "pages"],
 )
+@pytest.mark.memory
 def test_a_reply_past_a_limit_is_refused(train, api, reply, message):
     api.fault = lambda request: reply(len(api.requests))
     assert message in refused_in_256_mib(train, "list", code=4)
 
 
 @pytest.mark.parametrize(("tokens", "message"), [(itertools.cycle("ab"), "repeat"), (itertools.count(), "20000 pages")])
+@pytest.mark.memory
 def test_a_listing_that_does_not_end_is_refused(train, tokens, message):
     with Server() as store:
         store.fault = lambda request: Reply(200, {"nextPageToken": str(next(tokens))})

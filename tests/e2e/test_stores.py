@@ -48,6 +48,7 @@ def is_write(request):
     return request.method in ("PUT", "POST")
 
 
+@pytest.mark.threads
 def test_a_tree_goes_up_and_comes_down_and_is_not_sent_twice(train, store):
     write_tree(train, "in", TREE)
     assert train.json("cp", "in", store.uri + "/t")["copied"] == len(TREE)
@@ -112,6 +113,7 @@ def test_what_a_folder_holds_beside_files_is_named(train):
     assert "left out in/model: its link leads nowhere" in train("cp", "in", "out").stderr
 
 
+@pytest.mark.threads
 def test_listings_go_on_over_pages(train, store):
     count = 5001 if "blob" in store.uri else 1001 if store.uri.startswith("s3") else 30
     write_tree(train, "in", {f"{n:04}": b"" for n in range(count)})
@@ -122,6 +124,7 @@ def test_listings_go_on_over_pages(train, store):
 
 
 @pytest.mark.parametrize("fault", ["429", "503", "lost reply", "cut body"])
+@pytest.mark.threads
 def test_a_copy_rides_out_faults(train, store, fault):
     failed = set()
 
@@ -149,6 +152,7 @@ def test_a_copy_rides_out_faults(train, store, fault):
 
 
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.threads
 def test_an_interrupted_copy_leaves_no_partial_file_and_can_be_run_again(train, store, sign):
     train.write("in/big", BIG)
     for source, destination in (("in", store.uri), (store.uri, "out")):
@@ -177,6 +181,7 @@ def test_an_interrupted_copy_leaves_no_partial_file_and_can_be_run_again(train, 
 
 
 @pytest.mark.parametrize("content", [b"small", BIG], ids=["small", "big"])
+@pytest.mark.threads
 def test_damage_on_the_way_down_is_found(train, store, content):
     train.write("f", content)
     train("cp", "f", store.uri)
@@ -205,6 +210,7 @@ def test_wrong_credentials_are_exit_3(train, store, tokens):
 
 
 @servers
+@pytest.mark.threads
 def test_copies_between_stores(train, s3, gcs, files):
     write_tree(train, "in", TREE)
     places = ["in", s3.uri + "/x", gcs.uri + "/x", files.uri + "/x", s3.uri + "/y", "out"]
@@ -214,6 +220,7 @@ def test_copies_between_stores(train, s3, gcs, files):
     assert train.json("cp", gcs.uri + "/x", s3.uri + "/y")["copied"] == 0
 
 
+@pytest.mark.threads
 def test_an_objects_name_never_writes_outside_the_destination(train, gcs):
     for name in ("t/../../escaped", "t//etc/escaped", "t/link/escaped", "t/fine"):
         gcs.store(name, b"x")
@@ -232,6 +239,7 @@ def test_a_share_that_cannot_rename_is_written_directly(train, files):
 
 
 @pytest.mark.parametrize("kind", ["files", "gcs"])
+@pytest.mark.threads
 def test_a_token_that_expires_is_renewed(train, request, tokens, kind):
     store = request.getfixturevalue(kind)
     train.env.update(
@@ -336,6 +344,7 @@ def test_progress_shows_only_on_a_terminal(train):
 
 
 @servers
+@pytest.mark.memory
 def test_a_gibibyte_is_copied_in_under_128_mib(train, s3, minio):
     train.env["AWS_ENDPOINT_URL"] = minio
     with (train.cwd / "huge").open("wb") as file:

@@ -21,6 +21,7 @@ NEEDS_UPSTREAM = "needs the upstream files"
 AWKWARD = ["two words", "it's", '"q"', "$(HOME)", "$HOME", "$$", "$$(X)", "a\nb", "", "yes", "1e3", "café ☃", "`id`", "a\\b",
            "--", "*", "a;b&c", " ", "%s", "${{x}}"]  # fmt: skip
 PRINT_ARGS = "import json, sys; print('ARGS', json.dumps(sys.argv[1:]))"
+SANITIZER_OPTIONS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 # Seconds. Far more than anything needs on a busy machine: it only turns a hang into a failure.
 TIMEOUT = 180
 
@@ -120,6 +121,7 @@ class Train:
             path.mkdir(parents=True)
         tools = system_tools(folder.parent)
         self.env = {"HOME": str(self.home), "PATH": str(tools), "PIP_NO_INDEX": "1"}
+        self.env.update({name: os.environ[name] for name in SANITIZER_OPTIONS if name in os.environ})
         self.binary = BINARY
         self.flags = []
         self.started = []
