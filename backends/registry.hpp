@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 namespace train {
 

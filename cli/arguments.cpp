@@ -6,7 +6,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/options.hpp"
-#include "core/base/document.hpp"
+#include "core/document/document.hpp"
 
 namespace train::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/fields.hpp"
-#include "core/job/settings.hpp"
+#include "core/backend/setting.hpp"
+#include "core/document/fields.hpp"
 
 namespace train::cli {
 

@@ -4,7 +4,7 @@
 
 #include "backends/registry.hpp"
 #include "cli/options.hpp"
-#include "core/base/environment.hpp"
+#include "core/os/environment.hpp"
 
 namespace train::cli {
 namespace {

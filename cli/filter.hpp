@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/base/value.hpp"
+#include "core/document/value.hpp"
 
 namespace train::cli {
 

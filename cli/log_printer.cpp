@@ -4,8 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/redaction.hpp"
 #include "core/base/unicode.hpp"
-#include "core/net/redaction.hpp"
 
 namespace train::cli {
 namespace {

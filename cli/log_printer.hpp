@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/terminal.hpp"
-#include "core/job/logs.hpp"
+#include "core/backend/logs.hpp"
 
 namespace train::cli {
 

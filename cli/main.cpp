@@ -2,7 +2,7 @@
 #include <new>
 
 #include "cli/command.hpp"
-#include "core/base/signals.hpp"
+#include "core/os/signals.hpp"
 
 namespace {
 

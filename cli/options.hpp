@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/job/settings.hpp"
+#include "core/backend/setting.hpp"
 
 // The flags that steer a command, rather than describe a job.
 namespace train::cli {

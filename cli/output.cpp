@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "core/backend/plan.hpp"
 #include "core/base/error.hpp"
-#include "core/base/json.hpp"
 #include "core/base/unicode.hpp"
-#include "core/base/yaml.hpp"
-#include "core/job/plan.hpp"
+#include "core/document/json.hpp"
+#include "core/document/yaml.hpp"
 
 namespace train::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "backends/registry.hpp"
 #include "cli/flags.hpp"
 #include "cli/options.hpp"
-#include "core/net/redaction.hpp"
+#include "core/base/redaction.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::cli {

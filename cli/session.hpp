@@ -3,8 +3,8 @@
 #include "cli/call.hpp"
 #include "cli/output.hpp"
 #include "cli/storage_session.hpp"
-#include "core/job/backend.hpp"
-#include "core/job/follow.hpp"
+#include "core/backend/backend.hpp"
+#include "core/submit/follow.hpp"
 
 namespace train::cli {
 

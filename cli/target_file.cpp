@@ -5,9 +5,9 @@
 #include <sys/file.h>
 
 #include "cli/targets.hpp"
-#include "core/base/document.hpp"
-#include "core/base/paths.hpp"
-#include "core/base/yaml.hpp"
+#include "core/document/document.hpp"
+#include "core/document/yaml.hpp"
+#include "core/os/paths.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train::cli {

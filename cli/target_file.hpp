@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "core/base/files.hpp"
 #include "core/base/reporter.hpp"
-#include "core/base/value.hpp"
+#include "core/document/value.hpp"
+#include "core/os/files.hpp"
 
 namespace train::cli {
 

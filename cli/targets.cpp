@@ -8,11 +8,11 @@
 #include <functional>
 
 #include "cli/options.hpp"
-#include "core/base/document.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/paths.hpp"
+#include "core/catalog/accelerators.hpp"
 #include "core/code/bundle.hpp"
-#include "core/spec/accelerators.hpp"
+#include "core/document/document.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
 #include "core/spec/spec_file.hpp"
 #include "core/storage/path_map.hpp"
 

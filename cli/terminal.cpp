@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <utility>
 
-#include "core/base/environment.hpp"
-#include "core/base/signals.hpp"
+#include "core/base/redaction.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
-#include "core/net/redaction.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/signals.hpp"
 
 namespace train::cli {
 bool Terminal::is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) == 1; }

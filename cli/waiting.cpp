@@ -6,7 +6,7 @@
 
 #include "cli/log_printer.hpp"
 #include "cli/options.hpp"
-#include "core/base/signals.hpp"
+#include "core/os/signals.hpp"
 
 namespace train::cli {
 namespace {

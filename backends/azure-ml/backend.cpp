@@ -1,4 +1,4 @@
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 #include "backends/azure-ml/render.hpp"
 #include "backends/azure-ml/service.hpp"

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "backends/common/azure/vm_sizes.hpp"
+#include "backends/common/command_line.hpp"
+#include "backends/common/job_metadata.hpp"
+#include "backends/common/staging.hpp"
 #include "core/base/digest.hpp"
-#include "core/code/launch.hpp"
-#include "core/job/one_command.hpp"
-#include "core/job/service_record.hpp"
-#include "core/job/staging.hpp"
-#include "core/spec/azure_sizes.hpp"
+#include "core/launcher/launcher.hpp"
 
 namespace train::azure_ml {
 namespace {

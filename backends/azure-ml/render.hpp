@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backends/arm/settings.hpp"
-#include "core/job/job.hpp"
-#include "core/job/plan.hpp"
+#include "backends/common/azure/settings.hpp"
+#include "core/backend/job.hpp"
+#include "core/backend/plan.hpp"
 
 namespace train::azure_ml {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "backends/arm/client.hpp"
-#include "backends/arm/log_files.hpp"
 #include "backends/azure-ml/render.hpp"
-#include "core/code/launch.hpp"
-#include "core/job/service_record.hpp"
-#include "core/net/url.hpp"
+#include "backends/common/azure/client.hpp"
+#include "backends/common/azure/log_files.hpp"
+#include "backends/common/job_metadata.hpp"
+#include "core/http/url.hpp"
+#include "core/launcher/launcher.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/copy_file.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/job/job_service.hpp"
+#include "core/backend/job_service.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train::azure_ml {

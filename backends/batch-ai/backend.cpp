@@ -1,4 +1,4 @@
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 #include "backends/batch-ai/render.hpp"
 #include "backends/batch-ai/service.hpp"

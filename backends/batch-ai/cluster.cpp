@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "backends/batch-ai/render.hpp"
-#include "core/base/document.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/paths.hpp"
-#include "core/job/staging.hpp"
-#include "core/spec/azure_sizes.hpp"
+#include "backends/common/azure/vm_sizes.hpp"
+#include "backends/common/staging.hpp"
+#include "core/document/document.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::batch_ai {
 namespace {

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "backends/common/command_line.hpp"
+#include "backends/common/job_metadata.hpp"
+#include "backends/common/staging.hpp"
 #include "core/base/digest.hpp"
-#include "core/base/json.hpp"
 #include "core/base/percent.hpp"
-#include "core/code/launch.hpp"
-#include "core/job/one_command.hpp"
-#include "core/job/service_record.hpp"
-#include "core/job/staging.hpp"
+#include "core/document/json.hpp"
+#include "core/launcher/launcher.hpp"
 
 namespace train::batch_ai {
 namespace {

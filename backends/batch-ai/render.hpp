@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backends/batch-ai/settings.hpp"
-#include "core/job/job.hpp"
-#include "core/job/plan.hpp"
+#include "core/backend/job.hpp"
+#include "core/backend/plan.hpp"
 
 namespace train::batch_ai {
 

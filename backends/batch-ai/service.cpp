@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "backends/arm/client.hpp"
-#include "backends/arm/log_files.hpp"
 #include "backends/batch-ai/render.hpp"
+#include "backends/common/azure/client.hpp"
+#include "backends/common/azure/log_files.hpp"
+#include "backends/common/job_metadata.hpp"
 #include "core/base/digest.hpp"
-#include "core/base/environment.hpp"
-#include "core/job/service_record.hpp"
-#include "core/net/redaction.hpp"
+#include "core/base/redaction.hpp"
+#include "core/os/environment.hpp"
 #include "core/storage/copy_file.hpp"
 
 namespace train::batch_ai {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/arm/settings.hpp"
+#include "backends/common/azure/settings.hpp"
 
 namespace train::batch_ai {
 

@@ -1,4 +1,4 @@
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 #include "backends/ffdl/render.hpp"
 #include "backends/ffdl/service.hpp"

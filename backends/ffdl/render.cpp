@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "core/base/environment.hpp"
-#include "core/code/launch.hpp"
-#include "core/job/one_command.hpp"
-#include "core/job/service_record.hpp"
-#include "core/job/staging.hpp"
-#include "core/net/redaction.hpp"
-#include "core/spec/accelerators.hpp"
-#include "core/spec/machines.hpp"
+#include "backends/common/command_line.hpp"
+#include "backends/common/job_metadata.hpp"
+#include "backends/common/staging.hpp"
+#include "core/base/redaction.hpp"
+#include "core/catalog/accelerators.hpp"
+#include "core/catalog/machines.hpp"
+#include "core/launcher/launcher.hpp"
+#include "core/os/environment.hpp"
 
 namespace train::ffdl {
 namespace {

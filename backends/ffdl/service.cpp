@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "backends/common/job_metadata.hpp"
+#include "backends/common/log_filter.hpp"
 #include "backends/ffdl/render.hpp"
 #include "core/base/digest.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/yaml.hpp"
-#include "core/job/log_filter.hpp"
-#include "core/job/service_record.hpp"
-#include "core/net/redaction.hpp"
-#include "core/net/url.hpp"
+#include "core/base/redaction.hpp"
+#include "core/document/yaml.hpp"
+#include "core/http/url.hpp"
+#include "core/os/environment.hpp"
 
 namespace train::ffdl {
 namespace {

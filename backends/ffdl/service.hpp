@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/job/job_service.hpp"
-#include "core/net/http.hpp"
+#include "core/backend/job_service.hpp"
+#include "core/http/client.hpp"
 
 namespace train::ffdl {
 

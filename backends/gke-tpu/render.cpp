@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "backends/k8s/batch_jobs.hpp"
-#include "backends/k8s/placement.hpp"
-#include "backends/k8s/rendering.hpp"
-#include "backends/k8s/settings.hpp"
+#include "backends/common/kubernetes/render/batch_jobs.hpp"
+#include "backends/common/kubernetes/render/placement.hpp"
+#include "backends/common/kubernetes/render/rendering.hpp"
+#include "backends/common/kubernetes/settings.hpp"
 #include "core/base/error.hpp"
+#include "core/catalog/tpus.hpp"
 #include "core/spec/replicas.hpp"
-#include "core/spec/tpus.hpp"
 
 namespace train::gke_tpu {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/job/job.hpp"
-#include "core/job/plan.hpp"
-#include "core/job/settings.hpp"
+#include "core/backend/job.hpp"
+#include "core/backend/plan.hpp"
+#include "core/backend/setting.hpp"
 
 namespace train::gke_tpu {
 

@@ -1,9 +1,9 @@
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 #include <fmt/format.h>
 
-#include "backends/k8s/service.hpp"
-#include "backends/k8s/settings.hpp"
+#include "backends/common/kubernetes/service.hpp"
+#include "backends/common/kubernetes/settings.hpp"
 #include "backends/kubeflow/render.hpp"
 #include "core/storage/stores.hpp"
 

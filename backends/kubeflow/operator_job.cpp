@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "backends/k8s/marks.hpp"
-#include "backends/k8s/rendering.hpp"
+#include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/render/rendering.hpp"
 #include "backends/kubeflow/render.hpp"
 #include "core/base/error.hpp"
 #include "core/spec/names.hpp"

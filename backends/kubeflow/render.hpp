@@ -1,9 +1,9 @@
 #pragma once
 
-#include "backends/k8s/kinds.hpp"
-#include "core/job/job.hpp"
-#include "core/job/plan.hpp"
-#include "core/job/settings.hpp"
+#include "backends/common/kubernetes/client/kinds.hpp"
+#include "core/backend/job.hpp"
+#include "core/backend/plan.hpp"
+#include "core/backend/setting.hpp"
 
 namespace train::kubeflow {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "backends/k8s/marks.hpp"
-#include "backends/k8s/placement.hpp"
-#include "backends/k8s/rendering.hpp"
+#include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/render/placement.hpp"
+#include "backends/common/kubernetes/render/rendering.hpp"
 #include "backends/kubeflow/render.hpp"
 #include "core/base/error.hpp"
 #include "core/spec/names.hpp"

@@ -1,8 +1,8 @@
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
-#include "backends/k8s/batch_jobs.hpp"
-#include "backends/k8s/service.hpp"
-#include "backends/k8s/settings.hpp"
+#include "backends/common/kubernetes/render/batch_jobs.hpp"
+#include "backends/common/kubernetes/service.hpp"
+#include "backends/common/kubernetes/settings.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {

@@ -1,12 +1,12 @@
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 #include <fmt/format.h>
 
 #include "backends/local/service.hpp"
 #include "backends/registry.hpp"
 #include "core/base/error.hpp"
-#include "core/base/paths.hpp"
-#include "core/code/launch.hpp"
+#include "core/launcher/launcher.hpp"
+#include "core/os/paths.hpp"
 #include "core/spec/replicas.hpp"
 #include "core/storage/stores.hpp"
 

@@ -11,7 +11,7 @@
 #include <sys/prctl.h>
 #endif
 
-#include "core/base/paths.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::local {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/files.hpp"
+#include "core/os/files.hpp"
 
 // The parts of process control that POSIX lacks. Outside Linux, process groups alone hold a job together.
 namespace train::local {

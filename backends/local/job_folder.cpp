@@ -7,11 +7,11 @@
 #include <array>
 #include <cerrno>
 
-#include "core/base/environment.hpp"
-#include "core/base/json.hpp"
 #include "core/base/lines.hpp"
-#include "core/base/paths.hpp"
-#include "core/base/signals.hpp"
+#include "core/document/json.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
+#include "core/os/signals.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::local {

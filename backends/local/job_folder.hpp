@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "core/base/files.hpp"
-#include "core/base/paths.hpp"
-#include "core/job/logs.hpp"
-#include "core/job/status.hpp"
+#include "core/backend/logs.hpp"
+#include "core/backend/status.hpp"
+#include "core/os/files.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::local {
 

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <random>
 
-#include "core/base/files.hpp"
+#include "core/os/files.hpp"
 #include "core/spec/replicas.hpp"
 
 namespace train::local {

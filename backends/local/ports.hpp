@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/code/launch.hpp"
+#include "core/launcher/launcher.hpp"
 
 namespace train::local {
 

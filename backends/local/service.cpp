@@ -8,15 +8,15 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "backends/common/log_filter.hpp"
 #include "backends/local/job_folder.hpp"
 #include "backends/local/ports.hpp"
 #include "backends/local/supervisor.hpp"
 #include "core/base/digest.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/paths.hpp"
-#include "core/base/process.hpp"
-#include "core/base/signals.hpp"
-#include "core/job/log_filter.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
+#include "core/os/process.hpp"
+#include "core/os/signals.hpp"
 #include "core/storage/copy_file.hpp"
 
 namespace train::local {

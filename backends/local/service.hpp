@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/job/job_service.hpp"
+#include "core/backend/job_service.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train::local {

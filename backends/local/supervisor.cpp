@@ -14,9 +14,9 @@
 
 #include "backends/local/descendants.hpp"
 #include "core/base/lines.hpp"
-#include "core/base/process.hpp"
-#include "core/base/signals.hpp"
-#include "core/net/redaction.hpp"
+#include "core/base/redaction.hpp"
+#include "core/os/process.hpp"
+#include "core/os/signals.hpp"
 
 namespace train::local {
 namespace {

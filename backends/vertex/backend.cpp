@@ -1,4 +1,4 @@
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 #include "backends/vertex/render.hpp"
 #include "backends/vertex/service.hpp"

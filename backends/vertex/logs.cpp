@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "backends/common/log_filter.hpp"
 #include "backends/vertex/render.hpp"
-#include "core/base/json.hpp"
-#include "core/base/signals.hpp"
-#include "core/job/log_filter.hpp"
-#include "core/net/google_login.hpp"
-#include "core/net/pieces.hpp"
+#include "core/auth/google_login.hpp"
+#include "core/document/json.hpp"
+#include "core/http/paging.hpp"
+#include "core/os/signals.hpp"
 
 namespace train::vertex {
 namespace {

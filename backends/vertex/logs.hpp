@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/job/logs.hpp"
-#include "core/job/status.hpp"
-#include "core/net/http.hpp"
+#include "core/backend/logs.hpp"
+#include "core/backend/status.hpp"
+#include "core/http/client.hpp"
 
 namespace train::vertex {
 

@@ -5,8 +5,8 @@
 #include <bit>
 
 #include "core/base/error.hpp"
-#include "core/spec/machines.hpp"
-#include "core/spec/tpus.hpp"
+#include "core/catalog/machines.hpp"
+#include "core/catalog/tpus.hpp"
 
 namespace train::vertex {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "backends/common/staging.hpp"
 #include "backends/vertex/machines.hpp"
-#include "core/code/launch.hpp"
-#include "core/job/staging.hpp"
-#include "core/spec/google_settings.hpp"
+#include "core/catalog/google_settings.hpp"
+#include "core/launcher/launcher.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::vertex {

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
+#include "backends/common/job_metadata.hpp"
 #include "backends/vertex/logs.hpp"
 #include "backends/vertex/render.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/json.hpp"
-#include "core/base/signals.hpp"
-#include "core/job/service_record.hpp"
-#include "core/net/gcloud_properties.hpp"
-#include "core/net/pieces.hpp"
-#include "core/net/url.hpp"
+#include "core/auth/gcloud_properties.hpp"
+#include "core/document/json.hpp"
+#include "core/http/paging.hpp"
+#include "core/http/url.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/signals.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::vertex {

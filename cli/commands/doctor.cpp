@@ -6,7 +6,7 @@
 #include "cli/job/build_spec.hpp"
 #include "cli/options.hpp"
 #include "cli/session.hpp"
-#include "core/net/redaction.hpp"
+#include "core/base/redaction.hpp"
 
 namespace train::cli {
 namespace {

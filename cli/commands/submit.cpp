@@ -1,19 +1,19 @@
-#include "core/job/submit.hpp"
+#include "core/submit/submit.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "backends/common/staging.hpp"
 #include "backends/registry.hpp"
 #include "cli/command.hpp"
 #include "cli/job/build_spec.hpp"
 #include "cli/options.hpp"
 #include "cli/waiting.hpp"
 #include "core/base/digest.hpp"
-#include "core/base/json.hpp"
 #include "core/base/unicode.hpp"
-#include "core/base/yaml.hpp"
-#include "core/job/staging.hpp"
+#include "core/document/json.hpp"
+#include "core/document/yaml.hpp"
 #include "core/spec/spec_check.hpp"
 #include "core/spec/spec_file.hpp"
 

@@ -8,9 +8,9 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/target_file.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/paths.hpp"
-#include "core/net/redaction.hpp"
+#include "core/base/redaction.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::cli {
 namespace {

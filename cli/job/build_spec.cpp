@@ -7,8 +7,8 @@
 #include "cli/job/configs.hpp"
 #include "cli/job/resolve.hpp"
 #include "cli/options.hpp"
-#include "core/base/paths.hpp"
-#include "core/net/gcloud_properties.hpp"
+#include "core/auth/gcloud_properties.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/call.hpp"
-#include "core/job/backend.hpp"
+#include "core/backend/backend.hpp"
 
 namespace train::cli {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/base/document.hpp"
-#include "core/spec/google_settings.hpp"
-#include "core/spec/machines.hpp"
+#include "core/catalog/google_settings.hpp"
+#include "core/catalog/machines.hpp"
+#include "core/document/document.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train::cli {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/spec/accelerators.hpp"
-#include "core/spec/machines.hpp"
+#include "core/catalog/accelerators.hpp"
+#include "core/catalog/machines.hpp"
 
 namespace train::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include "cli/job/env_file.hpp"
 #include "cli/job/job_flags.hpp"
 #include "cli/options.hpp"
-#include "core/base/document.hpp"
-#include "core/spec/accelerators.hpp"
+#include "core/catalog/accelerators.hpp"
+#include "core/document/document.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::cli {

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "cli/flags.hpp"
+#include "core/catalog/machines.hpp"
+#include "core/catalog/runtimes.hpp"
+#include "core/catalog/tpus.hpp"
 #include "core/code/bundle.hpp"
-#include "core/spec/machines.hpp"
 #include "core/spec/replicas.hpp"
-#include "core/spec/runtimes.hpp"
-#include "core/spec/tpus.hpp"
 
 namespace train::cli {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "cli/job/configs.hpp"
-#include "core/base/paths.hpp"
-#include "core/spec/accelerators.hpp"
-#include "core/spec/google_settings.hpp"
-#include "core/spec/machines.hpp"
-#include "core/spec/tpus.hpp"
+#include "core/catalog/accelerators.hpp"
+#include "core/catalog/google_settings.hpp"
+#include "core/catalog/machines.hpp"
+#include "core/catalog/tpus.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::cli {
 namespace {

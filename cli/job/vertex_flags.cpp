@@ -2,7 +2,7 @@
 
 #include "cli/job/configs.hpp"
 #include "cli/job/job_flags.hpp"
-#include "core/base/paths.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::cli {
 namespace {

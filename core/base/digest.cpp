@@ -11,8 +11,8 @@
 #include <charconv>
 
 #include "core/base/error.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/os/files.hpp"
 
 namespace train {
 namespace {

@@ -7,7 +7,7 @@
 #include <exception>
 
 #include "core/base/digest.hpp"
-#include "core/base/signals.hpp"
+#include "core/os/signals.hpp"
 
 namespace train {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/code/code_files.hpp"
+#include "core/os/files.hpp"
 
 namespace train {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/base/document.hpp"
-#include "core/base/files.hpp"
-#include "core/base/paths.hpp"
 #include "core/code/folder_walk.hpp"
+#include "core/document/document.hpp"
+#include "core/os/files.hpp"
+#include "core/os/paths.hpp"
 
 namespace train {
 namespace {

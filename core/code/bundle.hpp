@@ -6,7 +6,7 @@
 #include "core/base/reporter.hpp"
 #include "core/code/code_files.hpp"
 #include "core/spec/job_spec.hpp"
-#include "core/spec/uri.hpp"
+#include "core/storage/uri.hpp"
 
 namespace train {
 

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/base/document.hpp"
-#include "core/base/files.hpp"
-#include "core/base/paths.hpp"
-#include "core/base/signals.hpp"
 #include "core/base/units.hpp"
 #include "core/code/ignore_rules.hpp"
+#include "core/document/document.hpp"
+#include "core/os/files.hpp"
+#include "core/os/paths.hpp"
+#include "core/os/signals.hpp"
 
 namespace train {
 namespace {

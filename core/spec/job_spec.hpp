@@ -8,7 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
-#include "core/base/value.hpp"
+#include "core/document/value.hpp"
 
 namespace train {
 

@@ -4,9 +4,9 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/error.hpp"
-#include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
+#include "core/os/paths.hpp"
 
 namespace train {
 

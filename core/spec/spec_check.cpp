@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
-#include "core/base/paths.hpp"
 #include "core/base/unicode.hpp"
+#include "core/os/paths.hpp"
 #include "core/spec/names.hpp"
 #include "core/spec/replicas.hpp"
 #include "core/spec/spec_file.hpp"

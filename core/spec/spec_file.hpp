@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/fields.hpp"
+#include "core/document/fields.hpp"
 #include "core/spec/job_spec.hpp"
 
 namespace train {

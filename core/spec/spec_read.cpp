@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "core/spec/accelerators.hpp"
-#include "core/spec/google_settings.hpp"
-#include "core/spec/machines.hpp"
+#include "core/catalog/accelerators.hpp"
+#include "core/catalog/google_settings.hpp"
+#include "core/catalog/machines.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train {

@@ -1,4 +1,4 @@
-#include "core/spec/google_settings.hpp"
+#include "core/catalog/google_settings.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train {

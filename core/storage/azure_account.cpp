@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "core/base/digest.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/paths.hpp"
-#include "core/base/process.hpp"
-#include "core/base/xml.hpp"
-#include "core/net/pieces.hpp"
-#include "core/net/redaction.hpp"
-#include "core/net/url.hpp"
+#include "core/base/redaction.hpp"
+#include "core/document/xml.hpp"
+#include "core/http/paging.hpp"
+#include "core/http/url.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
+#include "core/os/process.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {

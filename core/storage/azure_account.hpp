@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/net/azure_login.hpp"
+#include "core/auth/azure_login.hpp"
 #include "core/storage/store.hpp"
 
 namespace train {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/digest.hpp"
-#include "core/base/xml.hpp"
+#include "core/document/xml.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/stores.hpp"
 

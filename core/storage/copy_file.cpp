@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/base/digest.hpp"
-#include "core/base/parallel.hpp"
-#include "core/base/signals.hpp"
+#include "core/os/parallel.hpp"
+#include "core/os/signals.hpp"
 
 namespace train {
 namespace {

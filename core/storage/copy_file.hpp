@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/files.hpp"
+#include "core/os/files.hpp"
 #include "core/storage/store.hpp"
 
 namespace train {

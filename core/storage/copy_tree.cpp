@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/base/parallel.hpp"
-#include "core/base/paths.hpp"
 #include "core/base/unicode.hpp"
+#include "core/os/parallel.hpp"
+#include "core/os/paths.hpp"
 #include "core/storage/copy_file.hpp"
 
 namespace train {

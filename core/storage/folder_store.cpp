@@ -5,8 +5,8 @@
 
 #include <cstdio>
 
-#include "core/base/files.hpp"
-#include "core/base/paths.hpp"
+#include "core/os/files.hpp"
+#include "core/os/paths.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "core/auth/signature_v4.hpp"
 #include "core/base/digest.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/json.hpp"
-#include "core/base/paths.hpp"
-#include "core/net/pieces.hpp"
-#include "core/net/signature_v4.hpp"
-#include "core/net/url.hpp"
+#include "core/document/json.hpp"
+#include "core/http/paging.hpp"
+#include "core/http/url.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
-#include "core/base/paths.hpp"
 #include "core/base/percent.hpp"
+#include "core/os/paths.hpp"
 
 namespace train {
 namespace {

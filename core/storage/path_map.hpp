@@ -4,7 +4,7 @@
 
 #include "core/base/reporter.hpp"
 #include "core/spec/job_spec.hpp"
-#include "core/spec/uri.hpp"
+#include "core/storage/uri.hpp"
 
 namespace train {
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "core/auth/signature_v4.hpp"
 #include "core/base/digest.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/files.hpp"
-#include "core/base/paths.hpp"
-#include "core/base/xml.hpp"
-#include "core/net/pieces.hpp"
-#include "core/net/signature_v4.hpp"
-#include "core/net/url.hpp"
+#include "core/document/xml.hpp"
+#include "core/http/paging.hpp"
+#include "core/http/url.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/files.hpp"
+#include "core/os/paths.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "core/base/digest.hpp"
-#include "core/base/xml.hpp"
-#include "core/net/pieces.hpp"
+#include "core/document/xml.hpp"
+#include "core/http/paging.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/stores.hpp"
 

@@ -1,8 +1,8 @@
 #include "core/storage/store.hpp"
 
 #include "core/base/digest.hpp"
-#include "core/base/signals.hpp"
 #include "core/base/text.hpp"
+#include "core/os/signals.hpp"
 
 namespace train {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
-#include "core/spec/uri.hpp"
+#include "core/storage/uri.hpp"
 
 namespace train {
 

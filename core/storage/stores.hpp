@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/net/aws_login.hpp"
-#include "core/net/google_login.hpp"
+#include "core/auth/aws_login.hpp"
+#include "core/auth/google_login.hpp"
 #include "core/storage/store.hpp"
 
 namespace train {

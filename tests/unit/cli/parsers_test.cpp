@@ -2,7 +2,7 @@
 #include "cli/filter.hpp"
 #include "cli/job/env_file.hpp"
 #include "cli/output.hpp"
-#include "core/base/yaml.hpp"
+#include "core/document/yaml.hpp"
 #include "unit/testing.hpp"
 
 namespace train::cli {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "backends/common/kubernetes/client/api.hpp"
+
+namespace train::k8s {
+
+// Ends a job's pods for good and keeps its object. With `failure`, the job counts as failed for that reason.
+void stop_job(Api& api, const Value& job, const std::string& failure);
+
+// Deletes a job and the objects that it owns, and waits for its pods to go.
+void delete_job(Api& api, const Value& job);
+
+}  // namespace train::k8s

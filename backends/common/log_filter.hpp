@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "core/backend/logs.hpp"
+
+namespace train {
+
+// Applies `query` on this side, for a service that can only deliver everything.
+std::unique_ptr<LogReader> filter_logs(std::unique_ptr<LogReader> all, LogQuery query);
+
+}  // namespace train

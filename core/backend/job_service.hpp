@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/backend/job.hpp"
+#include "core/backend/logs.hpp"
+#include "core/backend/plan.hpp"
+#include "core/backend/setting.hpp"
+#include "core/backend/status.hpp"
+
+namespace train {
+
+class JobWatch {
+ public:
+  virtual ~JobWatch() = default;
+  // Waits up to `patience` for news, delivering logs meanwhile. Nothing once the job is gone.
+  // Returns an ended job only after the last of its logs. May be called again after it threw.
+  virtual std::optional<JobStatus> next(Milliseconds patience) = 0;
+};
+
+// One line of `train doctor`.
+struct Finding {
+  enum class Result : std::uint8_t { ok, warning, failure };
+  Result result = Result::ok;
+  std::string subject;
+  std::string detail;
+  std::string fix;
+};
+
+// One service's jobs. Jobs that train did not create are not among them. Failing to ask throws.
+class JobService {
+ public:
+  virtual ~JobService() = default;
+
+  // Fills unset settings with what only the service can tell.
+  virtual void discover(const Job& job, Settings& settings, Notices& notices);
+  // Has the service check the plan, and store nothing.
+  virtual void validate(const Plan& plan);
+  // Nothing if the name is taken by another of train's jobs.
+  virtual std::optional<JobStatus> create(const Job& job, const Plan& plan) = 0;
+  // Does what a create of this same job may have left undone when it was cut short.
+  virtual void complete(const JobStatus& existing, const Job& job, const Plan& plan);
+
+  virtual std::optional<JobStatus> status(const std::string& name) = 0;
+  // In any order. Replicas and reasons may be less detailed than `status` gives them.
+  virtual std::vector<JobStatus> list() = 0;
+  virtual std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) = 0;
+  // `sink` may be null. By default this polls `status` and the log reader.
+  virtual std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink);
+
+  // Stops a job that has not ended and keeps its record. With `failure`, it ends as failed for that reason.
+  virtual void cancel(const JobStatus& job, const std::string& failure) = 0;
+  // Stops the job and frees its name. Leaves a later job of the same name alone.
+  virtual void remove(const JobStatus& job) = 0;
+
+  // Checks that jobs can run here. `spec` holds what the target asks of every job.
+  virtual std::vector<Finding> examine(const JobSpec& spec);
+
+ protected:
+  [[nodiscard]] virtual Milliseconds poll_interval() const { return Seconds(2); }
+};
+
+}  // namespace train

@@ -1,0 +1,36 @@
+#include "core/backend/setting.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+
+namespace train {
+
+void Settings::put(const Setting& setting, const std::string& value) {
+  auto& values = values_[setting.name];
+  if (!setting.repeats) values.clear();
+  if (!contains(values, value)) values.push_back(value);
+}
+
+std::string Settings::get(const Setting& setting, const std::string& otherwise) const {
+  return has(setting) ? values_.at(setting.name).back() : otherwise;
+}
+
+Strings Settings::all(const Setting& setting) const { return has(setting) ? values_.at(setting.name) : Strings(); }
+
+std::string Settings::require(const Setting& setting, const std::string& otherwise) const {
+  auto value = get(setting, otherwise);
+  if (value.empty()) {
+    throw usage_error(fmt::format("this backend needs --{} {}", setting.name, setting.placeholder),
+                      fmt::format("give it as a flag or in a target: {}", setting.help));
+  }
+  return value;
+}
+
+Strings Settings::names() const {
+  Strings result;
+  for (const auto& [name, values] : values_) result.emplace_back(name);
+  return result;
+}
+
+}  // namespace train

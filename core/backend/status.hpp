@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/backend/identity.hpp"
+#include "core/base/time.hpp"
+#include "core/document/value.hpp"
+#include "core/spec/replicas.hpp"
+
+namespace train {
+
+enum class State : std::uint8_t { queued, preparing, running, succeeded, failed, cancelling, cancelled };
+
+const std::string& name_of(State state);
+State parse_state(std::string_view name);
+bool has_ended(State state);
+
+struct ReplicaStatus {
+  Replica replica;
+  State state = State::queued;
+  // Nothing until it exits by itself.
+  std::optional<int> exit_code;
+  std::optional<Time> end_time;
+  // Says more than the exit code can, as in "ran out of memory".
+  std::string failure;
+};
+
+struct JobStatus {
+  std::string name;
+  std::string native_id;
+  // Tells this job from an earlier or later one of the same name.
+  std::string instance;
+  Identity identity;
+  StringMap labels;
+
+  State state = State::queued;
+  // Why it waits or failed, and what the user can do about that.
+  std::string reason;
+  std::string advice;
+  // It waits for something that will not come by itself.
+  bool stuck = false;
+
+  std::optional<Time> create_time;
+  std::optional<Time> start_time;
+  std::optional<Time> end_time;
+  std::vector<ReplicaStatus> replicas;
+  // A web page or folder that holds more about the job.
+  std::string link;
+};
+
+// The replica that most likely brought the others down. Null if none failed.
+const ReplicaStatus* first_failure(const JobStatus& status);
+// "worker-1 exited with code 7", and what else failed. Empty if no replica did.
+std::string describe_failure(const JobStatus& status);
+// Marks the replicas that an ended job left unfinished as stopped.
+void stop_unfinished_replicas(JobStatus& status);
+
+// What --format prints.
+Value status_record(const JobStatus& status, std::string_view backend);
+
+}  // namespace train

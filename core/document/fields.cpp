@@ -1,0 +1,116 @@
+#include "core/document/fields.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace train {
+
+Field::Field(const Value& value, std::string file, std::string key)
+    : value_(&value), file_(std::move(file)), key_(std::move(key)) {}
+
+std::string Field::place() const {
+  return fmt::format("{}:{}{}{}", file_, std::max(1, value_->line()), key_.empty() ? "" : ": ", key_);
+}
+
+Error Field::error(const std::string& message, std::string hint) const {
+  return usage_error(message, std::move(hint)).at(place());
+}
+
+const std::string& Field::text() const {
+  if (value_->is_null()) throw error("the value is missing", R"(write "" for empty text, and quote the word null)");
+  if (!value_->is_scalar()) {
+    throw error(fmt::format("expected one value, found a {}", value_->is_map() ? "map" : "list"),
+                "quote text that holds ': ' or starts with [ or {");
+  }
+  const auto& text = value_->text();
+  if (text.starts_with("\u201c") && text.ends_with("\u201d") && key_ != "args") {
+    throw error(text + " has a curly quote, as text pasted from a web page may", "type a straight quote in its place");
+  }
+  return text;
+}
+
+int Field::integer(int least, int most) const {
+  return parsed([&](std::string_view spelling) {
+    if (spelling.ends_with(".0")) spelling.remove_suffix(2);
+    if (spelling.size() > 1 && spelling.front() == '0' && to_integer(spelling).value_or(0) > 7) {
+      throw usage_error(fmt::format("'{}' may be octal or decimal", spelling), "drop the leading zero");
+    }
+    return static_cast<int>(parse_integer(spelling, least, most));
+  });
+}
+
+bool Field::boolean() const { return parsed(parse_boolean); }
+
+std::string Field::choice(const Strings& choices) const {
+  return parsed([&](const std::string& word) { return parse_choice(word, choices); });
+}
+
+std::vector<Field> Field::items() const {
+  if (!value_->is_list()) return {*this};
+  std::vector<Field> result;
+  for (const auto& item : value_->items()) result.emplace_back(item, file_, key_);
+  return result;
+}
+
+Strings Field::texts() const {
+  Strings result;
+  for (const auto& item : items()) result.push_back(item.text());
+  return result;
+}
+
+std::vector<Field> Field::members() const {
+  if (!value_->is_map() && !value_->is_null()) throw error("expected a map of `key: value` lines");
+  std::vector<Field> result;
+  for (const auto& [key, member] : value_->members()) result.emplace_back(member, file_, key);
+  return result;
+}
+
+StringMap Field::text_map() const {
+  StringMap result;
+  for (const auto& member : members()) result[member.key()] = member.value().is_null() ? "" : member.text();
+  return result;
+}
+
+Fields::Fields(const Field& map, const Strings& known_keys) : map_(map) {
+  for (const auto& member : map.members()) {
+    if (member.key().starts_with("x-")) continue;
+    auto key = camel_case(member.key());
+    if (contains(key, "\u00a0"))
+      throw member.error("the key holds a no-break space, as text pasted from a web page may",
+                         "indent with plain spaces");
+    if (!contains(known_keys, key)) throw member.error("unknown key", suggest(key, known_keys));
+    if ((*this)[key]) throw member.error(fmt::format("duplicate key: {} is given in two spellings", key));
+    if (!member.value().is_null()) members_.emplace_back(std::move(key), member);
+  }
+}
+
+std::optional<Field> Fields::operator[](std::string_view key) const {
+  for (const auto& [name, field] : members_) {
+    if (name == key) return field;
+  }
+  return std::nullopt;
+}
+
+Field Fields::required(std::string_view key) const {
+  if (auto field = (*this)[key]) return *field;
+  throw map_.error(fmt::format("the key {} is missing", key));
+}
+
+void Fields::read(std::string_view key, std::string& target) const {
+  if (const auto field = (*this)[key]) target = field->text();
+}
+
+void Fields::read(std::string_view key, bool& target) const {
+  if (const auto field = (*this)[key]) target = field->boolean();
+}
+
+std::string camel_case(std::string_view snake_case) {
+  std::string result;
+  for (const auto& word : split(snake_case, "_")) {
+    result += result.empty() || word.empty() ? word : upper(word.substr(0, 1)) + word.substr(1);
+  }
+  return result;
+}
+
+}  // namespace train

@@ -1,0 +1,45 @@
+#include "core/document/xml.hpp"
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+
+#include "core/base/percent.hpp"
+#include "core/document/tree_builder.hpp"
+
+namespace train {
+namespace {
+
+Value convert(const pugi::xml_node& element, std::size_t depth) {
+  Map children;
+  for (const auto& child : element.children()) {
+    if (child.type() == pugi::node_element && depth < kMaxNesting)
+      children.emplace_back(child.name(), convert(child, depth + 1));
+  }
+  if (!children.empty()) return children;
+  return element.attribute("Encoded").as_bool() ? url_decode(element.child_value()) : element.child_value();
+}
+
+}  // namespace
+
+Value parse_xml(std::string_view text) {
+  constexpr std::ptrdiff_t kMostTags = 800'000;
+  pugi::xml_document document;
+  const auto options = (pugi::parse_default | pugi::parse_ws_pcdata_single) & ~pugi::parse_eol;
+  if (std::ranges::count(text, '<') > kMostTags || !document.load_buffer(text.data(), text.size(), options)) return {};
+  return convert(document.document_element(), 0);
+}
+
+std::vector<const Value*> children_named(const Value& element, std::string_view name) {
+  std::vector<const Value*> found;
+  for (const auto& [key, child] : element.members()) {
+    if (key == name) found.push_back(&child);
+  }
+  return found;
+}
+
+std::string xml_escape(std::string_view text) {
+  return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+}
+
+}  // namespace train

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/document/value.hpp"
+
+namespace train {
+
+// The root element. An element is its text, or a map of its children in which a name may repeat. Null if `text` is not
+// XML. Text marked Encoded="true", as Azure marks names that XML cannot hold, is decoded.
+Value parse_xml(std::string_view text);
+// The children of that name.
+std::vector<const Value*> children_named(const Value& element, std::string_view name);
+std::string xml_escape(std::string_view text);
+
+}  // namespace train

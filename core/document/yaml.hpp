@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "core/document/value.hpp"
+
+namespace train {
+
+// Reads one document, with anchors and merge keys. `origin` names the input in errors.
+Value parse_yaml(const std::string& text, const std::string& origin);
+
+// Every string reads back as that string, under YAML 1.1 and 1.2.
+std::string to_yaml(const Value& value);
+
+}  // namespace train

@@ -1,0 +1,138 @@
+#include "core/os/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <utility>
+
+#include "core/os/environment.hpp"
+#include "core/os/signals.hpp"
+
+namespace train {
+namespace {
+
+template <typename Call>
+std::size_t transfer(Call call, std::string_view action, const std::string& name) {
+  for (;;) {
+    if (const auto count = call(); count >= 0) return static_cast<std::size_t>(count);
+    if (errno != EINTR) {
+      const auto kind = errno == EPIPE ? ErrorKind::closed_pipe : ErrorKind::io;
+      throw errno_error(std::string(action) + name, kind);
+    }
+    throw_if_interrupted();
+  }
+}
+
+}  // namespace
+
+File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
+File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (is_open()) close(descriptor_);
+}
+
+File File::open(const std::string& path, ErrorKind failure) {
+  File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  if (!file.is_open()) throw errno_error("cannot read " + path, failure);
+  struct stat info{};
+  if (fstat(file.descriptor_, &info) == 0 && S_ISDIR(info.st_mode))
+    throw Error(failure, path + " is a folder, not a file");
+  return file;
+}
+
+File File::open_with(const std::string& path, int flags, unsigned mode) {
+  File file(::open(path.c_str(), flags | O_CLOEXEC, mode), path);
+  if (!file.is_open()) throw errno_error("cannot open " + path);
+  return file;
+}
+
+File File::temporary() {
+  const auto folder = environment_or("TMPDIR", "/tmp");
+  auto path = folder + "/train-XXXXXX";
+  File file(mkostemp(path.data(), O_CLOEXEC), "a temporary file in " + folder);
+  if (!file.is_open()) throw errno_error("cannot make " + file.name_);
+  unlink(path.c_str());
+  return file;
+}
+
+std::uint64_t File::size() const {
+  struct stat info{};
+  if (fstat(descriptor_, &info) != 0) throw errno_error("cannot read " + name_);
+  return static_cast<std::uint64_t>(info.st_size);
+}
+
+std::size_t File::read_some(char* buffer, std::size_t size) const {
+  return transfer([&] { return ::read(descriptor_, buffer, size); }, "cannot read ", name_);
+}
+
+std::string File::read_up_to(std::size_t limit) const {
+  std::string bytes;
+  std::array<char, 65536> buffer;
+  while (const auto count = read_some(buffer.data(), std::min(buffer.size(), limit - bytes.size()))) {
+    bytes.append(buffer.data(), count);
+  }
+  return bytes;
+}
+
+std::string File::read_at(std::uint64_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  std::size_t filled = 0;
+  const auto read_more = [&] {
+    return pread(descriptor_, bytes.data() + filled, size - filled, static_cast<off_t>(offset + filled));
+  };
+  while (const auto count = transfer(read_more, "cannot read ", name_)) filled += count;
+  bytes.resize(filled);
+  return bytes;
+}
+
+void File::write(std::string_view bytes) const {
+  const auto write_more = [&] { return ::write(descriptor_, bytes.data(), bytes.size()); };
+  while (!bytes.empty()) bytes.remove_prefix(transfer(write_more, "cannot write ", name_));
+}
+
+void File::write_at(std::uint64_t offset, std::string_view bytes) const {
+  const auto write_more = [&] { return pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)); };
+  while (!bytes.empty()) {
+    const auto count = transfer(write_more, "cannot write ", name_);
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+}
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw errno_error("cannot make a pipe");
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  reader = File(ends[0], "a pipe");
+  writer = File(ends[1], "a pipe");
+}
+
+std::string read_file(const std::string& path, ErrorKind failure) {
+  return File::open(path, failure).read_up_to(SIZE_MAX);
+}
+
+void write_file_atomically(const std::string& path, std::string_view bytes, unsigned mode) {
+  const auto draft = path + ".new-" + std::to_string(getpid());
+  try {
+    File::open_with(draft, O_WRONLY | O_CREAT | O_TRUNC, mode).write(bytes);
+    if (std::rename(draft.c_str(), path.c_str()) != 0) throw errno_error("cannot write " + path);
+  } catch (const Error&) {
+    unlink(draft.c_str());
+    throw;
+  }
+}
+
+}  // namespace train

@@ -1,0 +1,92 @@
+#include "core/os/process.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "core/base/error.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/files.hpp"
+#include "core/os/paths.hpp"
+#include "core/os/signals.hpp"
+
+namespace train {
+namespace {
+
+std::vector<char*> as_c_array(Strings& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (auto& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+int wait_for_exit(pid_t process) {
+  int status = 0;
+  while (waitpid(process, &status, 0) < 0 && errno == EINTR) throw_if_interrupted();
+  return exit_code_of(status);
+}
+
+}  // namespace
+
+std::optional<std::string> find_program(const std::string& name) {
+  const auto folders = contains(name, "/") ? Strings{""} : split(environment_or("PATH", "/usr/bin:/bin"), ":");
+  for (const auto& folder : folders) {
+    auto path = join_path(folder, name);
+    if (is_regular_file(path) && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+pid_t start_process(const ProcessOptions& options) {
+  const auto program = find_program(options.command.at(0));
+  if (!program) throw Error(ErrorKind::io, "cannot find the program " + options.command[0]);
+  auto words = options.command;
+  Strings variables;
+  for (const auto& [name, value] : options.environment) variables.push_back(join({name, value}, "="));
+  const auto argv = as_c_array(words);
+  const auto envp = as_c_array(variables);
+  const auto nothing = File::open("/dev/null");
+  const auto complaint = "train: cannot start " + *program + "\n";
+
+  const pid_t child = fork();
+  if (child < 0) throw errno_error("cannot start " + *program);
+  if (child > 0) return child;
+  restore_default_signals();
+  dup2(options.input < 0 ? nothing.descriptor() : options.input, STDIN_FILENO);
+  dup2(options.output, STDOUT_FILENO);
+  dup2(options.errors, STDERR_FILENO);
+  if (options.prepare) options.prepare();
+  execve(program->c_str(), argv.data(), envp.data());
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, complaint.data(), complaint.size());
+  _exit(126);
+}
+
+int exit_code_of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+ProcessResult run_process(const Strings& command, const StringMap& extra_environment, bool pass_input) {
+  constexpr std::size_t kMaxOutput = std::size_t{4} << 20U;
+  auto variables = extra_environment;
+  variables.merge(whole_environment());
+  Pipe pipe;
+  const pid_t child = start_process({.command = command,
+                                     .environment = variables,
+                                     .input = pass_input ? STDIN_FILENO : -1,
+                                     .output = pipe.writer.descriptor()});
+  pipe.writer = File();
+  try {
+    auto output = pipe.reader.read_up_to(kMaxOutput);
+    pipe.reader = File();
+    return {wait_for_exit(child), std::move(output)};
+  } catch (const Error&) {
+    kill(child, SIGTERM);
+    throw;
+  }
+}
+
+}  // namespace train

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "core/backend/job_service.hpp"
+#include "core/base/error.hpp"
+#include "core/base/reporter.hpp"
+
+namespace train {
+
+struct FollowOptions {
+  std::optional<Seconds> timeout;
+  // How long a job may wait for something that will not come, before it is stopped. Nothing: never stop it.
+  std::optional<Seconds> stuck_timeout;
+  // The same for any other wait before the start.
+  std::optional<Seconds> queue_timeout;
+  bool can_cancel = true;
+  // Null for no logs.
+  LogSink* sink = nullptr;
+  LogQuery query;
+};
+
+// Reports the job's progress until it has ended. Rides out a service that is away for a few minutes.
+JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Reporter& reporter);
+
+// Waits in silence until the job has ended or is gone.
+void await_end(JobService& service, const JobStatus& job, std::optional<Seconds> timeout = {});
+
+// Throws for a job that failed or was cancelled. With `show_lines`, first reports the failed replica's last lines.
+void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter);
+
+// Reports the last lines of the replica that failed first, as far as they can still be read.
+void report_last_lines(JobService& service, const JobStatus& job, Reporter& reporter);
+
+}  // namespace train
