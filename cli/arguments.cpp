@@ -84,13 +84,13 @@ Use read_use(const Spelling& flag, const Field& field) {
   const auto& value = field.value();
   const bool bare = value.is_null() || (value.is_true() && setting.shape == Shape::optional_text);
   if (bare && (setting.shape == Shape::toggle || setting.shape == Shape::optional_text))
-    return bare_use(flag, field.place());
-  if (setting.shape == Shape::toggle) return bare_use({&setting, flag.negated == field.boolean()}, field.place());
+    return bare_use(flag, field.location());
+  if (setting.shape == Shape::toggle) return bare_use({&setting, flag.negated == field.boolean()}, field.location());
   if (setting.shape == Shape::list || setting.shape == Shape::record) {
-    if (value.is_list()) return {&setting, field.texts(), field.place()};
-    if (value.is_map()) return {&setting, assignments(field), field.place()};
+    if (value.is_list()) return {&setting, field.texts(), field.location()};
+    if (value.is_map()) return {&setting, assignments(field), field.location()};
   }
-  return make_use(setting, field.text(), field.place());
+  return make_use(setting, field.text(), field.location());
 }
 
 void add_use(Uses& uses, Use use, int depth = 0) {
@@ -177,14 +177,15 @@ Uses read_uses(const Field& entry) {
     refuse_long_dash(entry.key());
     flag = find_setting(entry.key().substr(entry.key().starts_with("--") ? 2 : 0), "see `train submit --help`");
   } catch (const Error& error) {
-    throw error.at(entry.place());
+    throw error.at(entry.location());
   }
   const auto& setting = *flag.setting;
   if (!setting.repeats || setting.shape == Shape::list) return {read_use(flag, entry)};
   Uses uses;
   for (const auto& item : entry.items()) {
     if (setting.shape == Shape::text && item.value().is_map()) {
-      for (auto& assignment : assignments(item)) uses.push_back(make_use(setting, std::move(assignment), item.place()));
+      for (auto& assignment : assignments(item))
+        uses.push_back(make_use(setting, std::move(assignment), item.location()));
     } else {
       uses.push_back(read_use(flag, item));
     }

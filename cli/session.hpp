@@ -16,7 +16,7 @@ class Session {
 
   [[nodiscard]] const Backend& backend() const { return backend_; }
   [[nodiscard]] bool supports(Feature feature) const;
-  Settings& settings() { return settings_; }
+  SettingValues& settings() { return settings_; }
   // The flags that belong to other backends.
   [[nodiscard]] const Strings& foreign_flags() const { return foreign_flags_; }
   Stores& stores() { return storage_.stores(); }
@@ -33,7 +33,7 @@ class Session {
  private:
   const Call& call_;
   const Backend& backend_;
-  Settings settings_;
+  SettingValues settings_;
   Strings foreign_flags_;
   StorageSession storage_;
   std::unique_ptr<JobService> service_;

@@ -14,8 +14,8 @@ class AzureMlBackend : public Backend {
         .name = "azure-ml",
         .summary = "a command job on Azure Machine Learning",
         .checked_against = "Microsoft's schema, and a stand-in",
-        .settings = {&arm::kSubscription, &arm::kResourceGroup, &arm::kWorkspace, &arm::kExperiment, &arm::kCluster,
-                     &arm::kEndpoint, &kVmSize, &azure_ml::kDatastore, &kCopyStorageKey},
+        .settings = {&azure::kSubscription, &azure::kResourceGroup, &azure::kWorkspace, &azure::kExperiment,
+                     &azure::kCluster, &azure::kEndpoint, &kVmSize, &azure_ml::kDatastore, &kCopyStorageKey},
         .capabilities = {{entrypoint,
                           {Support::refused,
                            "Azure ML replaces an image's entrypoint; name the program with --command"}},
@@ -34,15 +34,15 @@ class AzureMlBackend : public Backend {
                          {labels, {}},
                          {overlay, {}},
                          {cancel, {}}},
-        .data = arm::data_access()};
+        .data = azure::data_access()};
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
     return azure_ml::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return azure_ml::make_service(settings, stores);
   }
 };

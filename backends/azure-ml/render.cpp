@@ -19,7 +19,7 @@ std::string quote(std::string_view text) { return replace_all(shell_quote(text),
 
 class Renderer {
  public:
-  Renderer(const Job& job, const Settings& settings)
+  Renderer(const Job& job, const SettingValues& settings)
       : job_(job),
         settings_(settings),
         spec_(with_one_shape(job.spec, "azure-ml", plan_.notices)),
@@ -36,19 +36,19 @@ class Renderer {
             : 0;
     properties_ = Map{{"jobType", "Command"},
                       {"displayName", spec_.name},
-                      {"experimentName", arm::name_setting(settings_, arm::kExperiment, "", "train")}};
+                      {"experimentName", azure::name_setting(settings_, azure::kExperiment, "", "train")}};
     properties_.set_if("tags", spec_.labels);
     properties_.slot("properties")
-        .set(kMarksProperty, write_marks(job_, {{"processes", std::to_string(std::max(1, processes))}}));
+        .set(kMarksProperty, encode_metadata(job_, {{"processes", std::to_string(std::max(1, processes))}}));
     // Named by content, so that each is registered once.
     properties_.set("codeId",
                     asset("codes", std::string(launcher_script()) + (job_.archive ? job_.archive->digest : "")));
     properties_.set("environmentId", asset("environments", image));
-    plan_.lasting.emplace_back(
+    plan_.shared.emplace_back(
         Map{{"id", properties_["environmentId"]}, {"properties", Map{{"image", image}, {"osType", "Linux"}}}});
-    plan_.deferred.push_back(fmt::format("register {} and the image {}, unless they are there",
-                                         job_.archive ? format_size(job_.archive->size) + " of code" : "the launcher",
-                                         image));
+    plan_.submit_only_steps.push_back(
+        fmt::format("register {} and the image {}, unless they are there",
+                    job_.archive ? format_size(job_.archive->size) + " of code" : "the launcher", image));
     add_resources();
     add_command(processes);
     if (spec_.max_run_time)
@@ -68,8 +68,8 @@ class Renderer {
   void add_resources() {
     const auto& size = spec_.roles.at(role_).size;
     Value resources = Map{{"instanceCount", replica_count(spec_)}, {"shmSize", "16g"}};
-    if (settings_.has(arm::kCluster)) {
-      properties_.set("computeId", workspace_ + "/computes/" + arm::name_setting(settings_, arm::kCluster));
+    if (settings_.has(azure::kCluster)) {
+      properties_.set("computeId", workspace_ + "/computes/" + azure::name_setting(settings_, azure::kCluster));
       if (size != Size() || spec_.spot)
         plan_.notices.ignored("the cluster decides size and priority, so the job's size and --spot are ignored");
     } else if (spec_.spot) {
@@ -78,35 +78,35 @@ class Renderer {
     if (settings_.has(kVmSize)) {
       check_azure_size(settings_.get(kVmSize), size.accelerator, false, plan_.notices);
       resources.set("instanceType", settings_.get(kVmSize));
-    } else if (size != Size() && !settings_.has(arm::kCluster)) {
+    } else if (size != Size() && !settings_.has(azure::kCluster)) {
       resources.set("instanceType", choose_azure_size(size, false, plan_.notices).name);
     }
     properties_.set("resources", std::move(resources));
   }
 
   std::string datastore_for(const Uri& uri) {
-    auto known = arm::name_for_store(settings_, kDatastore, uri);
+    auto known = azure::name_for_store(settings_, kDatastore, uri);
     const bool keyless =
         known.empty() ? !settings_.is_on(kCopyStorageKey) : contains(settings_.all(kKeylessDatastore), known);
     // A serverless job has no identity of its own.
-    if (keyless && !settings_.has(arm::kCluster)) properties_.slot("identity").set("identityType", "UserIdentity");
+    if (keyless && !settings_.has(azure::kCluster)) properties_.slot("identity").set("identityType", "UserIdentity");
     if (!known.empty()) return known;
     const bool share = uri.kind == Uri::Kind::azure_files;
     auto name =
         fmt::format("train_{}_{}_{}", share ? "files" : "blob", uri.account, replace_all(uri.container, "-", "_"));
     const auto id = workspace_ + "/datastores/" + name;
-    if (!Value(plan_.lasting).find("id", id).is_null()) return name;
+    if (!Value(plan_.shared).find("id", id).is_null()) return name;
     Value credentials = Map{{"credentialsType", settings_.is_on(kCopyStorageKey) ? "AccountKey" : "None"}};
     if (settings_.is_on(kCopyStorageKey))
       credentials.set("secrets", Map{{"secretsType", "AccountKey"},
                                      {"key", placeholder(plan_, Plan::Lookup::Kind::azure_key, uri)}});
-    plan_.lasting.emplace_back(Map{{"id", id},
-                                   {"properties", Map{{"datastoreType", share ? "AzureFile" : "AzureBlob"},
-                                                      {"accountName", uri.account},
-                                                      {share ? "fileShareName" : "containerName", uri.container},
-                                                      {"endpoint", uri.suffix},
-                                                      {"credentials", credentials}}}});
-    plan_.deferred.push_back(
+    plan_.shared.emplace_back(Map{{"id", id},
+                                  {"properties", Map{{"datastoreType", share ? "AzureFile" : "AzureBlob"},
+                                                     {"accountName", uri.account},
+                                                     {share ? "fileShareName" : "containerName", uri.container},
+                                                     {"endpoint", uri.suffix},
+                                                     {"credentials", credentials}}}});
+    plan_.submit_only_steps.push_back(
         fmt::format("register {} as the datastore {}, unless the workspace has one for it", uri.root().text(), name));
     return name;
   }
@@ -152,8 +152,8 @@ class Renderer {
 
   void add_command(int processes) {
     auto mounts = spec_.mounts;
-    mount_packages(mounts, job_, arm::data_access().mountable);
-    const OneCommand line(quote, add_data(mounts));
+    mount_packages(mounts, job_, azure::data_access().mountable);
+    const CommandLineBuilder line(quote, add_data(mounts));
     line.report_mounts(mounts, plan_.notices);
     Strings start{"env"};
     for (const auto& [name, value] : role_variables(spec_, role_)) {
@@ -177,7 +177,7 @@ class Renderer {
   }
 
   const Job& job_;
-  const Settings& settings_;
+  const SettingValues& settings_;
   Plan plan_;
   JobSpec spec_;
   RoleKind role_;
@@ -187,11 +187,11 @@ class Renderer {
 
 }  // namespace
 
-std::string workspace_path(const Settings& settings) {
-  const auto provider = arm::provider_path(settings, "Microsoft.MachineLearningServices");
-  return provider + "/workspaces/" + arm::name_setting(settings, arm::kWorkspace, "workspace");
+std::string workspace_path(const SettingValues& settings) {
+  const auto provider = azure::provider_path(settings, "Microsoft.MachineLearningServices");
+  return provider + "/workspaces/" + azure::name_setting(settings, azure::kWorkspace, "workspace");
 }
 
-Plan render(const Job& job, const Settings& settings) { return Renderer(job, settings).render(); }
+Plan render(const Job& job, const SettingValues& settings) { return Renderer(job, settings).render(); }
 
 }  // namespace train::azure_ml

@@ -18,12 +18,12 @@ inline constexpr Setting kKeylessDatastore{.name = "keyless-datastore", .repeats
 // The job's property that holds train's marks.
 constexpr const char* kMarksProperty = "train";
 
-std::string workspace_path(const Settings& settings);
+std::string workspace_path(const SettingValues& settings);
 // The files of the job's code asset, beside its archive.
 constexpr const char* kLauncherFile = "launcher.sh";
 constexpr const char* kArchiveFile = "code.tar.gz";
 
 // The Plan's lasting objects are the environment and the datastores, each with its `id`.
-Plan render(const Job& job, const Settings& settings);
+Plan render(const Job& job, const SettingValues& settings);
 
 }  // namespace train::azure_ml

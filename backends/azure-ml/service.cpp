@@ -29,7 +29,7 @@ std::optional<JobStatus> status_of(const Value& resource) {
                                                     {"Completed", State::succeeded},
                                                     {"Failed", State::failed},
                                                     {"Canceled", State::cancelled}};
-  auto job = read_marks(marks_of(resource));
+  auto job = status_from_metadata(marks_of(resource));
   if (!job) return job;
   const auto& status = resource["properties"]["status"].text();
   if (kStates.contains(status)) job->state = kStates.at(status);
@@ -54,13 +54,13 @@ std::string replica_of_file(const std::string& name, const JobStatus& job, std::
 
 class Service : public JobService {
  public:
-  Service(const Settings& settings, Stores& stores)
+  Service(const SettingValues& settings, Stores& stores)
       : stores_(stores),
         arm_(settings, stores, "2026-05-01"),
         workspace_(workspace_path(settings)),
-        cluster_(settings.get(arm::kCluster)) {}
+        cluster_(settings.get(azure::kCluster)) {}
 
-  void discover(const Job& job, Settings& settings, Notices&) override {
+  void discover(const Job& job, SettingValues& settings, Notices&) override {
     require_workspace();
     if (job.spec.mounts.empty() && job.bundle.remote_files.empty()) return;
     arm_.list("GET", workspace_ + "/datastores", {}, [&](const Value& datastore) {
@@ -79,7 +79,7 @@ class Service : public JobService {
   }
 
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override {
-    for (const auto& object : plan.lasting) {
+    for (const auto& object : plan.shared) {
       const auto& facts = object["properties"];
       if (facts.has("fileShareName") && !facts["credentials"].has("secrets")) {
         throw Error(
@@ -110,9 +110,9 @@ class Service : public JobService {
     auto job = status_of(*resource);
     if (!job || job->name != name)
       throw Error(ErrorKind::rejected,
-                  fmt::format("the Azure ML job {} was not made by train", arm::resource_name(name)),
+                  fmt::format("the Azure ML job {} was not made by train", azure::resource_name(name)),
                   "choose another name");
-    processes_ = to_integer(mark_in(marks_of(*resource), "processes")).value_or(1);
+    processes_ = to_integer(metadata_value(marks_of(*resource), "processes")).value_or(1);
     if (job->state >= State::running) add_history(*job);
     blame_by_logs(*job, [&] { return open_logs(*job, {}); });
     return job;
@@ -128,9 +128,9 @@ class Service : public JobService {
   }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
-    return arm::read_log_files(arm_.http(), query, [this, job, processes = processes_] {
-      std::vector<arm::LogFile> own;
-      std::vector<arm::LogFile> system;
+    return azure::read_log_files(arm_.http(), query, [this, job, processes = processes_] {
+      std::vector<azure::LogFile> own;
+      std::vector<azure::LogFile> system;
       const auto run = history(job);
       for (const auto& [name, url] : run["logFiles"].members()) {
         if (name.starts_with("user_logs/std_log"))
@@ -151,20 +151,20 @@ class Service : public JobService {
     arm_.send("DELETE", path_of(job.name));
   }
 
-  std::vector<Finding> examine(const JobSpec& spec) override {
-    using enum Finding::Result;
-    auto findings = JobService::examine(spec);
+  std::vector<CheckResult> doctor(const JobSpec& spec) override {
+    using enum CheckResult::Result;
+    auto findings = JobService::doctor(spec);
     if (cluster_.empty()) return findings;
     const bool exists = arm_.get(workspace_ + "/computes/" + url_encode(cluster_)).has_value();
-    findings.push_back(exists ? Finding{ok, "cluster", cluster_}
-                              : Finding{failure, "cluster", cluster_ + " does not exist",
-                                        "name another, or leave --cluster out to run serverless"});
+    findings.push_back(exists ? CheckResult{ok, "cluster", cluster_}
+                              : CheckResult{failure, "cluster", cluster_ + " does not exist",
+                                            "name another, or leave --cluster out to run serverless"});
     return findings;
   }
 
  private:
   [[nodiscard]] std::string path_of(const std::string& name) const {
-    return workspace_ + "/jobs/" + arm::resource_name(name);
+    return workspace_ + "/jobs/" + azure::resource_name(name);
   }
 
   const Value& require_workspace() {
@@ -216,7 +216,7 @@ class Service : public JobService {
     }
     const auto response = arm_.http().send({.url = history_ + url_encode(job.native_id) + "/details"}, &arm_.login());
     if (!response.ok() && response.status != 404)
-      throw reply_error(response, "cannot read the job's run history", arm::describe_error(response.json()["error"]));
+      throw reply_error(response, "cannot read the job's run history", azure::describe_error(response.json()["error"]));
     return response.json();
   }
 
@@ -226,7 +226,7 @@ class Service : public JobService {
       job.start_time = parse_time(run["startTimeUtc"].text());
       job.end_time = parse_time(run["endTimeUtc"].text());
       if (job.state == State::failed)
-        job.reason = arm::describe_error(run["error"].has("error") ? run["error"]["error"] : run["error"]);
+        job.reason = azure::describe_error(run["error"].has("error") ? run["error"]["error"] : run["error"]);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::rejected) throw;
       arm_.http().reporter().debug(error.what());  // the state is known without it
@@ -234,7 +234,7 @@ class Service : public JobService {
   }
 
   Stores& stores_;
-  arm::Client arm_;
+  azure::Client arm_;
   std::string workspace_;
   std::string cluster_;
   std::optional<Value> workspace_facts_;
@@ -245,7 +245,7 @@ class Service : public JobService {
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores) {
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
   return std::make_unique<Service>(settings, stores);
 }
 

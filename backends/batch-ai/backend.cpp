@@ -15,9 +15,9 @@ class BatchAiBackend : public Backend {
         .name = "batch-ai",
         .summary = "Azure Batch AI (retired)",
         .checked_against = "Microsoft's schemas, and a stand-in that `az` can read",
-        .settings = {&arm::kSubscription, &arm::kResourceGroup, &arm::kWorkspace, &arm::kExperiment, &arm::kCluster,
-                     &arm::kEndpoint, &kRegion, &kApiVersion, &kClusterMount, &kCreateCluster, &kVmSize, &kMinNodes,
-                     &kMaxNodes, &kVmImage, &kAdminUser, &kSshKey},
+        .settings = {&azure::kSubscription, &azure::kResourceGroup, &azure::kWorkspace, &azure::kExperiment,
+                     &azure::kCluster, &azure::kEndpoint, &kRegion, &kApiVersion, &kClusterMount, &kCreateCluster,
+                     &kVmSize, &kMinNodes, &kMaxNodes, &kVmImage, &kAdminUser, &kSshKey},
         .capabilities = {{entrypoint,
                           {Support::refused,
                            "Batch AI replaces an image's entrypoint; name the program with --command"}},
@@ -36,15 +36,15 @@ class BatchAiBackend : public Backend {
                          {region, {}},
                          {run_time_limit, {}},
                          {cancel, {}}},
-        .data = arm::data_access()};
+        .data = azure::data_access()};
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
     return batch_ai::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return batch_ai::make_service(settings, stores);
   }
 };

@@ -12,7 +12,7 @@
 namespace train::batch_ai {
 namespace {
 
-Value scale_settings(int nodes, const Settings& settings) {
+Value scale_settings(int nodes, const SettingValues& settings) {
   const auto least = parse_integer(settings.get(kMinNodes, "0"), 0, kMaxReplicas);
   const auto most =
       parse_integer(settings.get(kMaxNodes, std::to_string(std::max<std::int64_t>(nodes, least))), 1, kMaxReplicas);
@@ -25,7 +25,7 @@ Value scale_settings(int nodes, const Settings& settings) {
                                {"initialNodeCount", std::max<std::int64_t>(least, nodes)}}}};
 }
 
-std::string public_key(const Settings& settings) {
+std::string public_key(const SettingValues& settings) {
   const auto path = settings.get(kSshKey, home_folder() + "/.ssh/id_rsa.pub");
   if (!path_exists(path))
     throw usage_error("a new cluster needs an SSH key, and there is no " + path,
@@ -47,7 +47,7 @@ void add_volume(Value& volumes, const Uri& uri, const std::string& folder, Plan&
                 {"relativeMountPath", folder}});
 }
 
-Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const Settings& settings, Notices& notices) {
+Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const SettingValues& settings, Notices& notices) {
   check_azure_size(settings.get(kVmSize), spec.roles.begin()->second.size.accelerator, true, notices);
   Value properties =
       Map{{"vmSize", settings.has(kVmSize) ? settings.get(kVmSize)

@@ -27,7 +27,7 @@ std::string encode_word(std::string_view text) {
 
 class Renderer {
  public:
-  Renderer(const Job& job, const Settings& settings)
+  Renderer(const Job& job, const SettingValues& settings)
       : job_(job),
         settings_(settings),
         spec_(with_one_shape(job.spec, "batch-ai", plan_.notices)),
@@ -42,7 +42,7 @@ class Renderer {
 
   Plan render() {
     const auto scripts = stage_scripts();
-    mount_packages(mounts_, job_, arm::data_access().mountable);
+    mount_packages(mounts_, job_, azure::data_access().mountable);
     const auto code = job_.archive ? ensure_mounted(mounts_, code_location(job_, ""), true) : "";
     StringMap places;
     const auto home = folder_of(home_);
@@ -52,7 +52,7 @@ class Renderer {
       if (mount.read_only && std::ranges::count(spec_.mounts, mount.path, &Mount::path) > 0)
         plan_.notices.ignored("backend batch-ai ignores read-only, so the job can write to " + mount.source);
     }
-    const OneCommand line(encode_word, places);
+    const CommandLineBuilder line(encode_word, places);
     line.report_mounts(spec_.mounts, plan_.notices);
     warn_of_foreign_buckets(job_, "Azure", plan_.notices);
 
@@ -72,7 +72,7 @@ class Renderer {
       properties_.slot("constraints").set("maxWallClockTime", fmt::format("PT{}S", spec_.max_run_time->count()));
     if (!has_workspaces(settings_)) {
       plan_.body.set("location", location(settings_));
-      properties_.set_if("experimentName", settings_.get(arm::kExperiment));
+      properties_.set_if("experimentName", settings_.get(azure::kExperiment));
     }
     plan_.body.set("properties", std::move(properties_));
     if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
@@ -87,7 +87,7 @@ class Renderer {
     plan_.uploads.push_back(
         {folder.child("start.py"), nullptr, std::string(kStartScript), settings_.is_on(kCreateCluster)});
     plan_.uploads.push_back({folder.child("launcher.sh"), nullptr, std::string(launcher_script())});
-    plan_.deferred.push_back("upload the launcher to " + folder.text());
+    plan_.submit_only_steps.push_back("upload the launcher to " + folder.text());
     if (job_.archive) upload_code_to(plan_, job_, code_location(job_, ""));
     return folder;
   }
@@ -98,7 +98,7 @@ class Renderer {
     if (root.empty()) {
       const auto* service = uri.kind == Uri::Kind::azure_files ? "files" : "blob";
       const auto own = roots_.size() == 1 ? "afs" : join({service, uri.account, uri.container}, "-");
-      auto folder = arm::name_for_store(settings_, kClusterMount, uri);
+      auto folder = azure::name_for_store(settings_, kClusterMount, uri);
       const bool assumed = !has_workspaces(settings_) && !settings_.has(kClusterExists);
       if (folder.empty() && (makes_cluster(settings_) || assumed)) folder = own;
       if (folder.empty() && !has_workspaces(settings_)) {
@@ -112,9 +112,9 @@ class Renderer {
     return uri.path.empty() ? root : root + "/" + uri.path;
   }
 
-  void add_commands(const OneCommand& line, const std::string& code) {
+  void add_commands(const CommandLineBuilder& line, const std::string& code) {
     auto& variables = properties_.slot("environmentVariables");
-    variables.push(Map{{"name", kMarksVariable}, {"value", write_marks(job_, {{"home", home_.text()}})}});
+    variables.push(Map{{"name", kMarksVariable}, {"value", encode_metadata(job_, {{"home", home_.text()}})}});
     Strings assignments;
     for (const auto& [name, value] : role_variables(spec_, role_)) {
       line.is_plain(value) ? variables.push(Map{{"name", name}, {"value", value}})
@@ -173,8 +173,8 @@ class Renderer {
   void add_cluster(int nodes) {
     if (makes_cluster(settings_)) {
       const auto& cluster =
-          plan_.lasting.emplace_back(cluster_body(spec_, nodes, cluster_volumes_, settings_, plan_.notices));
-      plan_.deferred.push_back("create the cluster, if it is missing, as " + to_json(cluster));
+          plan_.shared.emplace_back(cluster_body(spec_, nodes, cluster_volumes_, settings_, plan_.notices));
+      plan_.submit_only_steps.push_back("create the cluster, if it is missing, as " + to_json(cluster));
       return;
     }
     Strings unused;
@@ -191,7 +191,7 @@ class Renderer {
   }
 
   const Job& job_;
-  const Settings& settings_;
+  const SettingValues& settings_;
   Plan plan_;
   JobSpec spec_;
   RoleKind role_;
@@ -208,6 +208,6 @@ class Renderer {
 
 }  // namespace
 
-Plan render(const Job& job, const Settings& settings) { return Renderer(job, settings).render(); }
+Plan render(const Job& job, const SettingValues& settings) { return Renderer(job, settings).render(); }
 
 }  // namespace train::batch_ai

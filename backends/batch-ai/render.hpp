@@ -10,10 +10,10 @@ namespace train::batch_ai {
 constexpr const char* kMarksVariable = "TRAIN_MARKS";
 
 // A cluster to be made is the Plan's one lasting object.
-Plan render(const Job& job, const Settings& settings);
+Plan render(const Job& job, const SettingValues& settings);
 
 // Adds the container or share of `uri` to a mountVolumes object.
 void add_volume(Value& volumes, const Uri& uri, const std::string& folder, Plan& plan);
-Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const Settings& settings, Notices& notices);
+Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const SettingValues& settings, Notices& notices);
 
 }  // namespace train::batch_ai

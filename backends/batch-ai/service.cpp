@@ -25,7 +25,7 @@ std::optional<JobStatus> status_of(const Value& resource) {
                                                     {"terminating", State::cancelling},
                                                     {"succeeded", State::succeeded},
                                                     {"failed", State::failed}};
-  auto job = read_marks(marks_of(resource));
+  auto job = status_from_metadata(marks_of(resource));
   if (!job) return job;
   const auto& properties = resource["properties"];
   const auto& run = properties["executionInfo"];
@@ -39,7 +39,7 @@ std::optional<JobStatus> status_of(const Value& resource) {
   job->start_time = parse_time(run["startTime"].text());
   job->end_time = parse_time(run["endTime"].text());
   Strings errors;
-  for (const auto& error : run["errors"].items()) errors.push_back(arm::describe_error(error));
+  for (const auto& error : run["errors"].items()) errors.push_back(azure::describe_error(error));
   if (job->state == State::failed)
     job->reason =
         errors.empty() && run.has("exitCode") ? "it exited with code " + run["exitCode"].text() : join(errors, "; ");
@@ -60,16 +60,16 @@ std::string replica_of_file(const std::string& name, const JobStatus& job) {
 
 class Service : public JobService {
  public:
-  Service(const Settings& settings, Stores& stores)
+  Service(const SettingValues& settings, Stores& stores)
       : settings_(settings),
         stores_(stores),
         arm_(settings, stores, settings.get(kApiVersion, "2018-05-01")),
         jobs_(jobs_parent_path(settings) + "/jobs") {}
 
-  void discover(const Job&, Settings& settings, Notices&) override {
+  void discover(const Job&, SettingValues& settings, Notices&) override {
     const auto cluster = arm_.get(cluster_path(settings));
     if (!cluster && !settings.is_on(kCreateCluster)) {
-      throw Error(ErrorKind::rejected, "there is no cluster " + settings.get(arm::kCluster),
+      throw Error(ErrorKind::rejected, "there is no cluster " + settings.get(azure::kCluster),
                   "name another, or give --create-cluster");
     }
     if (cluster) {
@@ -93,10 +93,10 @@ class Service : public JobService {
       arm_.create(path, body);
     };
     if (has_workspaces(settings_)) {
-      if (!plan.lasting.empty()) make_if_missing(scope_path(settings_), Map{{"location", location(settings_)}});
+      if (!plan.shared.empty()) make_if_missing(scope_path(settings_), Map{{"location", location(settings_)}});
       make_if_missing(jobs_parent_path(settings_), {});
     }
-    for (const auto& cluster : plan.lasting) make_if_missing(cluster_path(settings_), cluster);
+    for (const auto& cluster : plan.shared) make_if_missing(cluster_path(settings_), cluster);
     if (!arm_.create(path_of(job.spec.name), plan.body)) return std::nullopt;
     auto created = status(job.spec.name);
     return created && created->identity.digest == job.identity.digest ? created : std::nullopt;
@@ -107,7 +107,7 @@ class Service : public JobService {
     auto job = resource ? read(*resource) : std::nullopt;
     if (resource && (!job || job->name != name))
       throw Error(ErrorKind::rejected,
-                  fmt::format("the Batch AI job {} was not made by train", arm::resource_name(name)),
+                  fmt::format("the Batch AI job {} was not made by train", azure::resource_name(name)),
                   "choose another name");
     if (!job) return job;
     // The service never gives their values back, and a log may show them.
@@ -126,8 +126,8 @@ class Service : public JobService {
   }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
-    return arm::read_log_files(arm_.http(), query, [this, job] {
-      std::vector<arm::LogFile> files;
+    return azure::read_log_files(arm_.http(), query, [this, job] {
+      std::vector<azure::LogFile> files;
       const StringMap options{
           {"outputdirectoryid", "stdouterr"}, {"linkexpiryinminutes", "60"}, {"maxresults", "1000"}};
       arm_.list("POST", path_of(job.name) + "/listOutputFiles", options, [&](const Value& file) {
@@ -135,7 +135,7 @@ class Service : public JobService {
         if (name.starts_with("std") && file.has("downloadUrl"))
           files.push_back({name, replica_of_file(name, job), file["downloadUrl"].text()});
       });
-      std::ranges::stable_partition(files, [](const arm::LogFile& file) { return file.replica == "setup"; });
+      std::ranges::stable_partition(files, [](const azure::LogFile& file) { return file.replica == "setup"; });
       return files;
     });
   }
@@ -160,20 +160,20 @@ class Service : public JobService {
       arm_.send("DELETE", path_of(job.name));
   }
 
-  std::vector<Finding> examine(const JobSpec& spec) override {
-    using enum Finding::Result;
-    auto findings = JobService::examine(spec);
-    const auto name = settings_.get(arm::kCluster);
+  std::vector<CheckResult> doctor(const JobSpec& spec) override {
+    using enum CheckResult::Result;
+    auto findings = JobService::doctor(spec);
+    const auto name = settings_.get(azure::kCluster);
     const auto cluster = arm_.get(cluster_path(settings_));
     findings.push_back(
-        cluster ? Finding{ok, "cluster", fmt::format("{}, of {}", name, (*cluster)["properties"]["vmSize"].text())}
-                : Finding{settings_.is_on(kCreateCluster) ? ok : failure, "cluster", name + " does not exist yet",
-                          "submit with --create-cluster"});
+        cluster ? CheckResult{ok, "cluster", fmt::format("{}, of {}", name, (*cluster)["properties"]["vmSize"].text())}
+                : CheckResult{settings_.is_on(kCreateCluster) ? ok : failure, "cluster", name + " does not exist yet",
+                              "submit with --create-cluster"});
     return findings;
   }
 
  private:
-  static void note_mount(const std::string& location, const Value& volume, Settings& settings) {
+  static void note_mount(const std::string& location, const Value& volume, SettingValues& settings) {
     const auto uri = try_parse_uri(location);
     if (uri && uri->is_azure() && uri->path.empty())
       settings.put(kClusterMount, location + "=" + volume["relativeMountPath"].text());
@@ -181,11 +181,11 @@ class Service : public JobService {
 
   static Uri stop_note(const Value& resource) {
     const auto instance = resource["id"].text() + resource["properties"]["creationTime"].text();
-    return parse_uri(mark_in(marks_of(resource), "home"))
+    return parse_uri(metadata_value(marks_of(resource), "home"))
         .child("packages/stopped-" + sha256_hex(lower(instance)).substr(0, 16));
   }
 
-  [[nodiscard]] std::string path_of(const std::string& name) const { return jobs_ + "/" + arm::resource_name(name); }
+  [[nodiscard]] std::string path_of(const std::string& name) const { return jobs_ + "/" + azure::resource_name(name); }
 
   std::optional<std::string> why_stopped(const Value& resource) {
     const auto note = stop_note(resource);
@@ -212,16 +212,16 @@ class Service : public JobService {
     return job;
   }
 
-  Settings settings_;
+  SettingValues settings_;
   Stores& stores_;
-  arm::Client arm_;
+  azure::Client arm_;
   std::string jobs_;
   bool storage_answers_ = true;
 };
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores) {
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
   return std::make_unique<Service>(settings, stores);
 }
 

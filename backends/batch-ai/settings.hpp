@@ -30,16 +30,16 @@ inline constexpr Setting kSshKey{.name = "ssh-key",
 // Not a flag: discovery sets it when the cluster is there.
 inline constexpr Setting kClusterExists{"cluster-exists"};
 
-inline bool has_workspaces(const Settings& settings) { return settings.get(kApiVersion, "2018") >= "2018"; }
-inline bool makes_cluster(const Settings& settings) {
+inline bool has_workspaces(const SettingValues& settings) { return settings.get(kApiVersion, "2018") >= "2018"; }
+inline bool makes_cluster(const SettingValues& settings) {
   return settings.is_on(kCreateCluster) && !settings.has(kClusterExists);
 }
 
 // The workspace, or what stands in its place in the older API.
-std::string scope_path(const Settings& settings);
-std::string cluster_path(const Settings& settings);
+std::string scope_path(const SettingValues& settings);
+std::string cluster_path(const SettingValues& settings);
 // The experiment, or the same.
-std::string jobs_parent_path(const Settings& settings);
-std::string location(const Settings& settings);
+std::string jobs_parent_path(const SettingValues& settings);
+std::string location(const SettingValues& settings);
 
 }  // namespace train::batch_ai

@@ -39,7 +39,7 @@ JobSpec with_one_shape(JobSpec spec, std::string_view backend, Notices& notices)
   return spec;
 }
 
-std::string OneCommand::word(const std::string& text) const {
+std::string CommandLineBuilder::word(const std::string& text) const {
   Strings paths;
   for (const auto& [path, expression] : places_) paths.push_back(path);
   auto result = text.empty() ? quote_(text) : "";
@@ -49,17 +49,17 @@ std::string OneCommand::word(const std::string& text) const {
   return result;
 }
 
-std::string OneCommand::words(const Strings& texts) const {
+std::string CommandLineBuilder::words(const Strings& texts) const {
   Strings quoted;
   for (const auto& text : texts) quoted.push_back(word(text));
   return join(quoted, " ");
 }
 
-bool OneCommand::is_plain(const std::string& value) const {
+bool CommandLineBuilder::is_plain(const std::string& value) const {
   return !value.empty() && !contains(value, "$") && word(value) == quote_(value);
 }
 
-std::string OneCommand::options(const Job& job, const JobSpec& spec, const std::vector<Mount>& mounts) const {
+std::string CommandLineBuilder::options(const Job& job, const JobSpec& spec, const std::vector<Mount>& mounts) const {
   auto plain = launcher_options(spec, job.bundle, spec.roles.begin()->first, default_python(spec));
   append(plain, {"--report", std::string(kExitReport)});
   if (job.archive) append(plain, {"--digest", job.archive->digest});
@@ -73,7 +73,7 @@ std::string OneCommand::options(const Job& job, const JobSpec& spec, const std::
   return text;
 }
 
-void OneCommand::report_mounts(const std::vector<Mount>& mounts, Notices& notices) const {
+void CommandLineBuilder::report_mounts(const std::vector<Mount>& mounts, Notices& notices) const {
   for (const auto& mount : mounts)
     notices.note(
         fmt::format("mount: {} at {}; {} is rewritten to that", mount.source, places_.at(mount.path), mount.path));

@@ -8,13 +8,13 @@ namespace train {
 // Gives every role the largest role's size, and says so. Throws for roles that differ in what they run.
 JobSpec with_one_shape(JobSpec spec, std::string_view backend, Notices& notices);
 
-class OneCommand {
+class CommandLineBuilder {
  public:
   // Quotes text for the service's shell.
   using Quote = std::string (*)(std::string_view text);
 
   // `places` has, for each mount's path, the service's own expression for it.
-  OneCommand(Quote quote, StringMap places) : quote_(quote), places_(std::move(places)) {}
+  CommandLineBuilder(Quote quote, StringMap places) : quote_(quote), places_(std::move(places)) {}
 
   // A word, with each mount's path in it replaced by its expression.
   [[nodiscard]] std::string word(const std::string& text) const;

@@ -27,7 +27,7 @@ struct ExitCodes : LogSink {
 
 }  // namespace
 
-std::string write_marks(const Job& job, StringMap more) {
+std::string encode_metadata(const Job& job, StringMap more) {
   more.insert({{"name", job.spec.name},
                {"digest", job.identity.digest},
                {"parts", job.identity.parts},
@@ -38,11 +38,11 @@ std::string write_marks(const Job& job, StringMap more) {
   return std::string(kStart) + join(pairs, "&");
 }
 
-std::string mark_in(std::string_view marks, const std::string& key) {
+std::string metadata_value(std::string_view marks, const std::string& key) {
   return marks.starts_with(kStart) ? lookup(decode_query(marks.substr(kStart.size())), key) : "";
 }
 
-std::optional<JobStatus> read_marks(std::string_view marks) {
+std::optional<JobStatus> status_from_metadata(std::string_view marks) {
   if (!marks.starts_with(kStart)) return std::nullopt;
   const auto fields = decode_query(marks.substr(kStart.size()));
   JobStatus status{.name = lookup(fields, "name"), .identity = {lookup(fields, "digest"), lookup(fields, "parts")}};
@@ -79,7 +79,7 @@ void blame_by_logs(JobStatus& status, const std::function<std::unique_ptr<LogRea
     status.reason = describe_failure(status);
 }
 
-std::optional<JobStatus> create_once(const Unnamed& service) {
+std::optional<JobStatus> create_once(const CreateCallbacks& service) {
   constexpr int kMostTries = 4;
   for (int tries = 1;; ++tries) {
     std::string instance;

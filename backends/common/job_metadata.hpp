@@ -10,10 +10,10 @@
 namespace train {
 
 // What train must know of a job later, as one line for a free-text field. Jobs store it, so it starts with a version.
-std::string write_marks(const Job& job, StringMap more = {});
+std::string encode_metadata(const Job& job, StringMap more = {});
 // Nothing for a job that is not train's.
-std::optional<JobStatus> read_marks(std::string_view marks);
-std::string mark_in(std::string_view marks, const std::string& key);
+std::optional<JobStatus> status_from_metadata(std::string_view marks);
+std::string metadata_value(std::string_view marks, const std::string& key);
 
 // Gives the replicas the states that follow from the job's.
 void settle_replicas(JobStatus& status);
@@ -23,7 +23,7 @@ constexpr std::string_view kExitReport = "exited with code";
 void blame_by_logs(JobStatus& status, const std::function<std::unique_ptr<LogReader>()>& open_logs);
 
 // A service that gives every create a new job, whatever its name.
-struct Unnamed {
+struct CreateCallbacks {
   // Creates the job, and returns its instance. Must not retry by itself.
   std::function<std::string()> send;
   // Our jobs of the name in question, oldest first. The oldest holds the name.
@@ -31,6 +31,6 @@ struct Unnamed {
   std::function<void(const JobStatus&)> discard;
 };
 // Looks for the job before any retry, and gives way to an earlier one. Nothing if that holds the name.
-std::optional<JobStatus> create_once(const Unnamed& service);
+std::optional<JobStatus> create_once(const CreateCallbacks& service);
 
 }  // namespace train

@@ -56,7 +56,7 @@ void fill_in(Plan& plan, Stores& stores, bool with_links) {
     for (auto& secret : plan.secrets) replace_text(secret, text_of(lookup), value);
     if (plan.form == Plan::Form::kubernetes_objects) continue;
     replace_text(plan.body, text_of(lookup), value);
-    for (auto& object : plan.lasting) replace_text(object, text_of(lookup), value);
+    for (auto& object : plan.shared) replace_text(object, text_of(lookup), value);
   }
 }
 
@@ -71,7 +71,7 @@ Uri code_location(const Job& job, const std::string& why) {
 
 void upload_code_to(Plan& plan, const Job& job, const Uri& uri) {
   plan.uploads.push_back({uri, job.archive.value().file});
-  plan.deferred.push_back(
+  plan.submit_only_steps.push_back(
       fmt::format("upload {} of code to {}, unless it is there", format_size(job.archive->size), uri.text()));
 }
 

@@ -40,11 +40,11 @@ class FfdlBackend : public Backend {
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
     return ffdl::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return ffdl::make_service(settings, stores.http());
   }
 };

@@ -56,7 +56,7 @@ Buckets buckets_of(const Job& job, const std::vector<Mount>& mounts) {
   return buckets;
 }
 
-Value data_store(const Buckets& buckets, const JobSpec& spec, const Settings& settings, Plan& plan) {
+Value data_store(const Buckets& buckets, const JobSpec& spec, const SettingValues& settings, Plan& plan) {
   const Uri bucket{.kind = Uri::Kind::s3, .container = buckets.data};
   Value connection = Map{
       {"auth_url",
@@ -113,7 +113,7 @@ std::string deciding_ranks(const JobSpec& spec) {
 
 }  // namespace
 
-Plan render(const Job& job, const Settings& settings) {
+Plan render(const Job& job, const SettingValues& settings) {
   Plan plan{.form = Plan::Form::yaml};
   const auto spec = with_one_shape(job.spec, "ffdl", plan.notices);
   const auto role = spec.roles.begin()->first;
@@ -136,7 +136,7 @@ Plan render(const Job& job, const Settings& settings) {
     places[mount.path] = (uri.container == buckets.results ? R"("$RESULT_BUCKET_DIR")" : R"("$DATA_DIR")") +
                          (uri.path.empty() ? "" : quote_for_bash("/" + uri.path));
   }
-  const OneCommand line(quote_for_bash, places);
+  const CommandLineBuilder line(quote_for_bash, places);
   line.report_mounts(mounts, plan.notices);
   warn_of_foreign_buckets(job, "FfDL", plan.notices);
   for (const auto& bucket : job.unmounted) {
@@ -164,14 +164,16 @@ Plan render(const Job& job, const Settings& settings) {
     plan.notices.warn("the command holds a signed URL, and FfDL prints it to the job's log");
   framework.set("command", command);
 
-  plan.body = Map{
-      {"name", spec.name}, {"description", write_marks(job)}, {"version", "1.0"}, {"learners", replica_count(spec)}};
+  plan.body = Map{{"name", spec.name},
+                  {"description", encode_metadata(job)},
+                  {"version", "1.0"},
+                  {"learners", replica_count(spec)}};
   set_size(plan.body, spec.roles.at(role).size, plan.notices);
   plan.body.slot("data_stores").push(data_store(buckets, spec, settings, plan));
   plan.body.set("framework", std::move(framework));
   if (!spec.overlay.empty()) merge_into(plan.body, spec.overlay);
-  plan.deferred.push_back(fmt::format("send a zip of the launcher{}",
-                                      fits_in_zip(job) ? " and " + count_of(job.bundle.files.size(), "file") : ""));
+  plan.submit_only_steps.push_back(fmt::format(
+      "send a zip of the launcher{}", fits_in_zip(job) ? " and " + count_of(job.bundle.files.size(), "file") : ""));
   return plan;
 }
 

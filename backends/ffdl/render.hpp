@@ -17,7 +17,7 @@ inline constexpr Setting kStorageEndpoint{
     .help = "The S3 endpoint as FfDL's pods reach it (default: $AWS_ENDPOINT_URL)",
     .trust = Setting::Trust::user_only};
 
-Plan render(const Job& job, const Settings& settings);
+Plan render(const Job& job, const SettingValues& settings);
 std::string model_zip(const Job& job);
 
 }  // namespace train::ffdl

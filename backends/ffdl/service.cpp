@@ -18,7 +18,7 @@ namespace {
 
 class Client {
  public:
-  Client(const Settings& settings, HttpClient& http) : http_(http) {
+  Client(const SettingValues& settings, HttpClient& http) : http_(http) {
     const auto address = with_scheme(settings.require(kUrl, environment_or("DLAAS_URL")), "http");
     const auto url = parse_url(address);
     base_ = url.origin() + trim_trailing(url.path, '/');
@@ -74,7 +74,7 @@ std::optional<JobStatus> status_of(const Value& model) {
                                  {"C103", "the storage keys are wrong"}, {"C104", "the size is not allowed"},
                                  {"C201", "a learner exited with code"}, {"S100", "the cluster has no room"},
                                  {"S103", "the image cannot be pulled"}};
-  auto job = read_marks(model["description"].text());
+  auto job = status_from_metadata(model["description"].text());
   if (!job) return job;
   const auto& status = model["training"]["training_status"];
   job->native_id = job->instance = model["model_id"].text();
@@ -132,7 +132,7 @@ class LineReader : public LogReader {
 
 class Service : public JobService {
  public:
-  Service(const Settings& settings, HttpClient& http) : client_(settings, http) {}
+  Service(const SettingValues& settings, HttpClient& http) : client_(settings, http) {}
 
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override {
     const auto boundary = random_hex(32);
@@ -197,7 +197,7 @@ class Service : public JobService {
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const Settings& settings, HttpClient& http) {
+std::unique_ptr<JobService> make_service(const SettingValues& settings, HttpClient& http) {
   return std::make_unique<Service>(settings, http);
 }
 

@@ -5,6 +5,6 @@
 
 namespace train::ffdl {
 
-std::unique_ptr<JobService> make_service(const Settings& settings, HttpClient& http);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, HttpClient& http);
 
 }  // namespace train::ffdl

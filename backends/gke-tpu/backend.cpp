@@ -10,9 +10,9 @@ namespace {
 
 class TpuService : public k8s::Service {
  public:
-  TpuService(const Settings& settings, HttpClient& http) : Service(settings, http, {&k8s::kJob, &k8s::kJobSet}) {}
+  TpuService(const SettingValues& settings, HttpClient& http) : Service(settings, http, {&k8s::kJob, &k8s::kJobSet}) {}
 
-  void discover(const Job& job, Settings& settings, Notices& notices) override {
+  void discover(const Job& job, SettingValues& settings, Notices& notices) override {
     if (!settings.has(k8s::kCloud)) settings.put(k8s::kCloud, "gke");
     Notices reported_by_render;
     Service::discover(gke_tpu::adapt(job, settings, reported_by_render), settings, notices);
@@ -36,11 +36,11 @@ class GkeTpuBackend : public Backend {
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
     return gke_tpu::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return std::make_unique<TpuService>(settings, stores.http());
   }
 };

@@ -20,7 +20,7 @@ const std::string& tensorflow_version(const JobSpec& spec) {
 }
 
 // v2 has no other form, but only a job that names its TensorFlow is written for this one.
-bool uses_node(const JobSpec& spec, const Settings& settings) {
+bool uses_node(const JobSpec& spec, const SettingValues& settings) {
   if (!spec.tpu) return false;
   return settings.has(kApi) ? settings.get(kApi) == "node"
                             : resolve_tpu(*spec.tpu).node_label.empty() && !tensorflow_version(spec).empty();
@@ -34,7 +34,7 @@ void check_node(const JobSpec& spec, const TpuSlice& slice) {
     throw usage_error("a TPU Node needs the version of the image's TensorFlow", "give --tpu-tf-version, such as 1.15");
 }
 
-void check_slices(const JobSpec& spec, const TpuSlice& slice, const Settings& settings) {
+void check_slices(const JobSpec& spec, const TpuSlice& slice, const SettingValues& settings) {
   if (slice.node_label.empty()) {
     throw usage_error(fmt::format("GKE has no nodes for {}", slice.type),
                       "choose a later type such as v5litepod-8, or give --tpu-api node and --tpu-tf-version");
@@ -49,11 +49,11 @@ void check_slices(const JobSpec& spec, const TpuSlice& slice, const Settings& se
   }
 }
 
-void choose_capacity(Value& pod_spec, const JobSpec& spec, const Settings& settings) {
+void choose_capacity(Value& pod_spec, const JobSpec& spec, const SettingValues& settings) {
   const auto select = [&](const std::string& key, const std::string& value) {
     k8s::select_nodes(pod_spec, "cloud.google.com/" + key, value);
   };
-  const bool flex_start = spec.google["flexStart"].is_true();
+  const bool flex_start = spec.provider_settings["flexStart"].is_true();
   if (static_cast<int>(spec.spot) + static_cast<int>(flex_start) + static_cast<int>(settings.has(kReservation)) > 1) {
     throw usage_error("--spot, --flex-start and --reservation are different kinds of capacity", "keep one of them");
   }
@@ -113,7 +113,7 @@ void adapt_to_slices(JobSpec& spec, const TpuSlice& slice, Notices& notices) {
 
 }  // namespace
 
-Job adapt(Job job, const Settings& settings, Notices& notices) {
+Job adapt(Job job, const SettingValues& settings, Notices& notices) {
   auto& spec = job.spec;
   if (!spec.tpu) return job;
   const auto slice = resolve_tpu(*spec.tpu);
@@ -132,7 +132,7 @@ Job adapt(Job job, const Settings& settings, Notices& notices) {
   return job;
 }
 
-Plan render(const Job& job, const Settings& settings) {
+Plan render(const Job& job, const SettingValues& settings) {
   const auto& spec = job.spec;
   if (settings.get(k8s::kCloud, "gke") != "gke")
     throw usage_error("backend gke-tpu is for GKE, not --cloud " + settings.get(k8s::kCloud));

@@ -16,7 +16,7 @@ inline constexpr auto kPlacementPolicy =
     identifying({"placement-policy", "NAME", "The workload policy, which tpu7x needs for several hosts"});
 
 // The job as it runs in the chosen form: its replicas and sizes differ between the two.
-Job adapt(Job job, const Settings& settings, Notices& notices);
-Plan render(const Job& job, const Settings& settings);
+Job adapt(Job job, const SettingValues& settings, Notices& notices);
+Plan render(const Job& job, const SettingValues& settings);
 
 }  // namespace train::gke_tpu

@@ -14,11 +14,11 @@ using namespace kubeflow;
 
 class KubeflowService : public k8s::Service {
  public:
-  KubeflowService(const Settings& settings, HttpClient& http)
+  KubeflowService(const SettingValues& settings, HttpClient& http)
       : Service(settings, http, {&k8s::kTfJob, &k8s::kPyTorchJob, &k8s::kTrainJob, &k8s::kJaxJob, &k8s::kXgboostJob}) {}
 
  protected:
-  void discover_workload(const Job& job, Settings& settings, Notices& notices) override {
+  void discover_workload(const Job& job, SettingValues& settings, Notices& notices) override {
     const auto& v1_kind = operator_kind(job.spec.framework);
     const auto asked = settings.get(kApi);
     if (asked != "v2" && api().serves(v1_kind)) {
@@ -42,7 +42,7 @@ class KubeflowService : public k8s::Service {
 
  private:
   // Nothing that every user may read tells the release, but a strict dry run refuses a field of a later one.
-  void find_release(const Job& job, Settings& settings) {
+  void find_release(const Job& job, SettingValues& settings) {
     const auto releases = split(kRelease.choices, "|");
     for (const auto& release : releases) {
       settings.put(kRelease, release);
@@ -78,11 +78,11 @@ class KubeflowBackend : public Backend {
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
     return settings.get(kApi) == "v2" ? render_train_job(job, settings) : render_operator_job(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return std::make_unique<KubeflowService>(settings, stores.http());
   }
 };

@@ -99,7 +99,7 @@ void note_differences(const JobSpec& spec, const k8s::Layout& layout, Notices& n
 
 const k8s::Kind& operator_kind(Framework framework) { return *form_of(framework).kind; }
 
-Plan render_operator_job(const Job& job, const Settings& settings) {
+Plan render_operator_job(const Job& job, const SettingValues& settings) {
   const auto& spec = job.spec;
   const auto form = form_of(spec.framework);
   const auto name = dns_name(spec.name);

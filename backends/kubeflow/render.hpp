@@ -24,7 +24,7 @@ inline constexpr auto kRuntime =
 
 // The Training Operator's kind for a framework.
 const k8s::Kind& operator_kind(Framework framework);
-Plan render_operator_job(const Job& job, const Settings& settings);
-Plan render_train_job(const Job& job, const Settings& settings);
+Plan render_operator_job(const Job& job, const SettingValues& settings);
+Plan render_train_job(const Job& job, const SettingValues& settings);
 
 }  // namespace train::kubeflow

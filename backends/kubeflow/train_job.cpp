@@ -17,7 +17,7 @@ namespace {
 constexpr const char* kNode = "node";
 
 // The launcher sets every framework's variables, so PyTorch's runtime serves where a release has no other.
-Value runtime_reference(const JobSpec& spec, const Settings& settings, const std::string& release) {
+Value runtime_reference(const JobSpec& spec, const SettingValues& settings, const std::string& release) {
   const bool own_runtime =
       release >= "2.2" && (spec.framework == Framework::jax || spec.framework == Framework::xgboost);
   const auto name = settings.get(kRuntime, (own_runtime ? name_of(spec.framework) : "torch") + "-distributed");
@@ -115,7 +115,7 @@ void set_pod_patch(Value& body, Value pod, const std::string& release, Notices& 
   body.slot("runtimePatches").push(std::move(patch));
 }
 
-void note_differences(const JobSpec& spec, const Settings& settings, Notices& notices) {
+void note_differences(const JobSpec& spec, const SettingValues& settings, Notices& notices) {
   if (!settings.has(kRuntime)) {
     notices.warn(
         "a stock Trainer runtime restarts a failed replica up to six times before the TrainJob fails; "
@@ -135,7 +135,7 @@ void note_differences(const JobSpec& spec, const Settings& settings, Notices& no
 
 }  // namespace
 
-Plan render_train_job(const Job& job, const Settings& settings) {
+Plan render_train_job(const Job& job, const SettingValues& settings) {
   const auto& spec = job.spec;
   const auto release = settings.get(kRelease, split(kRelease.choices, "|")[0]);
   if (spec.roles.contains(RoleKind::ps) || !k8s::has_one_pod_shape(spec)) {

@@ -22,11 +22,11 @@ class KubernetesBackend : public Backend {
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
     return k8s::render_batch(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return std::make_unique<k8s::Service>(settings, stores.http(), std::vector{&k8s::kJob, &k8s::kJobSet});
   }
 };

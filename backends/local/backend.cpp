@@ -63,7 +63,7 @@ class LocalBackend : public Backend {
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings& settings) const override {
+  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
     const auto& spec = job.spec;
     if (replica_count(spec) > kMaxLocalReplicas) {
       throw usage_error(fmt::format("{} replicas are more than the limit of {} on this machine", replica_count(spec),
@@ -83,18 +83,20 @@ class LocalBackend : public Backend {
                                                      {"launcher", launcher}});
     }
     if (job.archive)
-      plan.deferred.push_back(fmt::format("unpack {} for each replica", count_of(job.bundle.files.size(), "file")));
-    for (const auto& [name, location] : job.bundle.remote_files) plan.deferred.push_back("download " + location);
+      plan.submit_only_steps.push_back(
+          fmt::format("unpack {} for each replica", count_of(job.bundle.files.size(), "file")));
+    for (const auto& [name, location] : job.bundle.remote_files)
+      plan.submit_only_steps.push_back("download " + location);
     for (const auto& mount : spec.mounts) {
       if (mount.read_only)
         plan.notices.ignored(fmt::format("backend local ignores read-only, so the job can write to {}", mount.source));
     }
     if (job.archive) warn_of_unseen_paths(job, plan.notices);
-    plan.deferred.emplace_back("choose free ports");
+    plan.submit_only_steps.emplace_back("choose free ports");
     return plan;
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return local::make_service(settings, stores);
   }
 };

@@ -46,10 +46,10 @@ void download(Stores& stores, const std::string& location, const std::string& pa
 
 class LocalService : public JobService {
  public:
-  LocalService(Settings settings, Stores& stores) : settings_(std::move(settings)), stores_(stores) {}
+  LocalService(SettingValues settings, Stores& stores) : settings_(std::move(settings)), stores_(stores) {}
 
   // Replicas run in other folders, so the Python is named by its full path.
-  void discover(const Job&, Settings& settings, Notices&) override {
+  void discover(const Job&, SettingValues& settings, Notices&) override {
     if (!settings.has(kPython)) return;
     const auto found = find_program(settings.get(kPython));
     if (!found) throw usage_error("--python: cannot find the program " + settings.get(kPython));
@@ -107,7 +107,7 @@ class LocalService : public JobService {
     const auto folder = JobFolder::of(job.name);
     request_stop(folder, failure);
     // So that a `status` right after this does not say RUNNING.
-    for (const Deadline patience(Seconds(1)); !patience.passed(); pause_for(Milliseconds(5))) {
+    for (const Deadline timeout(Seconds(1)); !timeout.passed(); pause_for(Milliseconds(5))) {
       const auto record = folder.read();
       if (!record || record->status.state >= State::succeeded) return;
     }
@@ -132,15 +132,15 @@ class LocalService : public JobService {
     remove_tree(trash);
   }
 
-  std::vector<Finding> examine(const JobSpec& spec) override {
-    using enum Finding::Result;
+  std::vector<CheckResult> doctor(const JobSpec& spec) override {
+    using enum CheckResult::Result;
     make_folders(JobFolder::all_jobs());
-    std::vector<Finding> findings{{ok, "state", JobFolder::all_jobs()}};
+    std::vector<CheckResult> findings{{ok, "state", JobFolder::all_jobs()}};
     for (const auto& name : {settings_.get(kPython, default_python(spec)), std::string("tar"), std::string("gzip")}) {
       const auto path = find_program(name);
-      findings.push_back(
-          path ? Finding{ok, base_name(name), *path}
-               : Finding{failure, base_name(name), name + " is not found", "install it, or correct PATH or --python"});
+      findings.push_back(path ? CheckResult{ok, base_name(name), *path}
+                              : CheckResult{failure, base_name(name), name + " is not found",
+                                            "install it, or correct PATH or --python"});
     }
     return findings;
   }
@@ -199,13 +199,13 @@ class LocalService : public JobService {
     return supervision;
   }
 
-  Settings settings_;
+  SettingValues settings_;
   Stores& stores_;
 };
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores) {
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
   return std::make_unique<LocalService>(settings, stores);
 }
 

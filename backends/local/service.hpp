@@ -20,6 +20,6 @@ inline constexpr auto kWorkDir =
                  .help = "Where a job that sends no code runs (default: the current folder)",
                  .trust = Setting::Trust::path_in_project});
 
-std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores);
 
 }  // namespace train::local

@@ -37,7 +37,7 @@ class VertexBackend : public Backend {
                          {run_time_limit, {}},
                          {overlay, {}},
                          {region, {}},
-                         {google_settings, {}},
+                         {provider_settings, {}},
                          {cancel, {}}},
         .data = {.mountable = {Uri::Kind::gcs, Uri::Kind::nfs},
                  .fixed_path = vertex::mount_path,
@@ -45,9 +45,9 @@ class VertexBackend : public Backend {
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const Settings&) const override { return vertex::render(job); }
+  [[nodiscard]] Plan render(const Job& job, const SettingValues&) const override { return vertex::render(job); }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const override {
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
     return vertex::make_service(settings, stores);
   }
 };

@@ -31,11 +31,11 @@ class EntryReader : public LogReader {
     const bool first = !newest_;
     read_from(first ? since_ : *newest_ - kOverlap, sink);
     if (!last || (first && job_.end_time && now() > *job_.end_time + kSettled)) return;
-    const Deadline patience(kSettled);
+    const Deadline timeout(kSettled);
     do {
       sink.flush();
       pause_for(kQuiet);
-    } while (read_from(since_, sink) > 0 && !patience.passed());
+    } while (read_from(since_, sink) > 0 && !timeout.passed());
   }
 
  private:
@@ -48,7 +48,7 @@ class EntryReader : public LogReader {
                       {"pageSize", 1000},
                       {"filter", filter}};
     const auto before = seen_.size();
-    Pages pages("the logs");
+    PageGuard pages("the logs");
     std::string token;
     do {
       const auto body = to_json(query);

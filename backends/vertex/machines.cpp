@@ -81,7 +81,7 @@ Value machine_spec(const JobSpec& spec, const Role& role, Notices& notices) {
   if (gpus.count > 0)
     merge_into(machine,
                Map{{"acceleratorType", upper(replace_all(gpus.type, "-", "_"))}, {"acceleratorCount", gpus.count}});
-  for (const auto* key : {"gpuPartitionSize", "reservationAffinity"}) machine.set_if(key, role.google[key]);
+  for (const auto* key : {"gpuPartitionSize", "reservationAffinity"}) machine.set_if(key, role.provider_settings[key]);
   for (const auto* key : {"reservationAffinityType", "reservation_affinity_type"}) {
     if (const auto type = machine["reservationAffinity"][key].text(); !type.empty())
       machine.slot("reservationAffinity").set(key, upper(type));

@@ -55,16 +55,17 @@ class Renderer {
     labels[kRolesLabel] = replace_all(replace_all(role_layout(spec_), ":", "-"), ",", "_");
     if (job_.archive) upload_code_to(plan_, job_, code_location(job_, "Vertex gets local code through a bucket"));
     Value job_spec = Map{{"workerPoolSpecs", pools()}};
-    if (spec_.vertex_output_variables && !spec_.job_dir.empty()) {
+    if (spec_.sets_output_variables && !spec_.job_dir.empty()) {
       job_spec.slot("baseOutputDirectory")
           .set("outputUriPrefix", job_.results && !is_remote(spec_.job_dir) ? job_.results->text() : spec_.job_dir);
     }
     job_spec.set_if("scheduling", scheduling());
     for (const auto& key : vertex_job_keys()) {
-      job_spec.set_if(key, spec_.google[key]);
+      job_spec.set_if(key, spec_.provider_settings[key]);
     }
     plan_.body = Map{{"displayName", spec_.name}, {"labels", labels}, {"jobSpec", std::move(job_spec)}};
-    if (spec_.google.has("kmsKeyName")) plan_.body.slot("encryptionSpec").set("kmsKeyName", spec_.google["kmsKeyName"]);
+    if (spec_.provider_settings.has("kmsKeyName"))
+      plan_.body.slot("encryptionSpec").set("kmsKeyName", spec_.provider_settings["kmsKeyName"]);
     if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
     if (replica_count(spec_) > 1 && success_rule(spec_) == SuccessRule::all) {
       const auto* message = "a Vertex job ends when rank 0 does, and the other ranks are then stopped";
@@ -112,7 +113,7 @@ class Renderer {
                     {"path", "/" + uri.path},
                     {"mountPoint", mount_path(mount).substr(kNfsFolder.size())}});
     }
-    result.set_if("lustreMounts", role.google["lustreMounts"]);
+    result.set_if("lustreMounts", role.provider_settings["lustreMounts"]);
     result.set(is_python_package(pool.role) ? "pythonPackageSpec" : "containerSpec", task(pool));
     return result;
   }
@@ -123,7 +124,7 @@ class Renderer {
     const bool all_in_buckets = !packages.empty() && std::ranges::all_of(packages, [](const std::string& uri) {
       return uri.starts_with("gs://");
     });
-    return spec_.executor_image && program_of(spec_, role).kind == Program::Kind::module && all_in_buckets &&
+    return spec_.image_installs_packages && program_of(spec_, role).kind == Program::Kind::module && all_in_buckets &&
            !job_.archive && spec_.code.setup.empty() && !needs_our_variables(role);
   }
 
@@ -206,7 +207,7 @@ class Renderer {
   }
 
   Value scheduling() {
-    const auto& google = spec_.google;
+    const auto& google = spec_.provider_settings;
     const bool flex_start = google.has("flexStart");
     if (spec_.spot && flex_start)
       throw usage_error("--spot and --flex-start are different kinds of capacity", "keep one of them");

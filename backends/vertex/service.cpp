@@ -43,7 +43,7 @@ void blame(JobStatus& job) {
   }
 }
 
-std::string required_name(const Settings& settings, const Setting& setting, const std::string& otherwise) {
+std::string required_name(const SettingValues& settings, const Setting& setting, const std::string& otherwise) {
   auto name = settings.require(setting, otherwise);
   if (!only_alnum_or(name, &setting == &kRegion ? "-" : "-.:"))
     throw usage_error(fmt::format("--{}: '{}' is not a name on Google Cloud", setting.name, name));
@@ -52,7 +52,7 @@ std::string required_name(const Settings& settings, const Setting& setting, cons
 
 class Service : public JobService {
  public:
-  Service(const Settings& settings, Stores& stores) : http_(stores.http()), login_(stores.google()) {
+  Service(const SettingValues& settings, Stores& stores) : http_(stores.http()), login_(stores.google()) {
     const auto property = [&](const char* name) { return gcloud_property(name, stores.login_options().configuration); };
     const auto own_project = property("core/project");
     const auto own_region = property("ai/region");
@@ -112,7 +112,7 @@ class Service : public JobService {
     for (auto now = get(job.instance); now && !has_ended(now->state); now = get(job.instance))
       pause_for(Milliseconds(500));
     call({.method = "DELETE", .url = url_of(job.instance)}, "cannot delete the job");
-    for (const Deadline patience(Seconds(60)); !patience.passed() && get(job.instance);) pause_for(Milliseconds(500));
+    for (const Deadline timeout(Seconds(60)); !timeout.passed() && get(job.instance);) pause_for(Milliseconds(500));
   }
 
  protected:
@@ -164,7 +164,7 @@ class Service : public JobService {
     std::vector<JobStatus> jobs;
     StringMap query{{"pageSize", "100"}};
     if (!filter.empty()) query["filter"] = filter;
-    Pages pages("jobs");
+    PageGuard pages("jobs");
     do {
       const auto page = call({.url = with_query(jobs_, query)}, "cannot list the jobs");
       for (const auto& resource : page["customJobs"].items()) {
@@ -192,7 +192,7 @@ class Service : public JobService {
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const Settings& settings, Stores& stores) {
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
   return std::make_unique<Service>(settings, stores);
 }
 

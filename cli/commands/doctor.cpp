@@ -11,7 +11,7 @@
 namespace train::cli {
 namespace {
 
-using Result = Finding::Result;
+using Result = CheckResult::Result;
 
 std::string name_of(Result result) {
   return result == Result::ok ? "ok" : result == Result::warning ? "warning" : "FAILED";
@@ -22,10 +22,10 @@ void run_doctor(Call& call) {
   Session session(call);
   Notices notices;
   const auto spec = build_spec(call, &session.backend(), notices);
-  std::vector<Finding> findings;
+  std::vector<CheckResult> findings;
   auto kind = ErrorKind::rejected;
   try {
-    findings = session.service().examine(spec);
+    findings = session.service().doctor(spec);
   } catch (const Error& error) {
     kind = error.kind();
     if (kind != ErrorKind::usage && !error.is_from_service()) throw;
@@ -42,7 +42,7 @@ void run_doctor(Call& call) {
       rows.push_back({"", "", line});
   }
   call.terminal.print(format.is_plain_table() ? make_table(rows) : format.print(records, {}));
-  const auto failures = static_cast<std::size_t>(std::ranges::count(findings, Result::failure, &Finding::result));
+  const auto failures = static_cast<std::size_t>(std::ranges::count(findings, Result::failure, &CheckResult::result));
   if (failures > 0) throw Error(kind, count_of(failures, "check") + " failed");
 }
 

@@ -127,7 +127,7 @@ class Submit {
     if (!session_.foreign_flags().empty())
       notices_.ignored(fmt::format("backend {} ignores {}", call_.backend, join(session_.foreign_flags(), ", ")));
     if (!spec.region.empty() && session_.supports(Feature::region)) session_.settings().put(kRegion, spec.region);
-    Preparation preparation{.needs_secret_values = mode_.empty() || call_.is_on(kShowSecrets)};
+    PrepareOptions preparation{.needs_secret_values = mode_.empty() || call_.is_on(kShowSecrets)};
     for (const auto& [from, to] : call_.target.accelerators) preparation.chosen_gpus.push_back(to);
     for (const auto* setting : backend.info().settings) {
       if (setting->identifies && session_.settings().has(*setting))
@@ -156,7 +156,7 @@ class Submit {
       call_.terminal.note(
           fmt::format("left out: the Secret {} (--show-secrets prints it)", secret["metadata"]["name"].text()));
     }
-    for (const auto& step : plan_.deferred) call_.terminal.note("a submit would also " + step);
+    for (const auto& step : plan_.submit_only_steps) call_.terminal.note("a submit would also " + step);
     if (mode_ == "server") call_.terminal.note("the service accepts the job");
   }
 

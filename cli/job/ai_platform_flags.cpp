@@ -58,14 +58,15 @@ void service_account(Draft& draft, const Use& use) {
     throw usage_error(fmt::format("'{}' is not a Google service account", use.text()),
                       "give its email address; on a cluster, use --k8s-service-account");
   }
-  draft.spec.google.set("serviceAccount", use.text());
+  draft.spec.provider_settings.set("serviceAccount", use.text());
 }
 
 // The setting has the flag's name, in camel case.
 void google_setting(Draft& draft, const Use& use) {
   const auto key = camel_case(replace_all(use.setting->name, "-", "_"));
-  draft.spec.google.erase(key);
-  draft.spec.google.set_if(key, use.setting->shape == Setting::Shape::toggle ? Value(use.is_on()) : Value(use.text()));
+  draft.spec.provider_settings.erase(key);
+  draft.spec.provider_settings.set_if(
+      key, use.setting->shape == Setting::Shape::toggle ? Value(use.is_on()) : Value(use.text()));
 }
 
 void kms_part(Draft& draft, const Use& use) { draft.kms[std::string(use.setting->name)] = use.text(); }

@@ -36,7 +36,7 @@ JobSpec build_spec(const Call& call, const Backend* backend, Notices& notices) {
   const auto has = [&](Feature feature) { return !backend || supports(backend->info().capabilities, feature); };
   const auto property = [&](const char* name) { return gcloud_property(name, value_of(call, "configuration")); };
   // Only gcloud's own words, for Google's own service, read gcloud's default region.
-  if (draft.spec.region.empty() && has(Feature::google_settings) && call.dialect != Dialect::own) {
+  if (draft.spec.region.empty() && has(Feature::provider_settings) && call.dialect != Dialect::own) {
     draft.spec.region = property(call.dialect == Dialect::vertex ? "ai/region" : "compute/region");
   }
   auto project = value_of(call, "project");

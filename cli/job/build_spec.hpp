@@ -9,7 +9,7 @@ namespace train::cli {
 // `backend` may be null.
 JobSpec build_spec(const Call& call, const Backend* backend, Notices& notices);
 
-// Turns `ai-platform local train` into a submit that runs in place and in the foreground.
+// OrderedGate `ai-platform local train` into a submit that runs in place and in the foreground.
 void adapt_local_train(Call& call);
 
 }  // namespace train::cli

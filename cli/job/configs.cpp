@@ -62,14 +62,14 @@ void read_boot_disk(const Field& map, Role& role) {
 
 void read_google_settings(const Fields& fields, const Strings& keys, Draft& draft) {
   for (const auto& key : keys) {
-    if (const auto field = fields[key]) read_google_setting(draft.spec.google, key, *field);
+    if (const auto field = fields[key]) read_google_setting(draft.spec.provider_settings, key, *field);
   }
 }
 
 void read_strategy(const Field& strategy, Draft& draft) {
   const auto name = strategy.choice({"standard", "on-demand", "spot", "low-cost", "flex-start"});
   draft.spec.spot = name == "spot" || name == "low-cost";
-  if (name == "flex-start") draft.spec.google.set("flexStart", true);
+  if (name == "flex-start") draft.spec.provider_settings.set("flexStart", true);
 }
 
 void read_encryption(const Field& map, Draft& draft) {

@@ -131,7 +131,7 @@ void Draft::use_pools() {
   spec.program = first.role.program.value_or(Program());
   spec.args = first.role.args.value_or(Strings());
   spec.code.packages = first.packages;
-  spec.executor_image = !first.role.image.empty() && spec.program.kind == Program::Kind::module;
+  spec.image_installs_packages = !first.role.image.empty() && spec.program.kind == Program::Kind::module;
   spec.tpu = first.tpu;
   for (std::size_t index = 0; index < pools.size(); ++index) {
     const auto& pool = pools[index];

@@ -169,7 +169,7 @@ std::vector<Flag> program_and_code_flags() {
        program,
        [](Draft& draft, const Use& use) {
          draft.spec.image = use.text();
-         draft.spec.executor_image = false;
+         draft.spec.image_installs_packages = false;
        }},
       {{.name = "framework",
         .placeholder = "NAME",

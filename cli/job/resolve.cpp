@@ -158,7 +158,7 @@ void resolve_key(Draft& draft, const std::string& project) {
     key = fmt::format("projects/{}/locations/{}/keyRings/{}/cryptoKeys/{}", draft.kms["kms-project"],
                       draft.kms["kms-location"], draft.kms["kms-keyring"], key);
   }
-  draft.spec.google.set("kmsKeyName", key);
+  draft.spec.provider_settings.set("kmsKeyName", key);
 }
 
 // Leaves the choice unset where it is the default, so that equal jobs have equal digests in every dialect.

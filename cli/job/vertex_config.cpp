@@ -57,10 +57,10 @@ void read_machine(const Field& map, Pool& pool) {
   try {
     set_pool_machine(pool, names["machineType"], names["acceleratorType"], accelerators, names["tpuTopology"]);
   } catch (const Error& error) {
-    throw error.at(map.place());
+    throw error.at(map.location());
   }
   for (const auto* key : {"gpuPartitionSize", "reservationAffinity"}) {
-    if (const auto field = fields[key]) pool.role.google.set(key, field->value());
+    if (const auto field = fields[key]) pool.role.provider_settings.set(key, field->value());
   }
 }
 
@@ -73,7 +73,7 @@ std::optional<Pool> read_pool(const Field& map) {
   if (const auto field = fields["replicaCount"]) role.replicas = field->integer(0, kMaxReplicas);
   if (const auto field = fields["machineSpec"]) read_machine(*field, pool);
   if (const auto field = fields["diskSpec"]) read_boot_disk(*field, role);
-  if (const auto field = fields["lustreMounts"]) role.google.set("lustreMounts", field->value());
+  if (const auto field = fields["lustreMounts"]) role.provider_settings.set("lustreMounts", field->value());
   if (const auto field = fields["nfsMounts"]) {
     for (const auto& item : field->items()) {
       const Fields mount(item, {"server", "path", "mountPoint"});
@@ -102,7 +102,8 @@ void read_scheduling(const Field& map, Draft& draft) {
   const Fields fields(map, {"timeout", "restartJobOnWorkerRestart", "disableRetries", "maxWaitDuration", "strategy"});
   if (const auto field = fields["timeout"]) draft.spec.max_run_time = field->parsed(parse_duration);
   if (const auto field = fields["strategy"]) read_strategy(*field, draft);
-  if (const auto field = fields["maxWaitDuration"]) read_google_setting(draft.spec.google, "maxWaitTime", *field);
+  if (const auto field = fields["maxWaitDuration"])
+    read_google_setting(draft.spec.provider_settings, "maxWaitTime", *field);
   read_google_settings(fields, Strings{"restartJobOnWorkerRestart", "disableRetries"}, draft);
 }
 
@@ -117,12 +118,12 @@ void read_job_spec(const Field& map, Draft& draft) {
     try {
       draft.use_pools();
     } catch (const Error& error) {
-      throw error.at(field->place());
+      throw error.at(field->location());
     }
   }
   if (const auto field = fields["baseOutputDirectory"]) {
     draft.spec.job_dir = Fields(*field, {"outputUriPrefix"}).required("outputUriPrefix").text();
-    draft.spec.vertex_output_variables = true;
+    draft.spec.sets_output_variables = true;
     draft.passes_job_dir = false;
   }
   if (const auto field = fields["scheduling"]) read_scheduling(*field, draft);

@@ -31,9 +31,9 @@ class Backend {
   [[nodiscard]] virtual const BackendInfo& info() const = 0;
   // Uses no network, clock or randomness: equal input gives equal bytes.
   // Throws for a setting that it cannot express, or notes it in the Plan.
-  [[nodiscard]] virtual Plan render(const Job& job, const Settings& settings) const = 0;
+  [[nodiscard]] virtual Plan render(const Job& job, const SettingValues& settings) const = 0;
   // `stores`, which also has the HTTP client and the logins, must outlive the result.
-  [[nodiscard]] virtual std::unique_ptr<JobService> connect(const Settings& settings, Stores& stores) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const = 0;
 };
 
 }  // namespace train

@@ -32,7 +32,7 @@ void add_role_uses(std::vector<Use>& uses, const JobSpec& spec, RoleKind kind, c
   use(kind == RoleKind::ps, parameter_servers, "parameter servers");
   use(kind == RoleKind::evaluator, evaluators, "evaluators");
   use(!role.image.empty(), role_overrides, "an image for one role");
-  for (const auto& [key, value] : role.google.members()) uses.push_back({google_settings, key});
+  for (const auto& [key, value] : role.provider_settings.members()) uses.push_back({provider_settings, key});
 }
 
 std::vector<Use> uses_of(const JobSpec& spec) {
@@ -52,7 +52,7 @@ std::vector<Use> uses_of(const JobSpec& spec) {
   for (const auto& mount : spec.mounts) use(!mount.secret.empty(), Feature::storage_secret, "a mount's secret");
   use(!spec.scratch.empty(), Feature::scratch, "--scratch");
   use(spec.spot, Feature::spot, "--spot");
-  use(spec.google.has("flexStart"), Feature::flex_start, "--flex-start");
+  use(spec.provider_settings.has("flexStart"), Feature::flex_start, "--flex-start");
   use(spec.success.has_value(), Feature::success_choice, "--success");
   use(spec.max_restarts > 0, Feature::restarts, "--max-restarts");
   use(spec.max_run_time.has_value(), Feature::run_time_limit, "--max-run-time");
@@ -69,9 +69,9 @@ std::vector<Use> uses_of(const JobSpec& spec) {
                                 {"persistentResourceId", "--persistent-resource-id"}};
   for (const auto& setting : google_settings()) {
     const std::string key(setting.key);
-    if (!spec.google.has(key) || key == "flexStart") continue;
-    uses.push_back({Feature::google_settings, kFlags.contains(key) ? fmt::format("{} ({})", kFlags.at(key), key) : key,
-                    !setting.essential});
+    if (!spec.provider_settings.has(key) || key == "flexStart") continue;
+    uses.push_back({Feature::provider_settings,
+                    kFlags.contains(key) ? fmt::format("{} ({})", kFlags.at(key), key) : key, !setting.essential});
   }
   return uses;
 }
@@ -107,7 +107,7 @@ const std::vector<FeatureInfo>& features() {
       {queue, "`--queue`", false},
       {overlay, "`--overlay`", true},
       {region, "`--region`", false},
-      {google_settings, "Google's service account, network and key", true},
+      {provider_settings, "Google's service account, network and key", true},
       {cancel, "`train cancel`", true},
       {server_dry_run, "`--dry-run=server`", true},
       {replica_exit_codes, "Each replica's exit code", false},

@@ -37,7 +37,7 @@ enum class Feature : std::uint8_t {
   queue,
   overlay,
   region,
-  google_settings,
+  provider_settings,
   // What the service can do with a job, rather than what a job can ask for.
   cancel,
   server_dry_run,

@@ -30,7 +30,7 @@ struct Job {
   Strings unmounted;
 };
 
-struct Preparation {
+struct PrepareOptions {
   // GPU types that the target has spoken of, and that therefore stay as they are.
   Strings chosen_gpus;
   // False in a dry run that does not show them.
@@ -40,7 +40,7 @@ struct Preparation {
 };
 
 // Checks `spec` against what `backend` can do, and packs its code.
-Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& preparation, Notices& notices);
+Job prepare_job(JobSpec spec, const Backend& backend, const PrepareOptions& preparation, Notices& notices);
 
 // Keeps the values of the job's secrets out of all output.
 void register_secrets(const JobSpec& spec, Notices& notices);

@@ -15,8 +15,8 @@ class PollingWatch : public JobWatch {
     if (sink_) logs_ = service.open_logs(job_, query);
   }
 
-  std::optional<JobStatus> next(Milliseconds patience) override {
-    pause_for(std::min(patience, due_.left()));
+  std::optional<JobStatus> next(Milliseconds timeout) override {
+    pause_for(std::min(timeout, due_.left()));
     if (!due_.passed()) return job_;
     // Quick at first, since most mistakes show in the first seconds.
     interval_ = std::min(longest_interval_, interval_ * 3 / 2);
@@ -40,7 +40,7 @@ class PollingWatch : public JobWatch {
 
 }  // namespace
 
-void JobService::discover(const Job&, Settings&, Notices&) {}
+void JobService::discover(const Job&, SettingValues&, Notices&) {}
 
 void JobService::validate(const Plan&) {
   throw Error(ErrorKind::bug, "this backend declares a server dry run that it lacks");
@@ -53,8 +53,8 @@ std::unique_ptr<JobWatch> JobService::watch(const JobStatus& job, const LogQuery
   return std::make_unique<PollingWatch>(*this, job, query, sink, poll_interval());
 }
 
-std::vector<Finding> JobService::examine(const JobSpec&) {
-  return {{Finding::Result::ok, "login", "the service lists " + count_of(list().size(), "job")}};
+std::vector<CheckResult> JobService::doctor(const JobSpec&) {
+  return {{CheckResult::Result::ok, "login", "the service lists " + count_of(list().size(), "job")}};
 }
 
 }  // namespace train

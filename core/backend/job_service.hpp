@@ -16,13 +16,13 @@ namespace train {
 class JobWatch {
  public:
   virtual ~JobWatch() = default;
-  // Waits up to `patience` for news, delivering logs meanwhile. Nothing once the job is gone.
+  // Waits up to `timeout` for news, delivering logs meanwhile. Nothing once the job is gone.
   // Returns an ended job only after the last of its logs. May be called again after it threw.
-  virtual std::optional<JobStatus> next(Milliseconds patience) = 0;
+  virtual std::optional<JobStatus> next(Milliseconds timeout) = 0;
 };
 
 // One line of `train doctor`.
-struct Finding {
+struct CheckResult {
   enum class Result : std::uint8_t { ok, warning, failure };
   Result result = Result::ok;
   std::string subject;
@@ -36,7 +36,7 @@ class JobService {
   virtual ~JobService() = default;
 
   // Fills unset settings with what only the service can tell.
-  virtual void discover(const Job& job, Settings& settings, Notices& notices);
+  virtual void discover(const Job& job, SettingValues& settings, Notices& notices);
   // Has the service check the plan, and store nothing.
   virtual void validate(const Plan& plan);
   // Nothing if the name is taken by another of train's jobs.
@@ -57,7 +57,7 @@ class JobService {
   virtual void remove(const JobStatus& job) = 0;
 
   // Checks that jobs can run here. `spec` holds what the target asks of every job.
-  virtual std::vector<Finding> examine(const JobSpec& spec);
+  virtual std::vector<CheckResult> doctor(const JobSpec& spec);
 
  protected:
   [[nodiscard]] virtual Milliseconds poll_interval() const { return Seconds(2); }

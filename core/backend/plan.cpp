@@ -23,8 +23,8 @@ std::string print_plan(const Plan& plan, const PlanStyle& style) {
     return json ? to_pretty_json(shown(plan.body)) : to_yaml(shown(plan.body));
 
   List objects(1, shown(plan.body));
-  for (const auto& companion : plan.companions) objects.push_back(shown(companion));
-  objects.insert(objects.end(), plan.lasting.begin(), plan.lasting.end());
+  for (const auto& companion : plan.owned) objects.push_back(shown(companion));
+  objects.insert(objects.end(), plan.shared.begin(), plan.shared.end());
   if (style.show_secrets) objects.insert(objects.end(), plan.secrets.begin(), plan.secrets.end());
   if (json) return to_pretty_json(Map{{"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(objects)}});
   Strings documents;

@@ -34,15 +34,15 @@ struct Plan {
   // The job itself.
   Value body;
   // Objects that are created with it.
-  List companions;
+  List owned;
   // Companions that hold secret values, which a dry run leaves out unless asked.
   List secrets;
   // Objects that are created if they are missing, and that outlive the job.
-  List lasting;
+  List shared;
   std::vector<Upload> uploads;
   std::vector<Lookup> lookups;
   // What only a submit does, as in "upload 3 MiB of code".
-  Strings deferred;
+  Strings submit_only_steps;
   Notices notices;
 };
 

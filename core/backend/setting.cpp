@@ -6,19 +6,19 @@
 
 namespace train {
 
-void Settings::put(const Setting& setting, const std::string& value) {
+void SettingValues::put(const Setting& setting, const std::string& value) {
   auto& values = values_[setting.name];
   if (!setting.repeats) values.clear();
   if (!contains(values, value)) values.push_back(value);
 }
 
-std::string Settings::get(const Setting& setting, const std::string& otherwise) const {
+std::string SettingValues::get(const Setting& setting, const std::string& otherwise) const {
   return has(setting) ? values_.at(setting.name).back() : otherwise;
 }
 
-Strings Settings::all(const Setting& setting) const { return has(setting) ? values_.at(setting.name) : Strings(); }
+Strings SettingValues::all(const Setting& setting) const { return has(setting) ? values_.at(setting.name) : Strings(); }
 
-std::string Settings::require(const Setting& setting, const std::string& otherwise) const {
+std::string SettingValues::require(const Setting& setting, const std::string& otherwise) const {
   auto value = get(setting, otherwise);
   if (value.empty()) {
     throw usage_error(fmt::format("this backend needs --{} {}", setting.name, setting.placeholder),
@@ -27,7 +27,7 @@ std::string Settings::require(const Setting& setting, const std::string& otherwi
   return value;
 }
 
-Strings Settings::names() const {
+Strings SettingValues::names() const {
   Strings result;
   for (const auto& [name, values] : values_) result.emplace_back(name);
   return result;

@@ -57,7 +57,7 @@ inline constexpr Setting kCopyStorageKey{
     .trust = Setting::Trust::user_only};
 
 // The values of backends' settings.
-class Settings {
+class SettingValues {
  public:
   void put(const Setting& setting, const std::string& value);
   [[nodiscard]] bool has(const Setting& setting) const { return values_.contains(setting.name); }
@@ -67,7 +67,7 @@ class Settings {
   // Throws, naming the flag, if it is unset and `otherwise` is empty.
   [[nodiscard]] std::string require(const Setting& setting, const std::string& otherwise = {}) const;
   [[nodiscard]] Strings names() const;
-  bool operator==(const Settings&) const = default;
+  bool operator==(const SettingValues&) const = default;
 
  private:
   std::map<std::string_view, Strings> values_;

@@ -9,12 +9,12 @@ namespace train {
 Field::Field(const Value& value, std::string file, std::string key)
     : value_(&value), file_(std::move(file)), key_(std::move(key)) {}
 
-std::string Field::place() const {
+std::string Field::location() const {
   return fmt::format("{}:{}{}{}", file_, std::max(1, value_->line()), key_.empty() ? "" : ": ", key_);
 }
 
 Error Field::error(const std::string& message, std::string hint) const {
-  return usage_error(message, std::move(hint)).at(place());
+  return usage_error(message, std::move(hint)).at(location());
 }
 
 const std::string& Field::text() const {

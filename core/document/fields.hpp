@@ -20,7 +20,7 @@ class Field {
 
   [[nodiscard]] const Value& value() const { return *value_; }
   [[nodiscard]] const std::string& key() const { return key_; }
-  [[nodiscard]] std::string place() const;
+  [[nodiscard]] std::string location() const;
   [[nodiscard]] Error error(const std::string& message, std::string hint = {}) const;
 
   // Any scalar, as it was spelt.
@@ -41,7 +41,7 @@ class Field {
     try {
       return parse(spelling);
     } catch (const Error& error) {
-      throw error.at(place());
+      throw error.at(location());
     }
   }
 

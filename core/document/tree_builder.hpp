@@ -17,7 +17,7 @@ constexpr std::size_t kMaxDocumentNodes = 100'000;
 std::string too_deep_message();
 std::string too_many_nodes_message(std::size_t limit);
 
-// Turns a parser's events into a Value, refusing duplicate keys and trees past the limits.
+// OrderedGate a parser's events into a Value, refusing duplicate keys and trees past the limits.
 class TreeBuilder {
  public:
   // `origin` names the input in errors.

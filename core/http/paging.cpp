@@ -19,7 +19,7 @@ std::string ranged_body(Response response, std::uint64_t offset, std::size_t siz
   return std::move(response.body);
 }
 
-std::string Pages::next(const std::string& marker) {
+std::string PageGuard::next(const std::string& marker) {
   if (marker.empty() || (seen_.size() < most_ && seen_.insert(md5(marker)).second)) return marker;
   throw Error(ErrorKind::unavailable,
               fmt::format("the listing of {} does not end: {}", listed_,

@@ -13,9 +13,9 @@ std::string byte_range(std::uint64_t offset, std::size_t size);
 std::string ranged_body(Response response, std::uint64_t offset, std::size_t size, const std::string& name);
 
 // Refuses a list that goes round in circles, or on for ever.
-class Pages {
+class PageGuard {
  public:
-  explicit Pages(std::string listed, std::size_t most = 20'000) : listed_(std::move(listed)), most_(most) {}
+  explicit PageGuard(std::string listed, std::size_t most = 20'000) : listed_(std::move(listed)), most_(most) {}
   // Takes the marker of the next page, and returns it. An empty one ends the list.
   std::string next(const std::string& marker);
 

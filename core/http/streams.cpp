@@ -17,9 +17,9 @@ Stream::~Stream() { curl_multi_remove_handle(multi_, transfer_->handle()); }
 Streams::Streams() : multi_(curl_multi_init()) {}
 Streams::~Streams() { curl_multi_cleanup(multi_); }
 
-void Streams::pump(Milliseconds patience) {
+void Streams::pump(Milliseconds timeout) {
   int count = 0;
-  curl_multi_poll(multi_, nullptr, 0, static_cast<int>(patience.count()), nullptr);
+  curl_multi_poll(multi_, nullptr, 0, static_cast<int>(timeout.count()), nullptr);
   throw_if_interrupted();
   curl_multi_perform(multi_, &count);
   while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {

@@ -39,8 +39,8 @@ class Streams {
   Streams& operator=(const Streams&) = delete;
   ~Streams();
 
-  // Waits up to `patience` for something to arrive, and delivers it.
-  void pump(Milliseconds patience);
+  // Waits up to `timeout` for something to arrive, and delivers it.
+  void pump(Milliseconds timeout);
 
  private:
   friend class Stream;

@@ -105,7 +105,7 @@ Strings program_words(const JobSpec& spec, const Bundle& bundle, RoleKind role, 
 StringMap role_variables(const JobSpec& spec, RoleKind role) {
   auto variables = user_variables(spec, role);
   variables.insert({{"TRAIN_JOB_NAME", spec.name}, {"TRAIN_JOB_DIR", spec.job_dir}, {"PYTHONUNBUFFERED", "1"}});
-  if (spec.vertex_output_variables && !spec.job_dir.empty()) {
+  if (spec.sets_output_variables && !spec.job_dir.empty()) {
     variables.insert({{"AIP_MODEL_DIR", join_path(spec.job_dir, "model/")},
                       {"AIP_CHECKPOINT_DIR", join_path(spec.job_dir, "checkpoints/")},
                       {"AIP_TENSORBOARD_LOG_DIR", join_path(spec.job_dir, "logs/")}});

@@ -37,7 +37,7 @@ void run_in_parallel(std::size_t count, std::size_t threads, const std::function
   if (failure) std::rethrow_exception(failure);
 }
 
-void Turns::take(std::size_t index, const std::function<void()>& step) {
+void OrderedGate::take(std::size_t index, const std::function<void()>& step) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return given_up_ || next_ == index; });
   if (given_up_) return;
@@ -46,7 +46,7 @@ void Turns::take(std::size_t index, const std::function<void()>& step) {
   changed_.notify_all();
 }
 
-void Turns::give_up() {
+void OrderedGate::give_up() {
   const std::scoped_lock lock(mutex_);
   given_up_ = true;
   changed_.notify_all();

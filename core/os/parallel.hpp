@@ -12,7 +12,7 @@ namespace train {
 void run_in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t index)>& task);
 
 // Lets parallel tasks do one step in the order of their indexes.
-class Turns {
+class OrderedGate {
  public:
   // Waits for the steps before `index`. Does nothing after `give_up`.
   void take(std::size_t index, const std::function<void()>& step);

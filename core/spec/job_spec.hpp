@@ -56,7 +56,7 @@ struct Role {
   std::optional<Strings> args;
   StringMap env;
   // Pool settings that only Google's service knows, under its own names.
-  Value google;
+  Value provider_settings;
 };
 
 struct ShippedFile {
@@ -108,7 +108,7 @@ struct JobSpec {
   Framework framework = Framework::unknown;
   std::string image;
   // The image is one of Google's, into which Vertex installs the packages itself.
-  bool executor_image = false;
+  bool image_installs_packages = false;
   std::string runtime_version;
   std::string python_version;
   Program program;
@@ -117,7 +117,7 @@ struct JobSpec {
   // Unset: only a module is given --job-dir.
   std::optional<bool> pass_job_dir;
   // Sets Vertex's AIP_* variables to folders under the job dir.
-  bool vertex_output_variables = false;
+  bool sets_output_variables = false;
   // TF_CONFIG calls the chief "master".
   bool tf_master = false;
   int nproc_per_node = 0;
@@ -147,7 +147,7 @@ struct JobSpec {
 
   std::string region;
   // Job settings that only Google's services know; see google_settings.hpp.
-  Value google;
+  Value provider_settings;
 };
 
 // Each is indexed by its enum.

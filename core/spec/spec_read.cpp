@@ -72,7 +72,7 @@ Role read_role(const Field& map) {
   add_all(fields["env"], role.env);
   if (const auto field = fields["google"]) {
     const Fields checked(*field, {"gpuPartitionSize", "reservationAffinity", "lustreMounts"});
-    role.google = field->value();
+    role.provider_settings = field->value();
   }
   return role;
 }
@@ -110,14 +110,14 @@ Tpu read_tpu(const Field& map) {
 void read_what_runs(const Fields& fields, JobSpec& spec) {
   if (const auto field = fields["framework"]) spec.framework = field->parsed(parse_framework);
   fields.read("image", spec.image);
-  fields.read("executorImage", spec.executor_image);
+  fields.read("executorImage", spec.image_installs_packages);
   fields.read("runtimeVersion", spec.runtime_version);
   fields.read("pythonVersion", spec.python_version);
   if (const auto program = read_program(fields)) spec.program = *program;
   if (const auto field = fields["args"]) spec.args = field->texts();
   fields.read("jobDir", spec.job_dir);
   if (const auto field = fields["passJobDir"]) spec.pass_job_dir = field->boolean();
-  fields.read("vertexOutputVariables", spec.vertex_output_variables);
+  fields.read("vertexOutputVariables", spec.sets_output_variables);
   fields.read("tfMaster", spec.tf_master);
   read_count(fields, "nprocPerNode", 1, spec.nproc_per_node);
   if (const auto field = fields["code"]) read_code(*field, spec.code);
@@ -204,7 +204,7 @@ void read_spec(const Field& file, JobSpec& spec) {
   read_data(fields, spec);
   read_policy(fields, spec);
   fields.read("region", spec.region);
-  if (const auto field = fields["google"]) read_google(*field, spec.google);
+  if (const auto field = fields["google"]) read_google(*field, spec.provider_settings);
 }
 
 }  // namespace train

@@ -38,7 +38,7 @@ Value write_role(const Role& role) {
   if (role.program) write_program(out, *role.program);
   if (role.args) out.set("args", *role.args);
   out.set_if("env", role.env);
-  out.set_if("google", role.google);
+  out.set_if("google", role.provider_settings);
   return out;
 }
 
@@ -97,14 +97,14 @@ Value write_spec(const JobSpec& spec) {
   Value out = Map{{"apiVersion", kFileVersion}, {"name", spec.name}};
   if (spec.framework != Framework::unknown) out.set("framework", name_of(spec.framework));
   out.set_if("image", spec.image);
-  out.set_if("executorImage", spec.executor_image);
+  out.set_if("executorImage", spec.image_installs_packages);
   out.set_if("runtimeVersion", spec.runtime_version);
   out.set_if("pythonVersion", spec.python_version);
   if (!spec.program.is_entrypoint()) write_program(out, spec.program);
   out.set_if("args", spec.args);
   out.set_if("jobDir", spec.job_dir);
   if (spec.pass_job_dir) out.set("passJobDir", *spec.pass_job_dir);
-  out.set_if("vertexOutputVariables", spec.vertex_output_variables);
+  out.set_if("vertexOutputVariables", spec.sets_output_variables);
   out.set_if("tfMaster", spec.tf_master);
   write_count(out, "nprocPerNode", spec.nproc_per_node);
   out.set_if("code", write_code(spec.code));
@@ -120,7 +120,8 @@ Value write_spec(const JobSpec& spec) {
   write_policy(out, spec);
   out.set_if("region", spec.region);
   for (const auto& setting : google_settings()) {
-    if (spec.google.has(setting.key)) out.slot("google").set(setting.key, spec.google[setting.key]);
+    if (spec.provider_settings.has(setting.key))
+      out.slot("google").set(setting.key, spec.provider_settings[setting.key]);
   }
   return out;
 }

@@ -163,7 +163,7 @@ std::string AzureAccount::read(const std::string& path, std::uint64_t offset, st
 void AzureAccount::list_pages(const std::string& path, StringMap query,
                               const std::function<void(const Value&)>& visit) {
   query["comp"] = "list";
-  Pages pages(root_.text());
+  PageGuard pages(root_.text());
   do {
     // In a share, a missing folder is an error; a missing share stays one.
     const auto response = send("GET", path, query, {}, {}, path.empty() ? std::vector<int>() : std::vector{404});

@@ -15,9 +15,9 @@ constexpr std::uint64_t kLongestRead = 8 * kMiB;
 constexpr std::uint64_t kMemory = 40 * kMiB;
 
 // Works out a Checksum from bytes that come in order.
-class Summer {
+class ChecksumBuilder {
  public:
-  explicit Summer(std::uint64_t part_size) : part_size_(part_size) {}
+  explicit ChecksumBuilder(std::uint64_t part_size) : part_size_(part_size) {}
 
   void add(std::string_view bytes) {
     if (part_size_ == 0) whole_.add(std::exchange(bytes, {}));
@@ -55,7 +55,7 @@ std::string read_part(const Source& source, std::uint64_t offset, std::uint64_t 
 }
 
 std::string sum_of(const Source& source, std::uint64_t part_size) {
-  Summer summer(part_size);
+  ChecksumBuilder summer(part_size);
   for (std::uint64_t offset = 0; offset < source.entry.size; offset += kMiB) {
     throw_if_interrupted();
     summer.add(read_part(source, offset, kMiB));
@@ -82,10 +82,10 @@ void copy_in_parts(const Source& from, const Checksum& expected, Store& store, c
   const bool whole_is_known = !expected.digest.empty() && expected.part_size == 0;
   const bool sums_whole = layout.needs_md5 || whole_is_known;
   const bool sums_parts = !expected.digest.empty() && !whole_is_known;
-  Summer whole(0);
-  Summer parts(expected.part_size);
+  ChecksumBuilder whole(0);
+  ChecksumBuilder parts(expected.part_size);
   const auto upload = store.begin(path, size, whole_is_known ? expected.digest : "");
-  Turns turns;
+  OrderedGate turns;
   run_in_parallel((size - 1) / layout.part_size + 1, std::max<std::uint64_t>(1, kMemory / layout.part_size),
                   [&](std::size_t index) {
                     try {
@@ -119,7 +119,7 @@ void copy_once(const Source& from, Store& store, const std::string& path,
   }
   const auto bytes = read_part(from, 0, from.entry.size);
   const auto digest = md5(bytes);
-  Summer parts(expected.part_size);
+  ChecksumBuilder parts(expected.part_size);
   if (expected.part_size > 0) parts.add(bytes);
   verify(from, expected, expected.part_size > 0 ? parts.finish() : digest);
   store.write(path, bytes, digest);

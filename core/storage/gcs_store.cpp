@@ -53,7 +53,7 @@ class GcsStore : public Store {
     const auto name_of = [&](const Value& name) {
       return name.text().substr(std::min(prefix.size(), name.text().size()));
     };
-    Pages pages(root_.text());
+    PageGuard pages(root_.text());
     do {
       const auto page = send({.url = with_query(url_of(""), query)}, folder).json();
       for (const auto& inner : page["prefixes"].items())

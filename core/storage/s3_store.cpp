@@ -81,7 +81,7 @@ class S3Store : public Store, public Authorizer {
     const auto prefix = folder.empty() ? "" : folder + "/";
     StringMap query{{"list-type", "2"}, {"prefix", prefix}, {"encoding-type", "url"}};
     if (!recursive) query["delimiter"] = "/";
-    Pages pages(root_.text());
+    PageGuard pages(root_.text());
     do {
       const auto page = parse_xml(send("GET", "", query).body);
       if (!page.is_map())

@@ -129,11 +129,11 @@ JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions&
 }
 
 void await_end(JobService& service, const JobStatus& job, std::optional<Seconds> timeout) {
-  const Deadline patience(timeout.value_or(Seconds(0)));
+  const Deadline deadline(timeout.value_or(Seconds(0)));
   const auto watch = service.watch(job, {}, nullptr);
   while (const auto status = watch->next(kPatience)) {
     if (has_ended(status->state)) return;
-    if (timeout && patience.passed()) throw still_there(*status, *timeout);
+    if (timeout && deadline.passed()) throw still_there(*status, *timeout);
   }
 }
 

@@ -114,7 +114,7 @@ void rewrite_file(Bundle& bundle, const std::string& name, PathMapper& mapper, N
 
 }  // namespace
 
-Job prepare_job(JobSpec spec, const Backend& backend, const Preparation& preparation, Notices& notices) {
+Job prepare_job(JobSpec spec, const Backend& backend, const PrepareOptions& preparation, Notices& notices) {
   const auto& info = backend.info();
   Job job{.secret_values = read_secrets(spec, preparation.needs_secret_values)};
   check_support(spec, info.name, info.capabilities, notices);

@@ -10,7 +10,7 @@
 #include "core/http/url.hpp"
 #include "core/os/signals.hpp"
 
-namespace train::arm {
+namespace train::azure {
 namespace {
 
 std::string action_of(std::string_view method, const std::string& path) {
@@ -42,7 +42,7 @@ std::string describe_error(const Value& error) {
   return text;
 }
 
-Client::Client(const Settings& settings, Stores& stores, std::string api_version)
+Client::Client(const SettingValues& settings, Stores& stores, std::string api_version)
     : http_(stores.http()),
       endpoint_(parse_url(settings.get(kEndpoint, "https://management.azure.com")).origin()),
       api_version_(std::move(api_version)),
@@ -72,7 +72,7 @@ std::optional<Value> Client::get(const std::string& path) {
 
 void Client::list(const char* method, const std::string& path, const StringMap& query,
                   const std::function<void(const Value&)>& visit) {
-  Pages pages(path, 10'000);
+  PageGuard pages(path, 10'000);
   for (auto url = url_of(path, query); !url.empty(); method = "GET") {
     const auto response = request(method, url, {});
     if (is_missing(response)) return;
@@ -86,9 +86,9 @@ void Client::list(const char* method, const std::string& path, const StringMap& 
 Value Client::finish(Response response, const std::string& action) {
   const auto operation = lookup(response.headers, "azure-asyncoperation");
   const auto link = operation.empty() ? lookup(response.headers, "location") : operation;
-  const Deadline patience(Seconds(1800));
+  const Deadline timeout(Seconds(1800));
   for (bool running = response.ok() && !link.empty() && (response.status == 202 || !operation.empty()); running;) {
-    if (patience.passed()) throw Error(ErrorKind::unavailable, action + ": the operation has not ended in 30 minutes");
+    if (timeout.passed()) throw Error(ErrorKind::unavailable, action + ": the operation has not ended in 30 minutes");
     pause_for(
         Seconds(std::clamp<std::int64_t>(to_integer(lookup(response.headers, "retry-after")).value_or(2), 0, 10)) +
         Milliseconds(50));
@@ -124,4 +124,4 @@ bool Client::create(const std::string& path, const Value& body, const StringMap&
   }
 }
 
-}  // namespace train::arm
+}  // namespace train::azure

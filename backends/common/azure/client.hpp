@@ -4,12 +4,12 @@
 #include "core/backend/setting.hpp"
 #include "core/storage/stores.hpp"
 
-namespace train::arm {
+namespace train::azure {
 
 // Azure Resource Manager, in one API version. Paths start at /subscriptions.
 class Client {
  public:
-  Client(const Settings& settings, Stores& stores, std::string api_version);
+  Client(const SettingValues& settings, Stores& stores, std::string api_version);
 
   // Nothing if there is no such resource.
   std::optional<Value> get(const std::string& path);
@@ -39,4 +39,4 @@ class Client {
 // "Code: message", with the details.
 std::string describe_error(const Value& error);
 
-}  // namespace train::arm
+}  // namespace train::azure

@@ -8,7 +8,7 @@
 #include "core/base/lines.hpp"
 #include "core/http/paging.hpp"
 
-namespace train::arm {
+namespace train::azure {
 namespace {
 
 class FileReader : public LogReader {
@@ -61,4 +61,4 @@ std::unique_ptr<LogReader> read_log_files(HttpClient& http, const LogQuery& quer
   return filter_logs(std::make_unique<FileReader>(http, query, std::move(list)), query);
 }
 
-}  // namespace train::arm
+}  // namespace train::azure

@@ -5,7 +5,7 @@
 #include "core/backend/logs.hpp"
 #include "core/http/client.hpp"
 
-namespace train::arm {
+namespace train::azure {
 
 struct LogFile {
   std::string name;
@@ -18,4 +18,4 @@ struct LogFile {
 std::unique_ptr<LogReader> read_log_files(HttpClient& http, const LogQuery& query,
                                           std::function<std::vector<LogFile>()> list);
 
-}  // namespace train::arm
+}  // namespace train::azure

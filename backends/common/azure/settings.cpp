@@ -9,7 +9,7 @@
 #include "core/os/paths.hpp"
 #include "core/spec/names.hpp"
 
-namespace train::arm {
+namespace train::azure {
 namespace {
 
 std::string az_folder() { return environment_or("AZURE_CONFIG_DIR", home_folder() + "/.azure"); }
@@ -27,7 +27,7 @@ std::string az_default(const std::string& key) {
                         lookup(read_ini_section(az_folder() + "/config", "defaults"), key));
 }
 
-std::string name_setting(const Settings& settings, const Setting& setting, const std::string& az_key,
+std::string name_setting(const SettingValues& settings, const Setting& setting, const std::string& az_key,
                          const std::string& otherwise) {
   auto name = settings.require(setting, az_key.empty() || settings.has(setting) ? otherwise : az_default(az_key));
   if (!only_alnum_or(name, "-_.()") || name.ends_with('.'))
@@ -36,7 +36,7 @@ std::string name_setting(const Settings& settings, const Setting& setting, const
   return name;
 }
 
-std::string provider_path(const Settings& settings, std::string_view provider) {
+std::string provider_path(const SettingValues& settings, std::string_view provider) {
   const auto subscription =
       name_setting(settings, kSubscription, "", settings.has(kSubscription) ? "" : default_subscription());
   return fmt::format("/subscriptions/{}/resourceGroups/{}/providers/{}", subscription,
@@ -51,7 +51,7 @@ std::string resource_name(const std::string& job_name) {
   return is_fit ? job_name : dns_name(job_name, kLongest);
 }
 
-std::string name_for_store(const Settings& settings, const Setting& setting, const Uri& uri) {
+std::string name_for_store(const SettingValues& settings, const Setting& setting, const Uri& uri) {
   for (const auto& entry : settings.all(setting)) {
     const auto equals = entry.rfind('=');
     const auto name = entry.substr(equals + 1);
@@ -67,4 +67,4 @@ DataAccess data_access() {
           .remedy = "copy the data to a share or container with `train cp`, and --map it there"};
 }
 
-}  // namespace train::arm
+}  // namespace train::azure

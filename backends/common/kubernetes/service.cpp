@@ -61,10 +61,10 @@ class SnapshotReader : public LogReader {
 
 }  // namespace
 
-Service::Service(const Settings& settings, HttpClient& http, std::vector<const Kind*> kinds)
+Service::Service(const SettingValues& settings, HttpClient& http, std::vector<const Kind*> kinds)
     : api_(load_access(settings), http), settings_(settings), kinds_(std::move(kinds)) {}
 
-void Service::discover(const Job& job, Settings& settings, Notices& notices) {
+void Service::discover(const Job& job, SettingValues& settings, Notices& notices) {
   if (!settings.has(kCloud) && depends_on_cloud(job.spec)) {
     if (const auto cloud = detect_cloud(api_); !cloud.empty()) {
       settings.put(kCloud, cloud);
@@ -76,12 +76,13 @@ void Service::discover(const Job& job, Settings& settings, Notices& notices) {
   }
   // Each may yet be put right while the job waits, so none of them stops it.
   for (const auto& finding : check_storage(api_, job.spec.mounts, job.spec, settings)) {
-    if (finding.result == Finding::Result::failure) notices.warn(fmt::format("{}; {}", finding.detail, finding.fix));
+    if (finding.result == CheckResult::Result::failure)
+      notices.warn(fmt::format("{}; {}", finding.detail, finding.fix));
   }
   discover_workload(job, settings, notices);
 }
 
-void Service::discover_workload(const Job& job, Settings& settings, Notices& notices) {
+void Service::discover_workload(const Job& job, SettingValues& settings, Notices& notices) {
   auto need = needs_job_set(job.spec);
   if (settings.get(kWorkload) == "jobset" && need.empty()) need = "--workload asks for one";
   if ((need.empty() && !prefers_job_set(job.spec)) || settings.get(kWorkload) == "job" || api_.serves(kJobSet)) return;
@@ -96,7 +97,7 @@ void Service::discover_workload(const Job& job, Settings& settings, Notices& not
 }
 
 void Service::validate(const Plan& plan) {
-  for (const auto& objects : {List(1, plan.body), plan.companions, plan.secrets}) {
+  for (const auto& objects : {List(1, plan.body), plan.owned, plan.secrets}) {
     for (const auto& object : objects) {
       if (api_.create(kind_of(object), object, true)) continue;
       api_.reporter().warn(fmt::format("the {} {} exists already", object["kind"].text(), name_of_object(object)));
@@ -122,7 +123,7 @@ void Service::validate(const Plan& plan) {
 // The job comes first, so that the others can be owned by it from the start and never linger.
 std::optional<JobStatus> Service::create(const Job& job, const Plan& plan) {
   const auto& kind = kind_of(plan.body);
-  create_lasting(api_, plan.lasting);
+  create_lasting(api_, plan.shared);
   auto created = api_.create(kind, plan.body);
   if (!created) {
     const auto holder = api_.get(kind, name_of_object(plan.body), true);
@@ -146,7 +147,7 @@ void Service::complete(const JobStatus& existing, const Job&, const Plan& plan) 
 
 void Service::create_companions(const Value& job, const Plan& plan) {
   const auto expected = split(annotation(job, kObjects), ",");
-  for (const auto* objects : {&plan.secrets, &plan.companions}) {
+  for (const auto* objects : {&plan.secrets, &plan.owned}) {
     for (const auto& companion : *objects) {
       if (contains(expected, companion["kind"].text() + "/" + name_of_object(companion)))
         create_companion(job, companion);
@@ -275,6 +276,6 @@ void Service::remove(const JobStatus& job) {
   last_ = Value();
 }
 
-std::vector<Finding> Service::examine(const JobSpec& spec) { return examine_cluster(api_, spec, settings_, kinds_); }
+std::vector<CheckResult> Service::doctor(const JobSpec& spec) { return examine_cluster(api_, spec, settings_, kinds_); }
 
 }  // namespace train::k8s

@@ -11,9 +11,9 @@ namespace train::k8s {
 // The jobs of some kinds in one namespace.
 class Service : public JobService {
  public:
-  Service(const Settings& settings, HttpClient& http, std::vector<const Kind*> kinds);
+  Service(const SettingValues& settings, HttpClient& http, std::vector<const Kind*> kinds);
 
-  void discover(const Job& job, Settings& settings, Notices& notices) override;
+  void discover(const Job& job, SettingValues& settings, Notices& notices) override;
   void validate(const Plan& plan) override;
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override;
   void complete(const JobStatus& existing, const Job& job, const Plan& plan) override;
@@ -23,12 +23,12 @@ class Service : public JobService {
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override;
   void cancel(const JobStatus& job, const std::string& failure) override;
   void remove(const JobStatus& job) override;
-  std::vector<Finding> examine(const JobSpec& spec) override;
+  std::vector<CheckResult> doctor(const JobSpec& spec) override;
 
  protected:
   Api& api() { return api_; }
   // Chooses the kind of object for a job, from what the cluster has.
-  virtual void discover_workload(const Job& job, Settings& settings, Notices& notices);
+  virtual void discover_workload(const Job& job, SettingValues& settings, Notices& notices);
 
  private:
   std::optional<Value> find(const std::string& native_name);
@@ -39,7 +39,7 @@ class Service : public JobService {
   void create_companion(const Value& job, Value companion);
 
   Api api_;
-  Settings settings_;
+  SettingValues settings_;
   std::vector<const Kind*> kinds_;
   // The job that was read or created last.
   Value last_;

@@ -12,7 +12,7 @@ std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own
 Capabilities capabilities_with(Capabilities own) {
   using enum Feature;
   own.insert({{tpus, {Support::refused, "use --backend gke-tpu"}},
-              {google_settings,
+              {provider_settings,
                {Support::refused,
                 "only Google's service has that; on a cluster, --k8s-service-account gives a job its identity and "
                 "--start-timeout limits a wait"}},

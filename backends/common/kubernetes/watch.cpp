@@ -22,8 +22,8 @@ class Watch : public JobWatch {
     if (sink) logs_.emplace(api, streams_, query, *sink);
   }
 
-  std::optional<JobStatus> next(Milliseconds patience) override {
-    if (started_) streams_.pump(patience);
+  std::optional<JobStatus> next(Milliseconds timeout) override {
+    if (started_) streams_.pump(timeout);
     if (!ended_) {
       pending_ = jobs_.advance() || pending_;
       pending_ = pods_.advance() || pending_;

@@ -31,7 +31,7 @@ struct Merged {
   std::string current_context;
 };
 
-Strings config_paths(const Settings& settings) {
+Strings config_paths(const SettingValues& settings) {
   if (settings.has(kKubeconfig)) return {settings.get(kKubeconfig)};
   auto paths = split(environment_or("KUBECONFIG", home_folder() + "/.kube/config"), ":");
   std::erase_if(paths, [](const std::string& path) { return path.empty() || !path_exists(path); });
@@ -53,7 +53,7 @@ void merge_file(Merged& merged, const std::string& path) {
   if (!file.is_null() && !file.is_map()) throw Field(file, path).error("this is not a kubeconfig");
   const auto add = [&](Entries& entries, const std::string& key) {
     for (const auto& item : file[key + "s"].items()) {
-      Entry entry{item[key], Field(item, path, key + " " + item["name"].text()).place()};
+      Entry entry{item[key], Field(item, path, key + " " + item["name"].text()).location()};
       resolve_paths(entry.value, parent_path(absolute_path(path)));
       entries.emplace(item["name"].text(), std::move(entry));
     }
@@ -140,7 +140,7 @@ Access from_pod() {
 
 }  // namespace
 
-Access load_access(const Settings& settings) {
+Access load_access(const SettingValues& settings) {
   Merged merged;
   const auto paths = config_paths(settings);
   for (const auto& path : paths) merge_file(merged, path);

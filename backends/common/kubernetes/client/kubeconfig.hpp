@@ -21,6 +21,6 @@ struct Access {
 };
 
 // By kubectl's rules, from the kubeconfigs or else from the pod that we run in.
-Access load_access(const Settings& settings);
+Access load_access(const SettingValues& settings);
 
 }  // namespace train::k8s

@@ -14,13 +14,13 @@
 namespace train::k8s {
 namespace {
 
-using enum Finding::Result;
+using enum CheckResult::Result;
 
 class Doctor {
  public:
-  Doctor(Api& api, const JobSpec& spec, const Settings& settings) : api_(api), spec_(spec), settings_(settings) {}
+  Doctor(Api& api, const JobSpec& spec, const SettingValues& settings) : api_(api), spec_(spec), settings_(settings) {}
 
-  std::vector<Finding> run(const std::vector<const Kind*>& kinds) {
+  std::vector<CheckResult> run(const std::vector<const Kind*>& kinds) {
     // The first question that needs a login, and one that every user may ask.
     allowed(kPod, "list");
     findings_.push_back({ok, "login", fmt::format("{}, context {}", api_.access().server, api_.access().context)});
@@ -66,8 +66,8 @@ class Doctor {
 
   void check_exists(const std::string& subject, const Kind& kind, const std::string& name, const std::string& fix) {
     try {
-      findings_.push_back(api_.get(kind, name, true) ? Finding{ok, subject, name}
-                                                     : Finding{failure, subject, name + " does not exist", fix});
+      findings_.push_back(api_.get(kind, name, true) ? CheckResult{ok, subject, name}
+                                                     : CheckResult{failure, subject, name + " does not exist", fix});
     } catch (const ApiError& error) {
       if (!error.hidden()) throw;
       findings_.push_back({ok, subject, name + " (you may not check that it exists)"});
@@ -114,8 +114,8 @@ class Doctor {
     ask(helpful, kEvent, "list");
     const auto fix =
         "ask for a Role that grants them in " + api_.access().name_space + "; the manual's page on CI has one";
-    findings_.push_back(needed.empty() ? Finding{ok, "rights", "all that a job needs"}
-                                       : Finding{failure, "rights", "you may not " + join(needed, ", "), fix});
+    findings_.push_back(needed.empty() ? CheckResult{ok, "rights", "all that a job needs"}
+                                       : CheckResult{failure, "rights", "you may not " + join(needed, ", "), fix});
     if (!helpful.empty())
       findings_.push_back(
           {warning, "rights", "you may not " + join(helpful, ", ") + ", which --secret and diagnoses use", fix});
@@ -174,14 +174,14 @@ class Doctor {
 
   Api& api_;
   const JobSpec& spec_;
-  const Settings& settings_;
-  std::vector<Finding> findings_;
+  const SettingValues& settings_;
+  std::vector<CheckResult> findings_;
 };
 
 }  // namespace
 
-std::vector<Finding> examine_cluster(Api& api, const JobSpec& spec, const Settings& settings,
-                                     const std::vector<const Kind*>& kinds) {
+std::vector<CheckResult> examine_cluster(Api& api, const JobSpec& spec, const SettingValues& settings,
+                                         const std::vector<const Kind*>& kinds) {
   return Doctor(api, spec, settings).run(kinds);
 }
 

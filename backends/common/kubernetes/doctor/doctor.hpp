@@ -8,7 +8,7 @@
 namespace train::k8s {
 
 // Checks the login, the namespace, the rights, the operator, the storage drivers and the accelerators.
-std::vector<Finding> examine_cluster(Api& api, const JobSpec& spec, const Settings& settings,
-                                     const std::vector<const Kind*>& kinds);
+std::vector<CheckResult> examine_cluster(Api& api, const JobSpec& spec, const SettingValues& settings,
+                                         const std::vector<const Kind*>& kinds);
 
 }  // namespace train::k8s

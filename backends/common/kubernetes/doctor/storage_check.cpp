@@ -10,7 +10,7 @@
 namespace train::k8s {
 namespace {
 
-using enum Finding::Result;
+using enum CheckResult::Result;
 
 // Null if it is missing; nothing if we may not look.
 std::optional<Value> look_at(Api& api, const Kind& kind, const std::string& name) {
@@ -28,7 +28,7 @@ std::string how_to_enable(Uri::Kind kind) {
   return kind == Uri::Kind::gcs ? "enable the add-on GcsFuseCsiDriver" : "install the Mountpoint for Amazon S3 add-on";
 }
 
-Finding check_key(const Value& secret, const std::string& name, const Uri& uri) {
+CheckResult check_key(const Value& secret, const std::string& name, const Uri& uri) {
   const auto fix = fmt::format(
       "create it with the keys azurestorageaccountname={} and azurestorageaccountkey, or give --copy-storage-key",
       uri.account);
@@ -41,9 +41,9 @@ Finding check_key(const Value& secret, const std::string& name, const Uri& uri) 
 
 }  // namespace
 
-std::vector<Finding> check_storage(Api& api, const std::vector<Mount>& mounts, const JobSpec& spec,
-                                   const Settings& settings) {
-  std::vector<Finding> findings;
+std::vector<CheckResult> check_storage(Api& api, const std::vector<Mount>& mounts, const JobSpec& spec,
+                                       const SettingValues& settings) {
+  std::vector<CheckResult> findings;
   Strings seen;
   const auto look_once = [&](const Kind& kind, const std::string& name) {
     if (name.empty() || contains(seen, name)) return std::optional<Value>();
@@ -54,9 +54,9 @@ std::vector<Finding> check_storage(Api& api, const std::vector<Mount>& mounts, c
     const auto uri = parse_uri(mount.source);
     const auto driver = driver_for(uri.kind);
     if (const auto found = look_once({"CSIDriver", "storage.k8s.io/v1", "csidrivers", false}, driver)) {
-      findings.push_back(found->is_null()
-                             ? Finding{failure, "storage driver", driver + " is not installed", how_to_enable(uri.kind)}
-                             : Finding{ok, "storage driver", driver});
+      findings.push_back(found->is_null() ? CheckResult{failure, "storage driver", driver + " is not installed",
+                                                        how_to_enable(uri.kind)}
+                                          : CheckResult{ok, "storage driver", driver});
     }
     const auto secret = uri.is_azure() && (!settings.is_on(kCopyStorageKey) || !mount.secret.empty())
                             ? key_secret(mount, spec, settings)
@@ -68,8 +68,8 @@ std::vector<Finding> check_storage(Api& api, const std::vector<Mount>& mounts, c
                            ? "have an administrator create:\n" + s3_manifest(uri, api.access().name_space)
                            : "create it, or give --new-share " + claim;
       findings.push_back(found->is_null()
-                             ? Finding{failure, "claim", fmt::format("the claim {} does not exist", claim), fix}
-                             : Finding{ok, "claim", claim});
+                             ? CheckResult{failure, "claim", fmt::format("the claim {} does not exist", claim), fix}
+                             : CheckResult{ok, "claim", claim});
     }
   }
   return findings;

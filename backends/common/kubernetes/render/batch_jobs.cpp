@@ -43,7 +43,7 @@ std::string deciding_ranks(const JobSpec& spec) {
   return ranges.size() == spec.roles.size() ? "" : join(ranges, ",");
 }
 
-Plan render_job(const Job& job, const Settings& settings, const BatchOptions& options) {
+Plan render_job(const Job& job, const SettingValues& settings, const BatchOptions& options) {
   const auto& spec = job.spec;
   const auto name = dns_name(spec.name);
   const auto group = single_group(spec, "");
@@ -91,7 +91,7 @@ std::vector<PodGroup> job_set_groups(const JobSpec& spec, int slices) {
   return groups;
 }
 
-Plan render_job_set(const Job& job, const Settings& settings, const BatchOptions& options) {
+Plan render_job_set(const Job& job, const SettingValues& settings, const BatchOptions& options) {
   const auto& spec = job.spec;
   const auto name = dns_name(spec.name);
   const auto host = [&](const PodGroup& group, int index, int pod) {
@@ -142,7 +142,7 @@ std::string needs_job_set(const JobSpec& spec) {
 
 bool prefers_job_set(const JobSpec& spec) { return spec.max_restarts > 0 && replica_count(spec) > 1; }
 
-Plan render_batch(const Job& job, const Settings& settings, const BatchOptions& options) {
+Plan render_batch(const Job& job, const SettingValues& settings, const BatchOptions& options) {
   const auto need = needs_job_set(job.spec);
   const auto workload = settings.get(kWorkload, need.empty() && !prefers_job_set(job.spec) ? "job" : "jobset");
   if (workload == "jobset") return render_job_set(job, settings, options);

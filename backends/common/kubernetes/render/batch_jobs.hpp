@@ -22,6 +22,6 @@ std::string needs_job_set(const JobSpec& spec);
 bool prefers_job_set(const JobSpec& spec);
 
 // A Job, or a JobSet where the job or --workload asks for one.
-Plan render_batch(const Job& job, const Settings& settings, const BatchOptions& options = {});
+Plan render_batch(const Job& job, const SettingValues& settings, const BatchOptions& options = {});
 
 }  // namespace train::k8s

@@ -15,7 +15,7 @@ namespace {
 // Under a ConfigMap's 1 MiB, with room for the launcher.
 constexpr std::int64_t kCodePartBytes = 1000 * kKiB;
 
-std::int64_t inline_code_limit(const Settings& settings) {
+std::int64_t inline_code_limit(const SettingValues& settings) {
   try {
     const auto limit = parse_bytes(settings.get(kInlineCodeLimit, "2Mi"));
     if (limit > 8 * kMiB)
@@ -71,7 +71,7 @@ void Rendering::add_code() {
       map.slot("binaryData")
           .set(fmt::format("code.{}", part),
                to_base64(job_.archive->file->read_at(part * kCodePartBytes, kCodePartBytes)));
-    plan_.companions.push_back(std::move(map));
+    plan_.owned.push_back(std::move(map));
   }
 }
 
@@ -120,7 +120,7 @@ void Rendering::add_storage() {
                       uri.account, name));
     }
   }
-  plan_.lasting = new_shares(settings_);
+  plan_.shared = new_shares(settings_);
   if (const auto cloud = settings_.get(kCloud); cloud == "aks" || cloud == "eks")
     warn_of_foreign_buckets(job_, upper(cloud), notices());
 }

@@ -103,8 +103,8 @@ void select_nodes(Value& pod_spec, const std::string& label, const std::string& 
   chosen = value;
 }
 
-void place_pod(Value& pod_spec, const Accelerator& gpus, bool spot, const std::string& cloud, const Settings& settings,
-               Notices& notices) {
+void place_pod(Value& pod_spec, const Accelerator& gpus, bool spot, const std::string& cloud,
+               const SettingValues& settings, Notices& notices) {
   const bool unknown = cloud.empty() || cloud == "none";
   check_azure_size(settings.get(kVmSize), gpus, false, notices);
   // A replica with no GPU goes to the GPU pool too, if --vm-size names one of the N series.

@@ -18,7 +18,7 @@ bool same_pod_shape(const JobSpec& spec, RoleKind a, RoleKind b) {
          role_variables(spec, a) == role_variables(spec, b);
 }
 
-void check_names(const JobSpec& spec, const Settings& settings) {
+void check_names(const JobSpec& spec, const SettingValues& settings) {
   for (const auto& [key, value] : spec.labels) {
     if (!is_alnum(key.back()) || (!value.empty() && (!is_alnum(value.front()) || !is_alnum(value.back())))) {
       throw usage_error(fmt::format("Kubernetes refuses the label '{}={}'", key, value),
@@ -62,7 +62,7 @@ bool has_one_pod_shape(const JobSpec& spec) {
 
 std::string annotation_field(std::string_view key) { return fmt::format("metadata.annotations['{}']", key); }
 
-Rendering::Rendering(const Job& job, const Settings& settings, Layout layout)
+Rendering::Rendering(const Job& job, const SettingValues& settings, Layout layout)
     : job_(job), spec_(job.spec), settings_(settings), layout_(std::move(layout)), name_(dns_name(spec_.name)) {
   check_names(spec_, settings);
   addresses_.rendezvous_port = std::to_string(layout_.rendezvous_port);
@@ -120,12 +120,12 @@ void Rendering::add_headless_service() {
   auto service = object(kService, name_);
   service.set("spec",
               Map{{"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", Map{{kJobLabel, name_}}}});
-  plan_.companions.insert(plan_.companions.begin(), std::move(service));
+  plan_.owned.insert(plan_.owned.begin(), std::move(service));
 }
 
 Plan Rendering::finish(Value spec, const StringMap& annotations) {
   Strings objects;
-  for (const auto* list : {&plan_.companions, &plan_.secrets}) {
+  for (const auto* list : {&plan_.owned, &plan_.secrets}) {
     for (const auto& companion : *list) objects.push_back(companion["kind"].text() + "/" + name_of_object(companion));
   }
   Value marks = annotations;
@@ -143,7 +143,7 @@ Plan Rendering::finish(Value spec, const StringMap& annotations) {
   plan_.body.slot("metadata").slot("labels").set_if(kQueueLabel, spec_.queue);
   plan_.body.slot("metadata").set("annotations", std::move(marks));
   plan_.body.set("spec", std::move(spec));
-  if (!objects.empty()) plan_.deferred.push_back("make the job the owner of " + join(objects, ", "));
+  if (!objects.empty()) plan_.submit_only_steps.push_back("make the job the owner of " + join(objects, ", "));
   return std::move(plan_);
 }
 

@@ -52,7 +52,7 @@ std::string annotation_field(std::string_view key);
 class Rendering {
  public:
   // `job` and `settings` must outlive this.
-  Rendering(const Job& job, const Settings& settings, Layout layout);
+  Rendering(const Job& job, const SettingValues& settings, Layout layout);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
@@ -81,7 +81,7 @@ class Rendering {
 
   const Job& job_;
   const JobSpec& spec_;
-  const Settings& settings_;
+  const SettingValues& settings_;
   Layout layout_;
   std::string name_;
   Addresses addresses_;

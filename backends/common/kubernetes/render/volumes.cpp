@@ -25,7 +25,7 @@ Value claim_object(const std::string& name, const std::string& name_space, const
                           {"resources", Map{{"requests", Map{{"storage", size}}}}}}}};
 }
 
-Value azure_attributes(const Uri& uri, const std::string& secret, const Settings& settings) {
+Value azure_attributes(const Uri& uri, const std::string& secret, const SettingValues& settings) {
   const bool files = uri.kind == Uri::Kind::azure_files;
   Value attributes = Map{{files ? "shareName" : "containerName", uri.container}};
   attributes.set_if("secretName", secret);
@@ -42,7 +42,7 @@ Value azure_attributes(const Uri& uri, const std::string& secret, const Settings
   return attributes;
 }
 
-Value volume_source(const Uri& uri, const std::string& secret, const Settings& settings) {
+Value volume_source(const Uri& uri, const std::string& secret, const SettingValues& settings) {
   switch (uri.kind) {
     case Uri::Kind::claim: return Map{{"persistentVolumeClaim", Map{{"claimName", uri.container}}}};
     case Uri::Kind::s3: return Map{{"persistentVolumeClaim", Map{{"claimName", s3_claim(uri)}}}};
@@ -66,11 +66,11 @@ std::string driver_for(Uri::Kind kind) {
   }
 }
 
-bool has_azure_login(const JobSpec& spec, const Settings& settings) {
+bool has_azure_login(const JobSpec& spec, const SettingValues& settings) {
   return !spec.storage_secret.empty() || settings.is_on(kCopyStorageKey) || settings.has(kAzureClientId);
 }
 
-std::string key_secret(const Mount& mount, const JobSpec& spec, const Settings& settings) {
+std::string key_secret(const Mount& mount, const JobSpec& spec, const SettingValues& settings) {
   const auto account = parse_uri(mount.source).account;
   if (!mount.secret.empty()) return mount.secret;
   if (settings.is_on(kCopyStorageKey)) return fmt::format("{}-key-{}", dns_name(spec.name), account);
@@ -103,7 +103,7 @@ std::string s3_manifest(const Uri& bucket, const std::string& name_space) {
   return trim(to_yaml(Map{{"apiVersion", "v1"}, {"kind", "List"}, {"items", List{volume, claim}}}));
 }
 
-List new_shares(const Settings& settings) {
+List new_shares(const SettingValues& settings) {
   List objects;
   for (const auto& text : settings.all(kNewShare)) {
     StringMap keys{{"size", "100Gi"}};
@@ -135,7 +135,7 @@ List new_shares(const Settings& settings) {
 }
 
 void add_mounts(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
-                const Settings& settings) {
+                const SettingValues& settings) {
   // A pod that has one claim as two volumes never starts, so mounts of one source share theirs.
   List sources;
   for (const auto& mount : mounts) {

@@ -79,8 +79,8 @@ void delete_job(Api& api, const Value& job) {
       if (!error.hidden()) throw;
     }
   }
-  const Deadline patience(Seconds(60));
-  for (Milliseconds pause(20); !patience.passed(); pause = std::min(pause * 2, Milliseconds(500))) {
+  const Deadline timeout(Seconds(60));
+  for (Milliseconds pause(20); !timeout.passed(); pause = std::min(pause * 2, Milliseconds(500))) {
     auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
     // A pod that nothing owns will not go with the job.
     std::erase_if(
