@@ -57,7 +57,7 @@ Use make_use(const Setting& setting, std::string value, std::string place) {
     refuse_curly_quote(setting, value);
     if (value.ends_with('\r') && !contains({"args", "command", "env", "setup", "shell"}, setting.name))
       throw usage_error("the value ends in a carriage return", "was the script saved with Windows line ends?");
-    if (!setting.choices.empty()) value = parse_choice(value, split(setting.choices, "|"));
+    if (!setting.choices.empty()) value = parse_choice(value, setting.choices);
   } catch (const Error& error) {
     throw error.at(place);
   }
@@ -67,8 +67,7 @@ Use make_use(const Setting& setting, std::string value, std::string place) {
 
 // A flag with no value: a toggle, or the first choice of one whose value is optional.
 Use bare_use(const Spelling& flag, std::string place) {
-  if (flag.setting->shape == Shape::optional_text)
-    return {flag.setting, {split(flag.setting->choices, "|")[0]}, std::move(place)};
+  if (flag.setting->shape == Shape::optional_text) return {flag.setting, {flag.setting->choices[0]}, std::move(place)};
   return {flag.setting, {flag.negated ? "false" : "true"}, std::move(place)};
 }
 

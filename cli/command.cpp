@@ -32,7 +32,7 @@ void check_call(const Command& command, const Call& call) {
   }
   if (given <= names.size()) return;
   const auto& stray = call.operands[names.size()];
-  const bool is_mode = call.find(kDryRun) && contains(split(kDryRun.choices, "|"), stray);
+  const bool is_mode = call.find(kDryRun) && contains(kDryRun.choices, stray);
   throw usage_error(fmt::format("unexpected word '{}'", stray),
                     is_mode      ? "write --dry-run=" + stray
                     : takes_args ? "arguments for your program go after --, and a value with spaces needs quotes"

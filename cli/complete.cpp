@@ -15,7 +15,7 @@ Strings values_of(const Setting& setting) {
   if (setting.name == kTarget.name) return Targets().names();
   if (setting.name == kBackend.name) return backend_names();
   if (setting.name == kFormat.name) return {"table", "json", "yaml"};
-  return setting.choices.empty() ? Strings() : split(setting.choices, "|");
+  return setting.choices.empty() ? Strings() : setting.choices;
 }
 
 Strings job_names(Uses uses, Terminal& terminal) {

@@ -45,7 +45,7 @@ std::string synopsis_of(const Setting& setting) {
 std::string description_of(const Flag& flag) {
   const auto& setting = flag.setting;
   std::string text(setting.help);
-  if (!setting.choices.empty()) text += ": " + replace_all(setting.choices, "|", ", ");
+  if (!setting.choices.empty()) text += ": " + join(setting.choices, ", ");
   if (setting.repeats) text += " (repeats)";
   Strings takers;
   for (const auto* backend : backends()) {

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/unicode.hpp"
 #include "core/document/json.hpp"
+#include "core/document/redacted.hpp"
 #include "core/document/yaml.hpp"
 
 namespace train::cli {

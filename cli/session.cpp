@@ -71,9 +71,9 @@ Session::Session(const Call& call) : call_(call), backend_(chosen_backend(call))
 
 bool Session::supports(Feature feature) const { return train::supports(backend_.info().capabilities, feature); }
 
-JobService& Session::service() {
-  if (!service_) service_ = backend_.connect(settings_, stores());
-  return *service_;
+train::Session& Session::library() {
+  if (!library_) library_.emplace(backend_, settings_, context());
+  return *library_;
 }
 
 std::optional<JobStatus> Session::find_job(const std::string& name) {

@@ -5,6 +5,7 @@
 #include "cli/storage_session.hpp"
 #include "core/backend/backend.hpp"
 #include "core/submit/follow.hpp"
+#include "core/submit/session.hpp"
 
 namespace train::cli {
 
@@ -20,7 +21,9 @@ class Session {
   // The flags that belong to other backends.
   [[nodiscard]] const Strings& foreign_flags() const { return foreign_flags_; }
   Stores& stores() { return storage_.stores(); }
-  JobService& service();
+  Context& context() { return storage_.context(); }
+  train::Session& library();
+  JobService& service() { return library().service(); }
 
   // Nothing for a missing job under --ignore-missing; otherwise that throws.
   std::optional<JobStatus> find_job(const std::string& name);
@@ -36,7 +39,7 @@ class Session {
   SettingValues settings_;
   Strings foreign_flags_;
   StorageSession storage_;
-  std::unique_ptr<JobService> service_;
+  std::optional<train::Session> library_;
 };
 
 // The fields of a job's record.

@@ -4,15 +4,16 @@
 
 #include "cli/flags.hpp"
 #include "cli/options.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/storage/path_map.hpp"
 
 namespace train::cli {
 
 StorageSession::StorageSession(const Call& call)
     : call_(call),
-      http_(call.terminal),
-      stores_(http_, {call.is_on(kInstanceMetadata), call.get(kAccount), call.get(kAccessTokenFile),
-                      call.get(kImpersonate), call.get(kConfiguration), call.get(kBillingProject)}) {}
+      context_(*transport_, real_clock(), call.terminal,
+               {call.is_on(kInstanceMetadata), call.get(kAccount), call.get(kAccessTokenFile), call.get(kImpersonate),
+                call.get(kConfiguration), call.get(kBillingProject)}) {}
 
 std::string StorageSession::mapped(const std::string& location) const {
   if (location.empty()) throw usage_error("a location is empty", "is a shell variable unset?");

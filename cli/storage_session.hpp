@@ -1,6 +1,8 @@
 #pragma once
 
 #include "cli/call.hpp"
+#include "core/backend/context.hpp"
+#include "core/http/curl_transport.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train::cli {
@@ -11,14 +13,15 @@ class StorageSession {
   // `call` must outlive this.
   explicit StorageSession(const Call& call);
 
-  Stores& stores() { return stores_; }
+  Stores& stores() { return context_.stores; }
+  Context& context() { return context_; }
   // Says so if the map changes `location`.
   [[nodiscard]] std::string mapped(const std::string& location) const;
 
  private:
   const Call& call_;
-  HttpClient http_;
-  Stores stores_;
+  std::unique_ptr<Transport> transport_ = make_curl_transport();
+  Context context_;
 };
 
 }  // namespace train::cli

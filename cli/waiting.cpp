@@ -6,6 +6,7 @@
 
 #include "cli/log_printer.hpp"
 #include "cli/options.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::cli {
@@ -21,7 +22,8 @@ std::string replica_of_task(std::string task) {
 
 Time parse_since(const std::string& text) {
   if (const auto time = parse_time(text)) return *time;
-  return now() - std::min(parse_duration(text), std::chrono::floor<Seconds>(now().time_since_epoch()));
+  return real_clock().now() -
+         std::min(parse_duration(text), std::chrono::floor<Seconds>(real_clock().now().time_since_epoch()));
 }
 
 bool cuts_short(ErrorKind kind) {
@@ -76,7 +78,7 @@ void Waiter::wait(const JobStatus& job, bool stream_logs) {
   auto& service = session_.service();
   JobStatus ended;
   try {
-    ended = follow(service, job, options, call_.terminal);
+    ended = follow(service, job, options, session_.context());
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::timed_out) throw leave(error, job.name, job.identity);
     const auto left = leave(error, job.name, job.identity);
@@ -101,7 +103,7 @@ Error Waiter::leave(const Error& cause, const std::string& job_name, const Ident
   const auto job = session_.service().status(job_name);
   if (!job || job->identity.digest != identity.digest || has_ended(job->state)) return cause;
   session_.service().cancel(*job, "");
-  if (call_.dialect == Dialect::local_train) await_end(session_.service(), *job);
+  if (call_.dialect == Dialect::local_train) await_end(session_.service(), *job, real_clock());
   return {cause.kind(), cause.what(), fmt::format("job {} is cancelled", job_name)};
 }
 

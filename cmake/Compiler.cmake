@@ -26,7 +26,8 @@ endif()
 
 function(train_precompile_headers target)
   target_precompile_headers(${target} PRIVATE
-    <algorithm> <chrono> <functional> <map> <memory> <optional> <string> <variant> <vector> <fmt/format.h> ${ARGN})
+    <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <string> <variant> <vector>
+    <fmt/format.h> ${ARGN})
 endfunction()
 
 if(TRAIN_SANITIZE)

@@ -9,8 +9,10 @@ target_compile_options(train-tests PRIVATE -O0)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_compile_definitions(train-tests PRIVATE TRAIN_CATCH2_V3)
 endif()
-train_precompile_headers(train-tests ${CMAKE_CURRENT_SOURCE_DIR}/unit/testing.hpp)
-set_source_files_properties(unit/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_compile_definitions(train-tests PRIVATE TRAIN_GOLDEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/unit/golden")
+train_batch_by_folder(train-tests)
+train_precompile_headers(train-tests ${CMAKE_CURRENT_SOURCE_DIR}/unit/support/catch.hpp)
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_test(NAME unit COMMAND train-tests)
 

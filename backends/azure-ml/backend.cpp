@@ -2,11 +2,12 @@
 
 #include "backends/azure-ml/render.hpp"
 #include "backends/azure-ml/service.hpp"
+#include "backends/common/untyped_backend.hpp"
 
 namespace train {
 namespace {
 
-class AzureMlBackend : public Backend {
+class AzureMlBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     using enum Feature;
@@ -42,8 +43,8 @@ class AzureMlBackend : public Backend {
     return azure_ml::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return azure_ml::make_service(settings, stores);
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return azure_ml::make_service(settings, context);
   }
 };
 

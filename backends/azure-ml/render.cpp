@@ -7,6 +7,7 @@
 #include "backends/common/azure/vm_sizes.hpp"
 #include "backends/common/command_line.hpp"
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
 #include "core/base/digest.hpp"
 #include "core/launcher/launcher.hpp"
@@ -41,8 +42,12 @@ class Renderer {
     properties_.slot("properties")
         .set(kMarksProperty, encode_metadata(job_, {{"processes", std::to_string(std::max(1, processes))}}));
     // Named by content, so that each is registered once.
-    properties_.set("codeId",
-                    asset("codes", std::string(launcher_script()) + (job_.archive ? job_.archive->digest : "")));
+    properties_.set(
+        "codeId",
+        asset("codes", launcher_script(
+                           job_.spec, job_.bundle,
+                           {.supervises = true, .reads_tf_config = true, .moves_paths = true, .prepares_once = true}) +
+                           (job_.archive ? job_.archive->digest : "")));
     properties_.set("environmentId", asset("environments", image));
     plan_.shared.emplace_back(
         Map{{"id", properties_["environmentId"]}, {"properties", Map{{"image", image}, {"osType", "Linux"}}}});
@@ -97,15 +102,18 @@ class Renderer {
     const auto id = workspace_ + "/datastores/" + name;
     if (!Value(plan_.shared).find("id", id).is_null()) return name;
     Value credentials = Map{{"credentialsType", settings_.is_on(kCopyStorageKey) ? "AccountKey" : "None"}};
-    if (settings_.is_on(kCopyStorageKey))
-      credentials.set("secrets", Map{{"secretsType", "AccountKey"},
-                                     {"key", placeholder(plan_, Plan::Lookup::Kind::azure_key, uri)}});
+    if (settings_.is_on(kCopyStorageKey)) credentials.set("secrets", Map{{"secretsType", "AccountKey"}});
     plan_.shared.emplace_back(Map{{"id", id},
                                   {"properties", Map{{"datastoreType", share ? "AzureFile" : "AzureBlob"},
                                                      {"accountName", uri.account},
                                                      {share ? "fileShareName" : "containerName", uri.container},
                                                      {"endpoint", uri.suffix},
                                                      {"credentials", credentials}}}});
+    if (settings_.is_on(kCopyStorageKey)) {
+      reserve_secret(
+          plan_, {PlanPath::Section::shared, plan_.shared.size() - 1, {"properties", "credentials", "secrets", "key"}},
+          azure_account_key_of(uri));
+    }
     plan_.submit_only_steps.push_back(
         fmt::format("register {} as the datastore {}, unless the workspace has one for it", uri.root().text(), name));
     return name;

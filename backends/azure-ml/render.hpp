@@ -6,14 +6,14 @@
 
 namespace train::azure_ml {
 
-inline constexpr Setting kDatastore{
+inline const Setting kDatastore{
     .name = "datastore",
     .placeholder = "URI=NAME",
     .help = "The workspace's datastore for a container or share (default: found out at submit, or made)",
     .repeats = true};
 
 // Not a flag: discovery names the datastores that have no credentials of their own.
-inline constexpr Setting kKeylessDatastore{.name = "keyless-datastore", .repeats = true};
+inline const Setting kKeylessDatastore{.name = "keyless-datastore", .repeats = true};
 
 // The job's property that holds train's marks.
 constexpr const char* kMarksProperty = "train";

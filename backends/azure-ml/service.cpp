@@ -8,8 +8,11 @@
 #include "backends/common/azure/client.hpp"
 #include "backends/common/azure/log_files.hpp"
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/polling_watch.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "core/http/url.hpp"
 #include "core/launcher/launcher.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/copy_file.hpp"
 
@@ -52,11 +55,11 @@ std::string replica_of_file(const std::string& name, const JobStatus& job, std::
   return "service";
 }
 
-class Service : public JobService {
+class Service : public UntypedService {
  public:
-  Service(const SettingValues& settings, Stores& stores)
-      : stores_(stores),
-        arm_(settings, stores, "2026-05-01"),
+  Service(const SettingValues& settings, Context& context)
+      : context_(context),
+        arm_(settings, context, "2026-05-01"),
         workspace_(workspace_path(settings)),
         cluster_(settings.get(azure::kCluster)) {}
 
@@ -95,7 +98,7 @@ class Service : public JobService {
     register_code(job, plan.body["properties"]["codeId"].text());
     StringMap headers;
     if (plan.body["properties"]["identity"]["identityType"].text() == "UserIdentity") {
-      headers["x-azureml-token"] = AzureLogin(stores_.http(), stores_.login_options(), "https://ml.azure.com").token();
+      headers["x-azureml-token"] = context_.logins.azure("https://ml.azure.com").token();
     }
     // A PUT would change a job that has come meanwhile.
     if (arm_.get(path_of(job.spec.name)) || !arm_.create(path_of(job.spec.name), plan.body, headers))
@@ -141,6 +144,10 @@ class Service : public JobService {
     });
   }
 
+  std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
+    return watch_by_polling(*this, job, query, sink, real_clock());
+  }
+
   void cancel(const JobStatus& job, const std::string&) override { arm_.send("POST", path_of(job.name) + "/cancel"); }
 
   void remove(const JobStatus& job) override {
@@ -179,17 +186,12 @@ class Service : public JobService {
     if (!id.starts_with(workspace_ + "/codes/train-") || arm_.get(id)) return;  // an overlay may name other code
     const auto place = arm_.send("POST", id + "/startPendingUpload",
                                  Map{{"pendingUploadType", "TemporaryBlobReference"}})["blobReferenceForConsumption"];
-    const auto url = parse_url(place["credential"]["sasUri"].text());
-    const auto path = trim_trailing(url.path, '/');
-    const auto slash = path.rfind('/');
-    const Uri container{.kind = Uri::Kind::azure_blob,
-                        .account = split(url.host, ".")[0],
-                        .container = path.substr(slash + 1),
-                        .suffix = "core.windows.net",
-                        .query = url.query};
-    const auto store = make_blob_store(std::make_shared<AzureAccount>(stores_.http(), stores_.login_options(),
-                                                                      container, url.origin() + path.substr(0, slash)));
-    copy_file(source_of(launcher_script(), kLauncherFile), *store, kLauncherFile);
+    const auto store = context_.stores.open_signed_container(place["credential"]["sasUri"].text());
+    copy_file(source_of(launcher_script(
+                            job.spec, job.bundle,
+                            {.supervises = true, .reads_tf_config = true, .moves_paths = true, .prepares_once = true}),
+                        kLauncherFile),
+              *store, kLauncherFile);
     if (job.archive) {
       arm_.http().reporter().note(fmt::format("uploading {} of code", format_size(job.archive->size)));
       copy_file(source_of(*job.archive->file, "the code"), *store, kArchiveFile);
@@ -233,7 +235,7 @@ class Service : public JobService {
     }
   }
 
-  Stores& stores_;
+  Context& context_;
   azure::Client arm_;
   std::string workspace_;
   std::string cluster_;
@@ -245,8 +247,8 @@ class Service : public JobService {
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
-  return std::make_unique<Service>(settings, stores);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context) {
+  return std::make_unique<Service>(settings, context);
 }
 
 }  // namespace train::azure_ml

@@ -5,6 +5,6 @@
 
 namespace train::azure_ml {
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context);
 
 }  // namespace train::azure_ml

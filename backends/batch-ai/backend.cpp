@@ -2,11 +2,12 @@
 
 #include "backends/batch-ai/render.hpp"
 #include "backends/batch-ai/service.hpp"
+#include "backends/common/untyped_backend.hpp"
 
 namespace train {
 namespace {
 
-class BatchAiBackend : public Backend {
+class BatchAiBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     using enum Feature;
@@ -44,8 +45,8 @@ class BatchAiBackend : public Backend {
     return batch_ai::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return batch_ai::make_service(settings, stores);
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return batch_ai::make_service(settings, context);
   }
 };
 

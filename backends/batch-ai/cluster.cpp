@@ -4,6 +4,7 @@
 
 #include "backends/batch-ai/render.hpp"
 #include "backends/common/azure/vm_sizes.hpp"
+#include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
 #include "core/document/document.hpp"
 #include "core/os/environment.hpp"
@@ -38,13 +39,23 @@ std::string public_key(const SettingValues& settings) {
 
 }  // namespace
 
-void add_volume(Value& volumes, const Uri& uri, const std::string& folder, Plan& plan) {
+void add_volume(Value& volumes, const Uri& uri, const std::string& folder) {
   const bool share = uri.kind == Uri::Kind::azure_files;
   volumes.slot(share ? "azureFileShares" : "azureBlobFileSystems")
       .push(Map{{"accountName", uri.account},
                 {share ? "azureFileUrl" : "containerName", share ? uri.root().text() : uri.container},
-                {"credentials", Map{{"accountKey", placeholder(plan, Plan::Lookup::Kind::azure_key, uri)}}},
+                {"credentials", Map{{"accountKey", ""}}},
                 {"relativeMountPath", folder}});
+}
+
+void reserve_volume_keys(Plan& plan, const PlanPath& path, const std::vector<Uri>& stores) {
+  std::map<std::string, int> next_position;
+  for (const auto& uri : stores) {
+    const std::string list = uri.kind == Uri::Kind::azure_files ? "azureFileShares" : "azureBlobFileSystems";
+    auto key_path = path;
+    append(key_path.keys, {list, std::to_string(next_position[list]++), "credentials", "accountKey"});
+    reserve_secret(plan, std::move(key_path), azure_account_key_of(uri));
+  }
 }
 
 Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const SettingValues& settings, Notices& notices) {

@@ -75,6 +75,7 @@ class Renderer {
       properties_.set_if("experimentName", settings_.get(azure::kExperiment));
     }
     plan_.body.set("properties", std::move(properties_));
+    reserve_volume_keys(plan_, {.keys = {"properties", "mountVolumes"}}, job_stores_);
     if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
     add_cluster(nodes);
     return std::move(plan_);
@@ -82,11 +83,17 @@ class Renderer {
 
  private:
   Uri stage_scripts() {
-    auto folder = home_.child("packages/launcher-" +
-                              sha256_hex(std::string(kStartScript).append(launcher_script())).substr(0, 12));
+    auto folder = home_.child(
+        "packages/launcher-" +
+        sha256_hex(std::string(kStartScript)
+                       .append(launcher_script(job_.spec, job_.bundle,
+                                               {.supervises = true, .moves_paths = true, .prepares_once = true})))
+            .substr(0, 12));
     plan_.uploads.push_back(
         {folder.child("start.py"), nullptr, std::string(kStartScript), settings_.is_on(kCreateCluster)});
-    plan_.uploads.push_back({folder.child("launcher.sh"), nullptr, std::string(launcher_script())});
+    plan_.uploads.push_back(
+        {folder.child("launcher.sh"), nullptr,
+         launcher_script(job_.spec, job_.bundle, {.supervises = true, .moves_paths = true, .prepares_once = true})});
     plan_.submit_only_steps.push_back("upload the launcher to " + folder.text());
     if (job_.archive) upload_code_to(plan_, job_, code_location(job_, ""));
     return folder;
@@ -105,8 +112,10 @@ class Renderer {
         throw usage_error(fmt::format("the cluster does not mount {}, and a job of this API cannot", uri.root().text()),
                           "use a share that it mounts, or --api-version 2018-05-01");
       }
-      if (folder.empty() || makes_cluster(settings_))
-        add_volume(folder.empty() ? job_volumes_ : cluster_volumes_, uri, folder.empty() ? own : folder, plan_);
+      if (folder.empty() || makes_cluster(settings_)) {
+        add_volume(folder.empty() ? job_volumes_ : cluster_volumes_, uri, folder.empty() ? own : folder);
+        (folder.empty() ? job_stores_ : cluster_stores_).push_back(uri);
+      }
       root = folder.empty() ? "$AZ_BATCHAI_JOB_MOUNT_ROOT/" + own : "$AZ_BATCHAI_MOUNT_ROOT/" + folder;
     }
     return uri.path.empty() ? root : root + "/" + uri.path;
@@ -174,6 +183,8 @@ class Renderer {
     if (makes_cluster(settings_)) {
       const auto& cluster =
           plan_.shared.emplace_back(cluster_body(spec_, nodes, cluster_volumes_, settings_, plan_.notices));
+      reserve_volume_keys(plan_, {PlanPath::Section::shared, 0, {"properties", "nodeSetup", "mountVolumes"}},
+                          cluster_stores_);
       plan_.submit_only_steps.push_back("create the cluster, if it is missing, as " + to_json(cluster));
       return;
     }
@@ -203,6 +214,8 @@ class Renderer {
   StringMap roots_;
   Value job_volumes_;
   Value cluster_volumes_;
+  std::vector<Uri> job_stores_;
+  std::vector<Uri> cluster_stores_;
   Value properties_;
 };
 

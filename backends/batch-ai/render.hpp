@@ -13,7 +13,9 @@ constexpr const char* kMarksVariable = "TRAIN_MARKS";
 Plan render(const Job& job, const SettingValues& settings);
 
 // Adds the container or share of `uri` to a mountVolumes object.
-void add_volume(Value& volumes, const Uri& uri, const std::string& folder, Plan& plan);
+void add_volume(Value& volumes, const Uri& uri, const std::string& folder);
+// Has a submit fill in the keys of the volumes at `path`, which were added for `stores`.
+void reserve_volume_keys(Plan& plan, const PlanPath& path, const std::vector<Uri>& stores);
 Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const SettingValues& settings, Notices& notices);
 
 }  // namespace train::batch_ai

@@ -8,9 +8,12 @@
 #include "backends/common/azure/client.hpp"
 #include "backends/common/azure/log_files.hpp"
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/polling_watch.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/environment.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/storage/copy_file.hpp"
 
 namespace train::batch_ai {
@@ -58,12 +61,12 @@ std::string replica_of_file(const std::string& name, const JobStatus& job) {
   return "service";
 }
 
-class Service : public JobService {
+class Service : public UntypedService {
  public:
-  Service(const SettingValues& settings, Stores& stores)
+  Service(const SettingValues& settings, Context& context)
       : settings_(settings),
-        stores_(stores),
-        arm_(settings, stores, settings.get(kApiVersion, "2018-05-01")),
+        context_(context),
+        arm_(settings, context, settings.get(kApiVersion, "2018-05-01")),
         jobs_(jobs_parent_path(settings) + "/jobs") {}
 
   void discover(const Job&, SettingValues& settings, Notices&) override {
@@ -141,12 +144,16 @@ class Service : public JobService {
   }
 
   // Batch AI ends a stopped job as failed, so a file beside its logs tells the two apart.
+  std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
+    return watch_by_polling(*this, job, query, sink, real_clock());
+  }
+
   void cancel(const JobStatus& job, const std::string& failure) override {
     const auto resource = arm_.get(path_of(job.name));
     if (!resource) return;
     try {
       const auto note = stop_note(*resource);
-      copy_file(source_of(failure + "\n", note.path), stores_.open(note), note.path);
+      copy_file(source_of(failure + "\n", note.path), context_.stores.open(note), note.path);
     } catch (const Error& error) {
       if (!error.is_from_service()) throw;
       arm_.http().reporter().warn(fmt::format("the job will show as FAILED, not CANCELLED: {}", error.what()));
@@ -190,7 +197,7 @@ class Service : public JobService {
   std::optional<std::string> why_stopped(const Value& resource) {
     const auto note = stop_note(resource);
     try {
-      auto& store = stores_.open(note);
+      auto& store = context_.stores.open(note);
       const auto entry = note.is_azure() && storage_answers_ ? store.stat(note.path) : std::nullopt;
       if (entry && entry->size > 0)
         return trim(store.read(note.path, "", 0, std::min<std::uint64_t>(entry->size, 4 * kKiB)));
@@ -213,7 +220,7 @@ class Service : public JobService {
   }
 
   SettingValues settings_;
-  Stores& stores_;
+  Context& context_;
   azure::Client arm_;
   std::string jobs_;
   bool storage_answers_ = true;
@@ -221,8 +228,8 @@ class Service : public JobService {
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
-  return std::make_unique<Service>(settings, stores);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context) {
+  return std::make_unique<Service>(settings, context);
 }
 
 }  // namespace train::batch_ai

@@ -4,31 +4,34 @@
 
 namespace train::batch_ai {
 
-inline constexpr Setting kApiVersion{.name = "api-version",
-                                     .placeholder = "VERSION",
-                                     .help = "Batch AI's API; the older has no workspaces (default: 2018-05-01)",
-                                     .choices = "2018-05-01|2017-09-01-preview"};
-inline constexpr Setting kClusterMount{
+inline const Setting kApiVersion{.name = "api-version",
+                                 .placeholder = "VERSION",
+                                 .help = "Batch AI's API; the older has no workspaces (default: 2018-05-01)",
+                                 .choices = {"2018-05-01", "2017-09-01-preview"}};
+inline const Setting kClusterMount{
     .name = "cluster-mount",
     .placeholder = "URI=FOLDER",
     .help = "A share or container that the cluster mounts (default: found out at submit)",
     .repeats = true};
-inline constexpr Setting kCreateCluster{.name = "create-cluster",
-                                        .help = "Make the workspace, cluster and share if they are missing",
-                                        .shape = Setting::Shape::toggle,
-                                        .trust = Setting::Trust::user_only};
-inline constexpr Setting kMinNodes{"min-nodes", "N",
-                                   "The nodes that a new cluster keeps, and is billed for, between jobs (default: 0)"};
-inline constexpr Setting kMaxNodes{"max-nodes", "N", "The most nodes of a new cluster (default: the job's)"};
-inline constexpr Setting kVmImage{
-    .name = "vm-image", .placeholder = "IMAGE", .help = "A new cluster's system", .choices = "UbuntuLTS|UbuntuDSVM"};
-inline constexpr Setting kAdminUser{"admin-user", "NAME", "The account on a new cluster's nodes (default: train)"};
-inline constexpr Setting kSshKey{.name = "ssh-key",
-                                 .placeholder = "FILE",
-                                 .help = "That account's public key (default: ~/.ssh/id_rsa.pub)",
-                                 .trust = Setting::Trust::user_only};
+inline const Setting kCreateCluster{.name = "create-cluster",
+                                    .help = "Make the workspace, cluster and share if they are missing",
+                                    .shape = Setting::Shape::toggle,
+                                    .trust = Setting::Trust::user_only};
+inline const Setting kMinNodes{"min-nodes", "N",
+                               "The nodes that a new cluster keeps, and is billed for, between jobs (default: 0)"};
+inline const Setting kMaxNodes{"max-nodes", "N", "The most nodes of a new cluster (default: the job's)"};
+inline const Setting kVmImage{.name = "vm-image",
+                              .placeholder = "IMAGE",
+                              .help = "A new cluster's system",
+                              .choices = {"UbuntuLTS", "UbuntuDSVM"}};
+inline const Setting kAdminUser{"admin-user", "NAME", "The account on a new cluster's nodes (default: train)"};
+inline const Setting kSshKey{.name = "ssh-key",
+                             .placeholder = "FILE",
+                             .help = "That account's public key (default: ~/.ssh/id_rsa.pub)",
+                             .trust = Setting::Trust::user_only,
+                             .local_path = Setting::LocalPath::yes};
 // Not a flag: discovery sets it when the cluster is there.
-inline constexpr Setting kClusterExists{"cluster-exists"};
+inline const Setting kClusterExists{"cluster-exists"};
 
 inline bool has_workspaces(const SettingValues& settings) { return settings.get(kApiVersion, "2018") >= "2018"; }
 inline bool makes_cluster(const SettingValues& settings) {

@@ -79,7 +79,7 @@ void blame_by_logs(JobStatus& status, const std::function<std::unique_ptr<LogRea
     status.reason = describe_failure(status);
 }
 
-std::optional<JobStatus> create_once(const CreateCallbacks& service) {
+std::optional<JobStatus> create_once(const CreateCallbacks& service, Clock& clock) {
   constexpr int kMostTries = 4;
   for (int tries = 1;; ++tries) {
     std::string instance;
@@ -88,14 +88,14 @@ std::optional<JobStatus> create_once(const CreateCallbacks& service) {
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::unavailable) throw;
       // The request may have got through, and its job may take a moment to show.
-      pause_for(Seconds(tries));
+      clock.sleep(Seconds(tries));
       if (!service.find().empty()) return std::nullopt;
       if (tries == kMostTries) throw;
       continue;
     }
     auto jobs = service.find();
     for (int looks = 0; looks < 20 && std::ranges::count(jobs, instance, &JobStatus::instance) == 0; ++looks) {
-      pause_for(Milliseconds(500));
+      clock.sleep(Milliseconds(500));
       jobs = service.find();
     }
     const auto own = std::ranges::find(jobs, instance, &JobStatus::instance);

@@ -5,6 +5,7 @@
 #include "core/backend/job.hpp"
 #include "core/backend/logs.hpp"
 #include "core/backend/status.hpp"
+#include "core/base/clock.hpp"
 
 // For services that know only whole jobs, and nothing of replicas or repeats.
 namespace train {
@@ -31,6 +32,6 @@ struct CreateCallbacks {
   std::function<void(const JobStatus&)> discard;
 };
 // Looks for the job before any retry, and gives way to an earlier one. Nothing if that holds the name.
-std::optional<JobStatus> create_once(const CreateCallbacks& service);
+std::optional<JobStatus> create_once(const CreateCallbacks& service, Clock& clock);
 
 }  // namespace train

@@ -11,14 +11,7 @@ namespace train {
 Uri code_location(const Job& job, const std::string& why);
 // Has a submit store the code at `uri`, unless it is there.
 void upload_code_to(Plan& plan, const Job& job, const Uri& uri);
-// The text that stands in a Plan for what a submit looks up.
-std::string placeholder(Plan& plan, Plan::Lookup::Kind kind, const Uri& uri);
 // Warns of buckets of another cloud than the job's, whose credentials its replicas may lack.
 void warn_of_foreign_buckets(const Job& job, std::string_view cloud, Notices& notices);
-
-// Fills in the placeholders that need no request to a store.
-void fill_in_keys(Plan& plan, Stores& stores);
-// Uploads what the plan needs, and fills in all its placeholders.
-void stage(Plan& plan, Stores& stores);
 
 }  // namespace train

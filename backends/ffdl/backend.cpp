@@ -1,5 +1,6 @@
 #include "core/backend/backend.hpp"
 
+#include "backends/common/untyped_backend.hpp"
 #include "backends/ffdl/render.hpp"
 #include "backends/ffdl/service.hpp"
 #include "core/storage/stores.hpp"
@@ -7,7 +8,7 @@
 namespace train {
 namespace {
 
-class FfdlBackend : public Backend {
+class FfdlBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     using enum Feature;
@@ -44,8 +45,8 @@ class FfdlBackend : public Backend {
     return ffdl::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return ffdl::make_service(settings, stores.http());
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return ffdl::make_service(settings, context.http);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "backends/common/command_line.hpp"
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
 #include "core/base/redaction.hpp"
 #include "core/catalog/accelerators.hpp"
@@ -56,13 +57,12 @@ Buckets buckets_of(const Job& job, const std::vector<Mount>& mounts) {
   return buckets;
 }
 
-Value data_store(const Buckets& buckets, const JobSpec& spec, const SettingValues& settings, Plan& plan) {
-  const Uri bucket{.kind = Uri::Kind::s3, .container = buckets.data};
+Value data_store(const Buckets& buckets, const JobSpec& spec, const SettingValues& settings) {
   Value connection = Map{
       {"auth_url",
        settings.require(kStorageEndpoint, environment_or("AWS_ENDPOINT_URL_S3", environment_or("AWS_ENDPOINT_URL")))},
-      {"user_name", placeholder(plan, Plan::Lookup::Kind::s3_key_id, bucket)},
-      {"password", placeholder(plan, Plan::Lookup::Kind::s3_secret, bucket)}};
+      {"user_name", ""},
+      {"password", ""}};
   connection.set_if("region", spec.region);
   Value store = Map{{"id", "train"}, {"type", "mount_cos"}, {"training_data", Map{{"container", buckets.data}}}};
   if (!buckets.results.empty()) store.set("training_results", Map{{"container", buckets.results}});
@@ -114,7 +114,7 @@ std::string deciding_ranks(const JobSpec& spec) {
 }  // namespace
 
 Plan render(const Job& job, const SettingValues& settings) {
-  Plan plan{.form = Plan::Form::yaml};
+  Plan plan{.print = print_body_as_yaml};
   const auto spec = with_one_shape(job.spec, "ffdl", plan.notices);
   const auto role = spec.roles.begin()->first;
   auto mounts = spec.mounts;
@@ -169,7 +169,9 @@ Plan render(const Job& job, const SettingValues& settings) {
                   {"version", "1.0"},
                   {"learners", replica_count(spec)}};
   set_size(plan.body, spec.roles.at(role).size, plan.notices);
-  plan.body.slot("data_stores").push(data_store(buckets, spec, settings, plan));
+  plan.body.slot("data_stores").push(data_store(buckets, spec, settings));
+  reserve_secret(plan, {.keys = {"data_stores", "0", "connection", "user_name"}}, s3_access_key_id());
+  reserve_secret(plan, {.keys = {"data_stores", "0", "connection", "password"}}, s3_secret_access_key());
   plan.body.set("framework", std::move(framework));
   if (!spec.overlay.empty()) merge_into(plan.body, spec.overlay);
   plan.submit_only_steps.push_back(fmt::format(
@@ -178,7 +180,8 @@ Plan render(const Job& job, const SettingValues& settings) {
 }
 
 std::string model_zip(const Job& job) {
-  StringMap files{{"start.sh", std::string(kStartScript)}, {"launcher.sh", std::string(launcher_script())}};
+  StringMap files{{"start.sh", std::string(kStartScript)},
+                  {"launcher.sh", launcher_script(job.spec, job.bundle, {.supervises = true, .moves_paths = true})}};
   if (fits_in_zip(job)) files["code.tar.gz"] = job.archive->file->read_at(0, job.archive->size);
   return zip(files);
 }

@@ -6,12 +6,16 @@
 
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/log_filter.hpp"
+#include "backends/common/polling_watch.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "backends/ffdl/render.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/redaction.hpp"
 #include "core/document/yaml.hpp"
 #include "core/http/url.hpp"
 #include "core/os/environment.hpp"
+#include "core/os/random.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train::ffdl {
 namespace {
@@ -150,7 +154,8 @@ class Service : public JobService {
                           .repeatable = false};
     return create_once(
         {[&] { return client_.send(request, "/v1/models", {}, "cannot create the job")["model_id"].text(); },
-         [&] { return named(job.spec.name); }, [&](const JobStatus& twin) { remove(twin); }});
+         [&] { return named(job.spec.name); }, [&](const JobStatus& twin) { remove(twin); }},
+        real_clock());
   }
 
   std::optional<JobStatus> status(const std::string& name) override {
@@ -174,6 +179,10 @@ class Service : public JobService {
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
     return filter_logs(std::make_unique<LineReader>(client_, job), query);
+  }
+
+  std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
+    return watch_by_polling(*this, job, query, sink, real_clock());
   }
 
   void cancel(const JobStatus&, const std::string&) override {

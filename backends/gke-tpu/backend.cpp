@@ -2,6 +2,7 @@
 
 #include "backends/common/kubernetes/service.hpp"
 #include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "backends/gke-tpu/render.hpp"
 #include "core/storage/stores.hpp"
 
@@ -10,7 +11,8 @@ namespace {
 
 class TpuService : public k8s::Service {
  public:
-  TpuService(const SettingValues& settings, HttpClient& http) : Service(settings, http, {&k8s::kJob, &k8s::kJobSet}) {}
+  TpuService(const SettingValues& settings, Context& context)
+      : Service(settings, context, {&k8s::kJob, &k8s::kJobSet}) {}
 
   void discover(const Job& job, SettingValues& settings, Notices& notices) override {
     if (!settings.has(k8s::kCloud)) settings.put(k8s::kCloud, "gke");
@@ -19,7 +21,7 @@ class TpuService : public k8s::Service {
   }
 };
 
-class GkeTpuBackend : public Backend {
+class GkeTpuBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     static const BackendInfo kInfo{
@@ -40,8 +42,8 @@ class GkeTpuBackend : public Backend {
     return gke_tpu::render(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return std::make_unique<TpuService>(settings, stores.http());
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return std::make_unique<TpuService>(settings, context);
   }
 };
 

@@ -6,13 +6,13 @@
 
 namespace train::gke_tpu {
 
-inline constexpr auto kApi =
+inline const auto kApi =
     identifying({.name = "tpu-api",
                  .placeholder = "API",
                  .help = "Run on the TPU's hosts, or reach a TPU Node from a CPU pod (default: slice; node for v2)",
-                 .choices = "slice|node"});
-inline constexpr auto kReservation = identifying({"reservation", "[PROJECT/]NAME", "Use this specific reservation"});
-inline constexpr auto kPlacementPolicy =
+                 .choices = {"slice", "node"}});
+inline const auto kReservation = identifying({"reservation", "[PROJECT/]NAME", "Use this specific reservation"});
+inline const auto kPlacementPolicy =
     identifying({"placement-policy", "NAME", "The workload policy, which tpu7x needs for several hosts"});
 
 // The job as it runs in the chosen form: its replicas and sizes differ between the two.

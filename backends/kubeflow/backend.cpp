@@ -4,6 +4,7 @@
 
 #include "backends/common/kubernetes/service.hpp"
 #include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "backends/kubeflow/render.hpp"
 #include "core/storage/stores.hpp"
 
@@ -14,8 +15,9 @@ using namespace kubeflow;
 
 class KubeflowService : public k8s::Service {
  public:
-  KubeflowService(const SettingValues& settings, HttpClient& http)
-      : Service(settings, http, {&k8s::kTfJob, &k8s::kPyTorchJob, &k8s::kTrainJob, &k8s::kJaxJob, &k8s::kXgboostJob}) {}
+  KubeflowService(const SettingValues& settings, Context& context)
+      : Service(settings, context,
+                {&k8s::kTfJob, &k8s::kPyTorchJob, &k8s::kTrainJob, &k8s::kJaxJob, &k8s::kXgboostJob}) {}
 
  protected:
   void discover_workload(const Job& job, SettingValues& settings, Notices& notices) override {
@@ -43,7 +45,7 @@ class KubeflowService : public k8s::Service {
  private:
   // Nothing that every user may read tells the release, but a strict dry run refuses a field of a later one.
   void find_release(const Job& job, SettingValues& settings) {
-    const auto releases = split(kRelease.choices, "|");
+    const auto releases = kRelease.choices;
     for (const auto& release : releases) {
       settings.put(kRelease, release);
       try {
@@ -56,7 +58,7 @@ class KubeflowService : public k8s::Service {
   }
 };
 
-class KubeflowBackend : public Backend {
+class KubeflowBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     using enum Feature;
@@ -82,8 +84,8 @@ class KubeflowBackend : public Backend {
     return settings.get(kApi) == "v2" ? render_train_job(job, settings) : render_operator_job(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return std::make_unique<KubeflowService>(settings, stores.http());
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return std::make_unique<KubeflowService>(settings, context);
   }
 };
 

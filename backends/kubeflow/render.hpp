@@ -7,17 +7,17 @@
 
 namespace train::kubeflow {
 
-inline constexpr Setting kApi{
+inline const Setting kApi{
     .name = "kubeflow-api",
     .placeholder = "API",
     .help = "Training Operator (v1) or Trainer (v2) (default: what is installed; v1 in a dry run)",
-    .choices = "v1|v2"};
-inline constexpr Setting kRelease{
+    .choices = {"v1", "v2"}};
+inline const Setting kRelease{
     .name = "trainer-release",
     .placeholder = "RELEASE",
     .help = "Whose form of TrainJob to render (default: the cluster's; the newest in a dry run)",
-    .choices = "2.3|2.2|2.1|2.0"};
-inline constexpr auto kRuntime =
+    .choices = {"2.3", "2.2", "2.1", "2.0"}};
+inline const auto kRuntime =
     identifying({.name = "trainer-runtime",
                  .placeholder = "[KIND/]NAME",
                  .help = "The TrainJob's runtime (default: the framework's stock ClusterTrainingRuntime)"});

@@ -137,7 +137,7 @@ void note_differences(const JobSpec& spec, const SettingValues& settings, Notice
 
 Plan render_train_job(const Job& job, const SettingValues& settings) {
   const auto& spec = job.spec;
-  const auto release = settings.get(kRelease, split(kRelease.choices, "|")[0]);
+  const auto release = settings.get(kRelease, kRelease.choices[0]);
   if (spec.roles.contains(RoleKind::ps) || !k8s::has_one_pod_shape(spec)) {
     throw usage_error("a TrainJob has one kind of replica, so it takes no parameter servers and no roles that differ",
                       "use --backend kubernetes, which renders the JobSet that Trainer brings along");

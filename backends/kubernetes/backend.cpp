@@ -3,12 +3,13 @@
 #include "backends/common/kubernetes/render/batch_jobs.hpp"
 #include "backends/common/kubernetes/service.hpp"
 #include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {
 namespace {
 
-class KubernetesBackend : public Backend {
+class KubernetesBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     static const BackendInfo kInfo{
@@ -26,8 +27,8 @@ class KubernetesBackend : public Backend {
     return k8s::render_batch(job, settings);
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return std::make_unique<k8s::Service>(settings, stores.http(), std::vector{&k8s::kJob, &k8s::kJobSet});
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return std::make_unique<k8s::Service>(settings, context, std::vector{&k8s::kJob, &k8s::kJobSet});
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/untyped_backend.hpp"
 #include "backends/local/service.hpp"
 #include "backends/registry.hpp"
 #include "core/base/error.hpp"
@@ -29,7 +30,7 @@ void warn_of_unseen_paths(const Job& job, Notices& notices) {
   }
 }
 
-class LocalBackend : public Backend {
+class LocalBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     using enum Feature;
@@ -72,7 +73,7 @@ class LocalBackend : public Backend {
     if (settings.has(local::kWorkDir) && job.archive) {
       throw usage_error("--work-dir runs code where it is, and this job also sends code", "drop one of the two");
     }
-    Plan plan{.form = Plan::Form::yaml, .body = Map{{"name", spec.name}}};
+    Plan plan{.print = print_body_as_yaml, .body = Map{{"name", spec.name}}};
     const auto python = settings.get(local::kPython, default_python(spec));
     for (const auto& [kind, role] : spec.roles) {
       auto launcher = launcher_options(spec, job.bundle, kind, python);
@@ -96,8 +97,8 @@ class LocalBackend : public Backend {
     return plan;
   }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return local::make_service(settings, stores);
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return local::make_service(settings, context);
   }
 };
 

@@ -11,6 +11,7 @@
 #include "core/document/json.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 #include "core/spec/names.hpp"
 
@@ -142,7 +143,7 @@ bool JobFolder::is_supervised() const {
 std::unique_ptr<LogReader> JobFolder::open_log() const { return std::make_unique<LogFileReader>(log()); }
 
 std::string log_entry(const std::string& replica, std::string_view text) {
-  return fmt::format("{} {} {}\n", format_precise_time(now()), replica, text);
+  return fmt::format("{} {} {}\n", format_precise_time(real_clock().now()), replica, text);
 }
 
 }  // namespace train::local

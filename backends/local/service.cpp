@@ -9,6 +9,8 @@
 #include <cstdio>
 
 #include "backends/common/log_filter.hpp"
+#include "backends/common/polling_watch.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "backends/local/job_folder.hpp"
 #include "backends/local/ports.hpp"
 #include "backends/local/supervisor.hpp"
@@ -16,6 +18,8 @@
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/process.hpp"
+#include "core/os/random.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 #include "core/storage/copy_file.hpp"
 
@@ -29,24 +33,24 @@ std::string scratch_folder(std::string_view purpose) {
   return fmt::format("{}/.{}-{}", JobFolder::all_jobs(), purpose, random_hex(8));
 }
 
-void download(Stores& stores, const std::string& location, const std::string& path) {
+void download(Context& context, const std::string& location, const std::string& path) {
   const auto uri = try_parse_uri(location);
   if (!uri) {
     const auto file = File::open_with(path, O_WRONLY | O_CREAT);
     const auto response =
-        stores.http().send({.url = location, .on_body = [&](std::string_view bytes) { file.write(bytes); }});
+        context.http.send({.url = location, .on_body = [&](std::string_view bytes) { file.write(bytes); }});
     if (!response.ok()) throw reply_error(response, "cannot download " + location);
     return;
   }
-  auto& store = stores.open(*uri);
+  auto& store = context.stores.open(*uri);
   const auto entry = store.stat(uri->path);
   if (!entry) throw Error(ErrorKind::rejected, "there is no file " + uri->text());
-  copy_file(source_in(store, *uri, *entry), stores.open({}), path);
+  copy_file(source_in(store, *uri, *entry), context.stores.open({}), path);
 }
 
-class LocalService : public JobService {
+class LocalService : public UntypedService {
  public:
-  LocalService(SettingValues settings, Stores& stores) : settings_(std::move(settings)), stores_(stores) {}
+  LocalService(SettingValues settings, Context& context) : settings_(std::move(settings)), context_(context) {}
 
   // Replicas run in other folders, so the Python is named by its full path.
   void discover(const Job&, SettingValues& settings, Notices&) override {
@@ -66,10 +70,10 @@ class LocalService : public JobService {
       if (chmod(draft.path().c_str(), 0700) != 0 || mkfifo(draft.control().c_str(), 0600) != 0) {
         throw errno_error("cannot prepare " + draft.path());
       }
-      write_file_atomically(draft.launcher(), launcher_script());
+      write_file_atomically(draft.launcher(), launcher_script(job.spec, job.bundle, {}));
       write_file_atomically(draft.log(), "");
-      if (job.archive) copy_file(source_of(*job.archive->file, "the code"), stores_.open({}), draft.code());
-      for (const auto& [name, location] : job.bundle.remote_files) download(stores_, location, draft.package(name));
+      if (job.archive) copy_file(source_of(*job.archive->file, "the code"), context_.stores.open({}), draft.code());
+      for (const auto& [name, location] : job.bundle.remote_files) download(context_, location, draft.package(name));
       draft.write(supervision.record);
       if (start_supervisor(draft, folder, supervision)) return supervision.record.status;
     } catch (const Error&) {
@@ -103,11 +107,15 @@ class LocalService : public JobService {
     return filter_logs(JobFolder::of(job.name).open_log(), query);
   }
 
+  std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
+    return watch_by_polling(*this, job, query, sink, real_clock(), Milliseconds(50));
+  }
+
   void cancel(const JobStatus& job, const std::string& failure) override {
     const auto folder = JobFolder::of(job.name);
     request_stop(folder, failure);
     // So that a `status` right after this does not say RUNNING.
-    for (const Deadline timeout(Seconds(1)); !timeout.passed(); pause_for(Milliseconds(5))) {
+    for (const Deadline timeout(real_clock(), Seconds(1)); !timeout.passed(); real_clock().sleep(Milliseconds(5))) {
       const auto record = folder.read();
       if (!record || record->status.state >= State::succeeded) return;
     }
@@ -120,7 +128,7 @@ class LocalService : public JobService {
       return record && record->status.instance == job.instance;
     };
     if (still_there()) request_stop(folder, "");
-    while (folder.is_supervised() && still_there()) pause_for(Milliseconds(10));
+    while (folder.is_supervised() && still_there()) real_clock().sleep(Milliseconds(10));
     const auto trash = scratch_folder("old");
     {
       // Keeps two removers from taking away the job that one of them has just put in its place.
@@ -145,9 +153,6 @@ class LocalService : public JobService {
     return findings;
   }
 
- protected:
-  [[nodiscard]] Milliseconds poll_interval() const override { return Milliseconds(50); }
-
  private:
   // Nothing runs after a job's end, so its time to live is enforced by whoever looks next.
   std::optional<JobStatus> read(const JobFolder& folder) {
@@ -155,7 +160,7 @@ class LocalService : public JobService {
     if (!record) return std::nullopt;
     constexpr Seconds kTimeForWaiters{1};
     const auto& [job, ttl] = *record;
-    if (!ttl || !job.end_time || now() < *job.end_time + std::max(*ttl, kTimeForWaiters)) return job;
+    if (!ttl || !job.end_time || real_clock().now() < *job.end_time + std::max(*ttl, kTimeForWaiters)) return job;
     remove(job);
     return std::nullopt;
   }
@@ -167,7 +172,7 @@ class LocalService : public JobService {
                                         .instance = random_hex(16),
                                         .identity = job.identity,
                                         .labels = spec.labels,
-                                        .create_time = now(),
+                                        .create_time = real_clock().now(),
                                         .link = folder.path()},
                                        spec.ttl},
                             .directory = absolute_path(settings_.get(kWorkDir, ".")),
@@ -200,13 +205,13 @@ class LocalService : public JobService {
   }
 
   SettingValues settings_;
-  Stores& stores_;
+  Context& context_;
 };
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
-  return std::make_unique<LocalService>(settings, stores);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context) {
+  return std::make_unique<LocalService>(settings, context);
 }
 
 }  // namespace train::local

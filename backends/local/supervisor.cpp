@@ -16,6 +16,7 @@
 #include "core/base/lines.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/process.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::local {
@@ -39,7 +40,7 @@ class Supervisor {
         record_(job.record),
         log_(File::open_with(folder.log(), O_WRONLY | O_APPEND)),
         control_(File::open_with(folder.control(), O_RDWR | O_NONBLOCK)),
-        time_limit_(job.max_run_time.value_or(Seconds(0))) {}
+        time_limit_(real_clock(), job.max_run_time.value_or(Seconds(0))) {}
 
   void run() {
     std::signal(SIGCHLD, wake_up);
@@ -57,7 +58,7 @@ class Supervisor {
       kill_descendants();
     }
     status().state = outcome_.value_or(State::failed);
-    status().end_time = now();
+    status().end_time = real_clock().now();
     stop_unfinished_replicas(status());
     folder_.write(record_);
   }
@@ -69,7 +70,7 @@ class Supervisor {
     start_replicas();
     while (!outcome_) step();
     for (const auto& child : children_) kill_if_running(child);
-    for (const Deadline grace(job_.grace_period); !grace.passed() && anything_runs();) step();
+    for (const Deadline grace(real_clock(), job_.grace_period); !grace.passed() && anything_runs();) step();
     for (auto& child : children_) {
       if (child.id > 0) kill(-child.id, SIGKILL);
     }
@@ -101,7 +102,7 @@ class Supervisor {
     }
     status().state = State::running;
     status().reason.clear();
-    if (!status().start_time) status().start_time = now();
+    if (!status().start_time) status().start_time = real_clock().now();
     folder_.write(record_);
   }
 
@@ -192,7 +193,7 @@ class Supervisor {
   }
 
   void judge() {
-    const auto time = now();
+    const auto time = real_clock().now();
     bool succeeded = true;
     for (std::size_t rank = 0; rank < children_.size(); ++rank) {
       auto& replica = status().replicas[rank];

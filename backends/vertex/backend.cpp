@@ -1,12 +1,13 @@
 #include "core/backend/backend.hpp"
 
+#include "backends/common/untyped_backend.hpp"
 #include "backends/vertex/render.hpp"
 #include "backends/vertex/service.hpp"
 
 namespace train {
 namespace {
 
-class VertexBackend : public Backend {
+class VertexBackend : public UntypedBackend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     using enum Feature;
@@ -47,8 +48,8 @@ class VertexBackend : public Backend {
 
   [[nodiscard]] Plan render(const Job& job, const SettingValues&) const override { return vertex::render(job); }
 
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const override {
-    return vertex::make_service(settings, stores);
+  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
+    return vertex::make_service(settings, context);
   }
 };
 

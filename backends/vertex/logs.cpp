@@ -10,6 +10,7 @@
 #include "core/auth/google_login.hpp"
 #include "core/document/json.hpp"
 #include "core/http/paging.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::vertex {
@@ -30,11 +31,11 @@ class EntryReader : public LogReader {
   void read(LogSink& sink, bool last) override {
     const bool first = !newest_;
     read_from(first ? since_ : *newest_ - kOverlap, sink);
-    if (!last || (first && job_.end_time && now() > *job_.end_time + kSettled)) return;
-    const Deadline timeout(kSettled);
+    if (!last || (first && job_.end_time && real_clock().now() > *job_.end_time + kSettled)) return;
+    const Deadline timeout(real_clock(), kSettled);
     do {
       sink.flush();
-      pause_for(kQuiet);
+      real_clock().sleep(kQuiet);
     } while (read_from(since_, sink) > 0 && !timeout.passed());
   }
 

@@ -22,8 +22,8 @@ std::string gcs_path(const Uri& uri, std::string_view what) {
 }
 
 // It travels in the request, so that a job with no code needs no bucket.
-std::string launcher_text() {
-  auto lines = split(launcher_script(), "\n");
+std::string launcher_text(const Job& job) {
+  auto lines = split(launcher_script(job.spec, job.bundle, {.supervises = true, .reads_tf_config = true}), "\n");
   for (auto& line : lines) line = trim(line);
   std::erase_if(lines, [](const std::string& line) { return line.empty() || line.starts_with('#'); });
   return join(lines, "\n");
@@ -165,7 +165,7 @@ class Renderer {
   }
 
   Strings launcher(RoleKind role) {
-    Strings command{"/bin/sh", "-c", launcher_text(), "launcher"};
+    Strings command{"/bin/sh", "-c", launcher_text(job_), "launcher"};
     append(command, replica_count(spec_) > 1 ? Strings{"--place", "tf-config"}
                                              : Strings{"--hosts", fmt::format("127.0.0.1:{}", kTensorFlowPort)});
     if (job_.archive)

@@ -7,7 +7,7 @@
 
 namespace train::vertex {
 
-inline constexpr Setting kProject{"project", "PROJECT", "The Google Cloud project (default: gcloud's)"};
+inline const Setting kProject{"project", "PROJECT", "The Google Cloud project (default: gcloud's)"};
 
 // The labels by which train knows its jobs. Stored jobs hold them, so they cannot change.
 constexpr const char* kJobLabel = "train-job";

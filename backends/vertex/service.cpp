@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/polling_watch.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "backends/vertex/logs.hpp"
 #include "backends/vertex/render.hpp"
 #include "core/auth/gcloud_properties.hpp"
@@ -12,6 +14,7 @@
 #include "core/http/paging.hpp"
 #include "core/http/url.hpp"
 #include "core/os/environment.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 #include "core/spec/names.hpp"
 
@@ -52,8 +55,10 @@ std::string required_name(const SettingValues& settings, const Setting& setting,
 
 class Service : public JobService {
  public:
-  Service(const SettingValues& settings, Stores& stores) : http_(stores.http()), login_(stores.google()) {
-    const auto property = [&](const char* name) { return gcloud_property(name, stores.login_options().configuration); };
+  Service(const SettingValues& settings, Context& context) : http_(context.http), login_(context.logins.google()) {
+    const auto property = [&](const char* name) {
+      return gcloud_property(name, context.logins.options().configuration);
+    };
     const auto own_project = property("core/project");
     const auto own_region = property("ai/region");
     project_ =
@@ -73,7 +78,8 @@ class Service : public JobService {
                    "/")
           .back();
     };
-    return create_once({send, [&] { return named(job.spec.name); }, [&](const JobStatus& twin) { remove(twin); }});
+    return create_once({send, [&] { return named(job.spec.name); }, [&](const JobStatus& twin) { remove(twin); }},
+                       real_clock());
   }
 
   std::optional<JobStatus> status(const std::string& name) override {
@@ -97,6 +103,10 @@ class Service : public JobService {
     return read_logs(http_, login_, project_, job, query);
   }
 
+  std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
+    return watch_by_polling(*this, job, query, sink, real_clock(), Seconds(4));
+  }
+
   void cancel(const JobStatus& job, const std::string&) override {
     try {
       call({.method = "POST", .url = url_of(job.instance) + ":cancel", .body = "{}"}, "cannot cancel the job");
@@ -110,15 +120,14 @@ class Service : public JobService {
   void remove(const JobStatus& job) override {
     if (!has_ended(job.state)) cancel(job, "");
     for (auto now = get(job.instance); now && !has_ended(now->state); now = get(job.instance))
-      pause_for(Milliseconds(500));
+      real_clock().sleep(Milliseconds(500));
     call({.method = "DELETE", .url = url_of(job.instance)}, "cannot delete the job");
-    for (const Deadline timeout(Seconds(60)); !timeout.passed() && get(job.instance);) pause_for(Milliseconds(500));
+    for (const Deadline timeout(real_clock(), Seconds(60)); !timeout.passed() && get(job.instance);)
+      real_clock().sleep(Milliseconds(500));
   }
 
  protected:
   // Cloud Logging allows a project 60 reads a minute.
-  [[nodiscard]] Milliseconds poll_interval() const override { return Seconds(4); }
-
  private:
   [[nodiscard]] std::string url_of(const std::string& id) const { return jobs_ + "/" + url_encode(id); }
 
@@ -192,8 +201,8 @@ class Service : public JobService {
 
 }  // namespace
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores) {
-  return std::make_unique<Service>(settings, stores);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context) {
+  return std::make_unique<Service>(settings, context);
 }
 
 }  // namespace train::vertex

@@ -5,6 +5,6 @@
 
 namespace train::vertex {
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Stores& stores);
+std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context);
 
 }  // namespace train::vertex

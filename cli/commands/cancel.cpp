@@ -20,7 +20,7 @@ void run_cancel(Call& call) {
                       capability(session.backend().info().capabilities, Feature::cancel).remark);
   } else {
     session.service().cancel(*job, "");
-    if (call.is_on(kWait) || timeout) await_end(session.service(), *job, timeout);
+    if (call.is_on(kWait) || timeout) await_end(session.service(), *job, session.context().clock, timeout);
     call.terminal.note(fmt::format("cancelled job {}", job->name));
     if (format.kind() != Format::Kind::none) job = session.service().status(job->name).value_or(*job);
   }

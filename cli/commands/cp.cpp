@@ -6,6 +6,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/storage_session.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/storage/copy_tree.hpp"
 
 namespace train::cli {
@@ -31,7 +32,7 @@ void run_cp(Call& call) {
   Deadline redraw;
   const auto result = copy_tree(session.stores(), from, to, [&](const CopyProgress& progress) {
     if (!redraw.passed()) return;
-    redraw = Deadline(Milliseconds(100));
+    redraw = Deadline(real_clock(), Milliseconds(100));
     call.terminal.show_progress(
         progress_line(progress, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()));
   });

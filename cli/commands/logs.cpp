@@ -21,12 +21,12 @@ void run_logs(Call& call) {
   const bool one_replica = job.replicas.size() == 1 || (query.replicas.size() == 1 && contains(query.replicas[0], "-"));
   LogPrinter printer(call.terminal, {Stream::out, call.is_on(kPrefix, !one_replica), call.is_on(kTimestamps)});
   if (call.is_on(kFollow, call.dialect != Dialect::own) && !has_ended(job.state)) {
-    follow(session.service(), job, {.timeout = timeout, .sink = &printer, .query = query}, call.terminal);
+    follow(session.service(), job, {.timeout = timeout, .sink = &printer, .query = query}, session.context());
     return;
   }
   session.service().open_logs(job, query)->read(printer, has_ended(job.state));
   printer.flush();
-  if (job.state < State::running)
+  if (is_waiting(job.state))
     call.terminal.note(fmt::format("job {} is still {}; --follow waits for its logs", job.name, name_of(job.state)));
 }
 

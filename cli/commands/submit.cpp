@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "backends/common/staging.hpp"
 #include "backends/registry.hpp"
 #include "cli/command.hpp"
 #include "cli/job/build_spec.hpp"
@@ -13,9 +12,13 @@
 #include "core/base/digest.hpp"
 #include "core/base/unicode.hpp"
 #include "core/document/json.hpp"
+#include "core/document/redacted.hpp"
 #include "core/document/yaml.hpp"
+#include "core/os/random.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/spec/spec_check.hpp"
 #include "core/spec/spec_file.hpp"
+#include "core/submit/stage.hpp"
 
 namespace train::cli {
 namespace {
@@ -26,8 +29,9 @@ constexpr const char* kMasked =
 JobSpec checked_spec(const Call& call, const Backend* backend, Notices& notices) {
   auto spec = build_spec(call, backend, notices);
   if (spec.name.empty() && call.operands.empty()) {
-    spec.name =
-        call.find(kDryRun) ? "job" : fmt::format("job-{}-{}", format_time(now(), "%Y%m%d-%H%M%S"), random_hex(4));
+    spec.name = call.find(kDryRun)
+                    ? "job"
+                    : fmt::format("job-{}-{}", format_time(real_clock().now(), "%Y%m%d-%H%M%S"), random_hex(4));
   }
   check_spec(spec);
   // They may stand in an argument too, and must not show there either.
@@ -120,7 +124,6 @@ class Submit {
   }
 
   void prepare(JobSpec spec) {
-    const auto& backend = session_.backend();
     if (mode_ == "server" && !session_.supports(Feature::server_dry_run)) {
       throw usage_error(fmt::format("backend {} has no --dry-run=server", call_.backend), "use --dry-run");
     }
@@ -129,54 +132,32 @@ class Submit {
     if (!spec.region.empty() && session_.supports(Feature::region)) session_.settings().put(kRegion, spec.region);
     PrepareOptions preparation{.needs_secret_values = mode_.empty() || call_.is_on(kShowSecrets)};
     for (const auto& [from, to] : call_.target.accelerators) preparation.chosen_gpus.push_back(to);
-    for (const auto* setting : backend.info().settings) {
-      if (setting->identifies && session_.settings().has(*setting))
-        preparation.identifying.emplace(setting->name, join(session_.settings().all(*setting), "\n"));
-    }
-    job_ = prepare_job(std::move(spec), backend, preparation, notices_);
-    // Before connecting, so that a mistake is found as one even where the service is out of reach.
-    plan_ = backend.render(job_, session_.settings());
-    notices_.flush(call_.terminal, call_.is_on(kStrict));
-    if (mode_ != "client") {
-      const auto before = session_.settings();
-      session_.service().discover(job_, session_.settings(), notices_);
-      if (session_.settings() != before) plan_ = backend.render(job_, session_.settings());
-      notices_.flush(call_.terminal, call_.is_on(kStrict));
-    }
-    plan_.notices.flush(call_.terminal, call_.is_on(kStrict));
+    planned_ =
+        plan_job(session_.library(), std::move(spec), {preparation, mode_ != "client", call_.is_on(kStrict)}, notices_);
   }
 
   void dry_run() {
     const PlanStyle style{wants_json(call_), call_.is_on(kShowSecrets)};
-    if (style.show_secrets) fill_in_keys(plan_, session_.stores());
+    if (style.show_secrets) fill_in_available_secrets(plan_, session_.context());
     if (mode_ == "server") session_.service().validate(plan_);
-    call_.terminal.print(print_plan(plan_, style));
+    call_.terminal.print(plan_.print(plan_, style));
     if (!style.show_secrets && redacted(plan_.body) != plan_.body) call_.terminal.warn(kMasked);
-    for (const auto& secret : style.show_secrets ? List() : plan_.secrets) {
-      call_.terminal.note(
-          fmt::format("left out: the Secret {} (--show-secrets prints it)", secret["metadata"]["name"].text()));
+    for (const auto& secret : style.show_secrets ? Strings() : plan_.secret_names) {
+      call_.terminal.note(fmt::format("left out: {} (--show-secrets prints it)", secret));
     }
     for (const auto& step : plan_.submit_only_steps) call_.terminal.note("a submit would also " + step);
     if (mode_ == "server") call_.terminal.note("the service accepts the job");
   }
 
   Submission send() {
-    auto& service = session_.service();
     // Vertex makes a new job each time, and its display names may repeat. Ours cannot.
-    if (call_.dialect == Dialect::vertex && !call_.find(kIfExists)) {
-      const auto name = job_.spec.name;
-      if (service.status(name)) {
-        rename_job(job_, fmt::format("{}-{}", first_characters(name, 120), random_hex(6)));
-        plan_ = session_.backend().render(job_, session_.settings());
-      }
-    }
-    stage(plan_, session_.stores());
+    const bool renames = call_.dialect == Dialect::vertex && !call_.find(kIfExists);
     const auto rule = call_.get(kIfExists, "attach");
-    return submit(service, job_, plan_,
-                  rule == "retry"     ? IfExists::retry
-                  : rule == "replace" ? IfExists::replace
-                                      : IfExists::attach,
-                  call_.terminal);
+    return submit_job(session_.library(), planned_,
+                      {rule == "retry"     ? IfExists::retry
+                       : rule == "replace" ? IfExists::replace
+                                           : IfExists::attach,
+                       renames});
   }
 
   void announce(const Submission& submission, bool waits) const {
@@ -193,14 +174,15 @@ class Submit {
   Session session_;
   std::string mode_;
   Notices notices_;
-  Job job_;
-  Plan plan_;
+  PlannedJob planned_;
+  Job& job_ = planned_.job;
+  Plan& plan_ = planned_.plan;
 };
 
 void run_submit(Call& call) {
   if (call.dialect == Dialect::local_train) adapt_local_train(call);
   const auto mode = call.get(kDryRun);
-  if (mode == "client" && !call.operands.empty() && contains(split(kDryRun.choices, "|"), call.operands[0])) {
+  if (mode == "client" && !call.operands.empty() && contains(kDryRun.choices, call.operands[0])) {
     call.terminal.warn(
         fmt::format("'{0}' is taken as the job's name; the mode is written --dry-run={0}", call.operands[0]));
   }

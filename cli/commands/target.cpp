@@ -97,7 +97,7 @@ void run_add(Call& call) {
     call.terminal.note(fmt::format("give --target {0}, or make it the default with `train target use {0}`", name));
 }
 
-void run_list(Call& call) {
+void run_target_list(Call& call) {
   const Strings fields{"name", "backend", "default", "files"};
   const Format format(call.get(kFormat, "table"), fields);
   const Targets targets;
@@ -169,7 +169,7 @@ train target add aks --backend kubeflow --context vision-prod --namespace vision
            job_groups(),
            {},
            run_add},
-          {"target list", "", "List the targets", "", {}, {}, run_list},
+          {"target list", "", "List the targets", "", {}, {}, run_target_list},
           {"target show", "[NAME]", "Show a target's flags", "", {}, {}, run_show},
           {"target use", "NAME", "Make a target the default", "", {}, {}, run_use},
           {"target remove", "NAME", "Forget a target", "", {}, {}, run_remove}};

@@ -89,7 +89,7 @@ std::vector<Flag> ai_platform_flags() {
       {{.name = "scale-tier",
         .placeholder = "TIER",
         .help = "A ready-made set of machines",
-        .choices = "basic|standard-1|premium-1|basic-gpu|basic-tpu|custom"},
+        .choices = {"basic", "standard-1", "premium-1", "basic-gpu", "basic-tpu", "custom"}},
        kGroup,
        [](Draft& draft, const Use& use) { draft.set_tier(use.text()); }},
       {toggle("distributed", "Add two workers and two parameter servers, unless counts are given"), Group::local_train,

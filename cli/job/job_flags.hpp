@@ -10,22 +10,22 @@ std::vector<Flag> vertex_flags();
 std::vector<Flag> own_flags();
 
 // Short forms for the tables.
-constexpr Setting shaped(Setting::Shape shape, Setting setting) {
+inline Setting shaped(Setting::Shape shape, Setting setting) {
   setting.shape = shape;
   return setting;
 }
 
-constexpr Setting repeating(Setting setting) {
+inline Setting repeating(Setting setting) {
   setting.repeats = true;
   return setting;
 }
 
-constexpr Setting maybe_empty(Setting setting) {
+inline Setting maybe_empty(Setting setting) {
   setting.may_be_empty = true;
   return setting;
 }
 
-constexpr Setting local_path(Setting setting) {
+inline Setting local_path(Setting setting) {
   setting.trust = Setting::Trust::path_in_project;
   return setting;
 }

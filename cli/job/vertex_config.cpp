@@ -98,7 +98,7 @@ std::optional<Pool> read_pool(const Field& map) {
   return role.replicas == 0 ? std::nullopt : std::optional(pool);
 }
 
-void read_scheduling(const Field& map, Draft& draft) {
+void read_vertex_scheduling(const Field& map, Draft& draft) {
   const Fields fields(map, {"timeout", "restartJobOnWorkerRestart", "disableRetries", "maxWaitDuration", "strategy"});
   if (const auto field = fields["timeout"]) draft.spec.max_run_time = field->parsed(parse_duration);
   if (const auto field = fields["strategy"]) read_strategy(*field, draft);
@@ -126,7 +126,7 @@ void read_job_spec(const Field& map, Draft& draft) {
     draft.spec.sets_output_variables = true;
     draft.passes_job_dir = false;
   }
-  if (const auto field = fields["scheduling"]) read_scheduling(*field, draft);
+  if (const auto field = fields["scheduling"]) read_vertex_scheduling(*field, draft);
   read_google_settings(fields, settings, draft);
 }
 

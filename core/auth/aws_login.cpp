@@ -8,6 +8,7 @@
 #include "core/document/xml.hpp"
 #include "core/http/url.hpp"
 #include "core/os/environment.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train {
 namespace {
@@ -53,7 +54,7 @@ std::string AwsLogin::endpoint(const std::string& service) const {
 
 AwsKeys AwsLogin::keys() {
   const std::scoped_lock lock(mutex_);
-  if (!keys_ || now() + Seconds(60) > keys_->expiry) {
+  if (!keys_ || real_clock().now() + Seconds(60) > keys_->expiry) {
     keys_ = fetch();
     register_secret(keys_->secret);
     register_secret(keys_->session);

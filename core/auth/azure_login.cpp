@@ -6,6 +6,7 @@
 #include "core/http/url.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/process.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train {
 namespace {
@@ -66,7 +67,7 @@ Token AzureLogin::fetch() {
   const auto reply = parse_json(ask_tool(command, hint)).value_or(Value());
   if (reply["accessToken"].empty()) throw Error(ErrorKind::rejected, "`az` gave no token", hint);
   // `az` promises five minutes, and its older releases give the expiry with no time zone.
-  return {reply["accessToken"].text(), now() + Seconds(300)};
+  return {reply["accessToken"].text(), real_clock().now() + Seconds(300)};
 }
 
 }  // namespace train

@@ -10,6 +10,7 @@
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/process.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train {
 namespace {
@@ -23,7 +24,7 @@ std::string base64_url(std::string_view bytes) {
 }
 
 std::string signed_assertion(const Value& file, const std::string& audience) {
-  const std::int64_t time = std::chrono::floor<Seconds>(now().time_since_epoch()).count();
+  const std::int64_t time = std::chrono::floor<Seconds>(real_clock().now().time_since_epoch()).count();
   const auto text =
       base64_url(to_json(Map{{"alg", "RS256"}, {"typ", "JWT"}, {"kid", file["private_key_id"].text()}})) + "." +
       base64_url(to_json(Map{
@@ -83,7 +84,8 @@ Token GoogleLogin::impersonate(const Token& source, const std::string& url) {
     throw google_error(response, "cannot act as the service account",
                        "that takes the role Service Account Token Creator");
   const auto reply = response.json();
-  return {reply["accessToken"].text(), parse_time(reply["expireTime"].text()).value_or(now() + Seconds(600))};
+  return {reply["accessToken"].text(),
+          parse_time(reply["expireTime"].text()).value_or(real_clock().now() + Seconds(600))};
 }
 
 // Workload identity federation: another issuer's token buys one of Google's.
@@ -150,7 +152,7 @@ Token GoogleLogin::own_token() {
   Strings command{"gcloud", "auth", "print-access-token"};
   if (!options_.account.empty()) command.push_back("--account=" + options_.account);
   if (!options_.configuration.empty()) command.push_back("--configuration=" + options_.configuration);
-  return {ask_tool(command, kHowToLogIn), now() + Seconds(300)};
+  return {ask_tool(command, kHowToLogIn), real_clock().now() + Seconds(300)};
 }
 
 Token GoogleLogin::fetch() {

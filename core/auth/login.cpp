@@ -8,12 +8,13 @@
 #include "core/document/document.hpp"
 #include "core/http/url.hpp"
 #include "core/os/process.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train {
 
 std::string TokenLogin::token() {
   const std::scoped_lock lock(mutex_);
-  if (token_.text.empty() || now() + Seconds(60) > token_.expiry) {
+  if (token_.text.empty() || real_clock().now() + Seconds(60) > token_.expiry) {
     token_ = fetch();
     register_secret(token_.text);
   }
@@ -46,7 +47,7 @@ Token request_token(HttpClient& http, Request request, const StringMap& form) {
                       response.ok() ? "the reply has no token" : said, "check the credentials");
   }
   return {reply["access_token"].text(),
-          now() + Seconds(std::clamp<std::int64_t>(reply["expires_in"].integer(3600), 0, 86400))};
+          real_clock().now() + Seconds(std::clamp<std::int64_t>(reply["expires_in"].integer(3600), 0, 86400))};
 }
 
 std::string ask_tool(const Strings& command, const std::string& hint) {

@@ -9,11 +9,13 @@
 #include "core/backend/job_service.hpp"
 #include "core/backend/plan.hpp"
 #include "core/backend/setting.hpp"
+#include "core/storage/path_map.hpp"
 
 namespace train {
 
-class Stores;
+struct Context;
 
+// What the help, the manual and the checks before a submit need to know of a backend.
 struct BackendInfo {
   std::string name;
   std::string summary;
@@ -24,16 +26,29 @@ struct BackendInfo {
   DataAccess data;
 };
 
-// Rendering and talking to a service are separate types, so a dry run has nothing that it could connect with.
+// A backend whose settings have been parsed.
+class ConfiguredBackend {
+ public:
+  virtual ~ConfiguredBackend() = default;
+
+  // Uses no network, file, environment variable, clock or randomness: equal input gives equal bytes.
+  // Throws for a setting that it cannot express, or notes it in the Plan.
+  [[nodiscard]] virtual Plan render(const Job& job) const = 0;
+  // Asks the service for the facts that `render` has so far had to assume. True if they differ, so that `job` has to
+  // be rendered again.
+  virtual bool discover(const Job& job, Notices& notices) = 0;
+  // Connects when first called, so a dry run never does.
+  virtual JobService& service() = 0;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
+
   [[nodiscard]] virtual const BackendInfo& info() const = 0;
-  // Uses no network, clock or randomness: equal input gives equal bytes.
-  // Throws for a setting that it cannot express, or notes it in the Plan.
-  [[nodiscard]] virtual Plan render(const Job& job, const SettingValues& settings) const = 0;
-  // `stores`, which also has the HTTP client and the logins, must outlive the result.
-  [[nodiscard]] virtual std::unique_ptr<JobService> connect(const SettingValues& settings, Stores& stores) const = 0;
+  // Parses the settings, with their defaults from this machine. Sends no request. `context` must outlive the result.
+  [[nodiscard]] virtual std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
+                                                                     Context& context) const = 0;
 };
 
 }  // namespace train

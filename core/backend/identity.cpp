@@ -47,8 +47,8 @@ Identity identify(const JobSpec& spec, const std::string& code_digest, const Str
   for (const auto& [flag, value] : chosen) settings.set("--" + flag, value);
   Strings parts;
   for (const auto& [key, value] : settings.members())
-    parts.push_back(key + ":" + sha256_hex(to_json(value)).substr(0, 4));
-  return {"v1-" + sha256_hex(to_json(settings)).substr(0, 32), join(parts, ",")};
+    parts.push_back(key + ":" + sha256_hex(to_canonical_json(value)).substr(0, 4));
+  return {"v1-" + sha256_hex(to_canonical_json(settings)).substr(0, 32), join(parts, ",")};
 }
 
 Strings differences(const Identity& a, const Identity& b) {

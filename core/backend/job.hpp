@@ -12,8 +12,6 @@
 
 namespace train {
 
-class Backend;
-
 // A spec with everything read from this machine that a backend needs to render it.
 struct Job {
   JobSpec spec;
@@ -29,22 +27,5 @@ struct Job {
   // The buckets that the program is left to open by itself.
   Strings unmounted;
 };
-
-struct PrepareOptions {
-  // GPU types that the target has spoken of, and that therefore stay as they are.
-  Strings chosen_gpus;
-  // False in a dry run that does not show them.
-  bool needs_secret_values = true;
-  // The backend's identifying settings, by flag.
-  StringMap identifying;
-};
-
-// Checks `spec` against what `backend` can do, and packs its code.
-Job prepare_job(JobSpec spec, const Backend& backend, const PrepareOptions& preparation, Notices& notices);
-
-// Keeps the values of the job's secrets out of all output.
-void register_secrets(const JobSpec& spec, Notices& notices);
-// The job under another name, which is part of its identity.
-void rename_job(Job& job, const std::string& name);
 
 }  // namespace train

@@ -35,8 +35,6 @@ class JobService {
  public:
   virtual ~JobService() = default;
 
-  // Fills unset settings with what only the service can tell.
-  virtual void discover(const Job& job, SettingValues& settings, Notices& notices);
   // Has the service check the plan, and store nothing.
   virtual void validate(const Plan& plan);
   // Nothing if the name is taken by another of train's jobs.
@@ -48,8 +46,8 @@ class JobService {
   // In any order. Replicas and reasons may be less detailed than `status` gives them.
   virtual std::vector<JobStatus> list() = 0;
   virtual std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) = 0;
-  // `sink` may be null. By default this polls `status` and the log reader.
-  virtual std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink);
+  // `sink` may be null.
+  virtual std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) = 0;
 
   // Stops a job that has not ended and keeps its record. With `failure`, it ends as failed for that reason.
   virtual void cancel(const JobStatus& job, const std::string& failure) = 0;
@@ -58,9 +56,6 @@ class JobService {
 
   // Checks that jobs can run here. `spec` holds what the target asks of every job.
   virtual std::vector<CheckResult> doctor(const JobSpec& spec);
-
- protected:
-  [[nodiscard]] virtual Milliseconds poll_interval() const { return Seconds(2); }
 };
 
 }  // namespace train

@@ -1,35 +1,56 @@
 #include "core/backend/plan.hpp"
 
-#include "core/base/redaction.hpp"
+#include "core/base/error.hpp"
 #include "core/document/json.hpp"
+#include "core/document/redacted.hpp"
 #include "core/document/yaml.hpp"
 
 namespace train {
+namespace {
 
-Value redacted(Value value) {
-  if (value.type() == Value::Type::string) return redact(value.text());
-  if (value.is_list()) {
-    for (auto& item : value.edit_items()) item = redacted(std::move(item));
-  } else if (value.is_map()) {
-    for (auto& [key, member] : value.edit_members()) member = redacted(std::move(member));
+std::string print_body(const Plan& plan, bool as_json, bool show_secrets) {
+  const auto body = show_secrets ? plan.body : redacted(plan.body);
+  return as_json ? to_pretty_json(body) : to_yaml(body);
+}
+
+Value* find_object(Plan& plan, const PlanPath& path) {
+  if (path.section == PlanPath::Section::body) return &plan.body;
+  auto& objects = path.section == PlanPath::Section::secrets ? plan.secrets : plan.shared;
+  return path.object < objects.size() ? &objects[path.object] : nullptr;
+}
+
+Value* find_child(Value& parent, const std::string& key) {
+  if (!parent.is_list()) return parent.has(key) ? &parent.slot(key) : nullptr;
+  const auto position = to_integer(key).value_or(-1);
+  if (position < 0 || position >= std::ssize(parent.items())) return nullptr;
+  return &parent.edit_items()[static_cast<std::size_t>(position)];
+}
+
+}  // namespace
+
+std::string print_body_as_json(const Plan& plan, const PlanStyle& style) {
+  return print_body(plan, style.json.value_or(true), style.show_secrets);
+}
+
+std::string print_body_as_yaml(const Plan& plan, const PlanStyle& style) {
+  return print_body(plan, style.json.value_or(false), style.show_secrets);
+}
+
+Value* find_in_plan(Plan& plan, const PlanPath& path) {
+  Value* value = find_object(plan, path);
+  for (const auto& key : path.keys) {
+    if (value) value = find_child(*value, key);
   }
   return value;
 }
 
-std::string print_plan(const Plan& plan, const PlanStyle& style) {
-  const auto shown = [&](const Value& value) { return style.show_secrets ? value : redacted(value); };
-  const bool json = style.json.value_or(plan.form == Plan::Form::json);
-  if (plan.form != Plan::Form::kubernetes_objects)
-    return json ? to_pretty_json(shown(plan.body)) : to_yaml(shown(plan.body));
-
-  List objects(1, shown(plan.body));
-  for (const auto& companion : plan.owned) objects.push_back(shown(companion));
-  objects.insert(objects.end(), plan.shared.begin(), plan.shared.end());
-  if (style.show_secrets) objects.insert(objects.end(), plan.secrets.begin(), plan.secrets.end());
-  if (json) return to_pretty_json(Map{{"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(objects)}});
-  Strings documents;
-  for (const auto& object : objects) documents.push_back(to_yaml(object));
-  return join(documents, "---\n");
+void reserve_secret(Plan& plan, PlanPath path, SecretLookup lookup) {
+  auto parent_path = path;
+  parent_path.keys.pop_back();
+  Value* parent = find_in_plan(plan, parent_path);
+  if (!parent) throw Error(ErrorKind::bug, "the plan has no place for a secret at " + join(path.keys, "."));
+  parent->set(path.keys.back(), lookup.placeholder);
+  plan.secret_slots.push_back({std::move(path), std::move(lookup)});
 }
 
 }  // namespace train

@@ -24,6 +24,13 @@ struct Setting {
   };
   // What a cloned repository's target file may do with it.
   enum class Trust : std::uint8_t { anyone, path_in_project, user_only };
+  // Whether the value is a path on this machine. In a target file, such a path is relative to that file.
+  enum class LocalPath : std::uint8_t {
+    no,
+    yes,
+    // A program: without a slash it is searched for in PATH.
+    if_it_has_a_slash,
+  };
 
   std::string_view name;
   std::string_view placeholder;
@@ -32,31 +39,34 @@ struct Setting {
   Trust trust = Trust::anyone;
   // Whether a second use adds to the first. Otherwise the last wins.
   bool repeats = false;
-  // The allowed values, separated by "|"; empty for any.
-  std::string_view choices;
+  // The allowed values; empty for any.
+  Strings choices;
   char short_name = '\0';
   bool may_be_empty = false;
   // Whether another value makes it another job, as a different flag of the job's own does.
   bool identifies = false;
+  // Whether it says where the service is, so that a command which looks for the job later needs it too.
+  bool locates = false;
+  LocalPath local_path = LocalPath::no;
 };
 
-constexpr Setting identifying(Setting setting) {
+inline Setting identifying(Setting setting) {
   setting.identifies = true;
   return setting;
 }
 
 // Backends of different families share these. A job's config may name a region too.
-inline constexpr Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region"};
+inline const Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region", .locates = true};
 
-inline constexpr auto kVmSize = identifying(
+inline const auto kVmSize = identifying(
     {.name = "vm-size", .placeholder = "SIZE", .help = "The VM size to run on, such as Standard_NC8as_T4_v3"});
-inline constexpr Setting kCopyStorageKey{
+inline const Setting kCopyStorageKey{
     .name = "copy-storage-key",
     .help = "Give the cluster or workspace this machine's Azure storage key, to mount with",
     .shape = Setting::Shape::toggle,
     .trust = Setting::Trust::user_only};
 
-// The values of backends' settings.
+// The values that the user gave for a backend's settings, as text. Backend::configure parses them.
 class SettingValues {
  public:
   void put(const Setting& setting, const std::string& value);

@@ -40,6 +40,10 @@ State parse_state(std::string_view name) {
                             state_names().begin());
 }
 
+bool is_waiting(State state) { return state == State::queued || state == State::preparing; }
+
+bool is_active(State state) { return is_waiting(state) || state == State::running; }
+
 bool has_ended(State state) { return state == State::succeeded || state == State::failed || state == State::cancelled; }
 
 const ReplicaStatus* first_failure(const JobStatus& status) {

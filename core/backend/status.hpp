@@ -16,6 +16,10 @@ enum class State : std::uint8_t { queued, preparing, running, succeeded, failed,
 
 const std::string& name_of(State state);
 State parse_state(std::string_view name);
+// Queued or preparing.
+bool is_waiting(State state);
+// Waiting or running: nothing has ended it, or asked it to end.
+bool is_active(State state);
 bool has_ended(State state);
 
 struct ReplicaStatus {

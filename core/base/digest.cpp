@@ -12,7 +12,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/os/files.hpp"
 
 namespace train {
 namespace {
@@ -50,10 +49,6 @@ std::string sha256_hex(std::string_view bytes) {
   Hasher hasher(Hasher::Algorithm::sha256);
   hasher.add(bytes);
   return to_hex(hasher.finish());
-}
-
-std::string random_hex(std::size_t digits) {
-  return to_hex(File::open("/dev/urandom").read_up_to(digits)).substr(0, digits);
 }
 
 std::string to_hex(std::string_view bytes) {

@@ -25,7 +25,6 @@ std::string md5(std::string_view bytes);
 std::string hmac_sha256(std::string_view key, std::string_view message);
 // RSA with SHA-256, by a private key in PEM.
 std::string sign_rs256(const std::string& key, std::string_view message);
-std::string random_hex(std::size_t digits);
 
 std::string to_hex(std::string_view bytes);
 // Nothing if `text` is not hex.

@@ -10,8 +10,6 @@
 
 namespace train {
 
-Time now() { return std::chrono::system_clock::now(); }
-
 std::optional<Time> parse_time(std::string_view text) {
   namespace chrono = std::chrono;
   if (text.size() < 20 || text[4] != '-' || text[7] != '-' || text[13] != ':' || text[16] != ':') return std::nullopt;
@@ -53,10 +51,6 @@ std::string format_time(Time time, const char* pattern) {
 std::string format_precise_time(Time time) {
   const auto fraction = time - std::chrono::floor<Seconds>(time);
   return fmt::format("{}.{:09}Z", format_time(time, "%Y-%m-%dT%H:%M:%S"), fraction.count());
-}
-
-Milliseconds Deadline::left() const {
-  return std::max(Milliseconds(0), std::chrono::ceil<Milliseconds>(end_ - std::chrono::steady_clock::now()));
 }
 
 }  // namespace train

@@ -11,25 +11,10 @@ namespace train {
 
 using Time = std::chrono::time_point<std::chrono::system_clock, std::chrono::nanoseconds>;
 
-Time now();
-
 // RFC 3339, with any fraction and offset.
 std::optional<Time> parse_time(std::string_view text);
 // UTC, by a strftime pattern. The default is RFC 3339 in whole seconds.
 std::string format_time(Time time, const char* pattern = "%Y-%m-%dT%H:%M:%SZ");
 std::string format_precise_time(Time time);
-
-// A moment in the future that a change of the wall clock does not move.
-class Deadline {
- public:
-  Deadline() : Deadline(Milliseconds(0)) {}
-  explicit Deadline(Milliseconds from_now) : end_(std::chrono::steady_clock::now() + from_now) {}
-  [[nodiscard]] bool passed() const { return std::chrono::steady_clock::now() >= end_; }
-  // Never negative.
-  [[nodiscard]] Milliseconds left() const;
-
- private:
-  std::chrono::steady_clock::time_point end_;
-};
 
 }  // namespace train

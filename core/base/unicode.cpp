@@ -83,6 +83,8 @@ std::size_t character_count(std::string_view text) {
   return count;
 }
 
+std::size_t display_width(std::string_view text) { return character_count(text); }
+
 std::string first_characters(std::string_view text, std::size_t count) {
   auto rest = text;
   for (; count > 0 && !rest.empty(); --count) take_code_point(rest);

@@ -12,6 +12,8 @@ bool is_utf8(std::string_view text);
 bool is_control(char32_t code);
 bool has_control(std::string_view text);
 std::size_t character_count(std::string_view text);
+// How many columns of a terminal `text` fills.
+std::size_t display_width(std::string_view text);
 std::string first_characters(std::string_view text, std::size_t count);
 
 // Spells out control characters and stray bytes, so that a terminal shows them and does not obey them.

@@ -3,7 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/spec/job_spec.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/catalog/hardware.hpp"
 
 namespace train {
 

@@ -30,7 +30,7 @@ struct LineCountingIterator {
   bool operator==(const LineCountingIterator& other) const { return position == other.position; }
 };
 
-struct Events {
+struct JsonEvents {
   TreeBuilder tree;
   int line = 1;
 
@@ -136,7 +136,7 @@ void write(std::string& out, const Value& value, int depth) {
 }  // namespace
 
 std::optional<Value> parse_json(std::string_view text, const std::string& origin, std::size_t max_nodes) {
-  Events events{TreeBuilder(origin, max_nodes)};
+  JsonEvents events{TreeBuilder(origin, max_nodes)};
   const LineCountingIterator begin{text.data(), &events.line};
   const LineCountingIterator end{text.data() + text.size(), &events.line};
   if (!nlohmann::json::sax_parse(begin, end, &events, nlohmann::json::input_format_t::json, true, true)) {
@@ -178,6 +178,8 @@ std::string to_json(const Value& value) {
   write(out, value, -1);
   return out;
 }
+
+std::string to_canonical_json(const Value& value) { return to_json(value); }
 
 std::string to_pretty_json(const Value& value) {
   std::string out;

@@ -17,6 +17,8 @@ std::optional<Value> parse_json(std::string_view text, const std::string& origin
 std::string prune_json(std::string_view text, const Strings& keys);
 
 std::string to_json(const Value& value);
+// One line whose bytes never change between releases, for hashing: job digests depend on them.
+std::string to_canonical_json(const Value& value);
 // Indented, with a final newline.
 std::string to_pretty_json(const Value& value);
 

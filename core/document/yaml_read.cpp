@@ -33,9 +33,9 @@ std::string repair_escapes(std::string_view text) {
   return repaired;
 }
 
-class Events : public YAML::EventHandler {
+class YamlEvents : public YAML::EventHandler {
  public:
-  explicit Events(TreeBuilder& tree) : tree_(tree) {}
+  explicit YamlEvents(TreeBuilder& tree) : tree_(tree) {}
 
   void OnDocumentStart(const YAML::Mark&) override {}
   void OnDocumentEnd() override {}
@@ -138,7 +138,7 @@ std::string syntax_hint(const std::string& text) {
 
 Value parse_yaml(const std::string& text, const std::string& origin) {
   TreeBuilder tree(origin, kMaxDocumentNodes);
-  Events events(tree);
+  YamlEvents events(tree);
   GuardedInput guard(text, tree);
   std::istream input(&guard);
   Value document;

@@ -7,66 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/clock.hpp"
 #include "core/base/error.hpp"
 #include "core/base/reporter.hpp"
 #include "core/base/text.hpp"
 #include "core/document/value.hpp"
+#include "core/http/transport.hpp"
 
 namespace train {
-
-// Certificates and keys are PEM text, so that none has to be on disk.
-struct Connection {
-  // Replaces the system's roots.
-  std::string ca;
-  std::string certificate;
-  std::string key;
-  // The name to verify in place of the URL's host.
-  std::string server_name;
-  bool insecure = false;
-  // Empty: the proxy variables decide.
-  std::string proxy;
-  // For an address that no proxy can reach.
-  bool direct = false;
-};
-
-struct Request {
-  std::string method = "GET";
-  std::string url;
-  // By lower-case name.
-  StringMap headers;
-  // Must outlive the request.
-  std::string_view body;
-  Connection connection;
-  // False if doing it twice could have twice the effect. It is then retried only when it surely did nothing.
-  bool repeatable = true;
-  // Takes a successful reply's body piece by piece. Once it has been called, the request is not retried.
-  std::function<void(std::string_view)> on_body = nullptr;
-};
-
-struct Response {
-  int status = 0;
-  // By lower-case name; repeated headers are joined by newlines.
-  StringMap headers;
-  std::string body;
-
-  [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
-  // Whether trying again later may help.
-  [[nodiscard]] bool transient() const;
-  // Null for a body that is not JSON.
-  [[nodiscard]] Value json() const;
-};
-
-// No complete reply arrived.
-class ConnectionError : public Error {
- public:
-  enum class Stage { before_sending, after_sending, hopeless };
-  ConnectionError(Stage stage, const std::string& message, std::string hint = {})
-      : Error(ErrorKind::unavailable, message, std::move(hint)), stage_(stage) {}
-  [[nodiscard]] Stage stage() const { return stage_; }
-
- private:
-  Stage stage_;
-};
 
 // Signs each attempt of a request.
 class Authorizer {
@@ -77,28 +25,25 @@ class Authorizer {
   virtual bool renew() { return false; }
 };
 
-class Transfer;
-
-// Keeps connections open between requests, and never follows a redirect. Safe to share between threads.
+// Sends requests, and retries them where that is safe. Safe to share between threads.
 class HttpClient {
  public:
-  explicit HttpClient(Reporter& reporter);
-  ~HttpClient();
+  // All three must outlive this.
+  HttpClient(Transport& transport, Clock& clock, Reporter& reporter);
 
   // Retries what may heal, then returns the last reply whatever its status. Throws ConnectionError if none came.
   Response send(const Request& request, Authorizer* authorizer = nullptr);
+  // For long-lived requests, which their owner reopens when they break.
+  std::unique_ptr<StreamGroup> make_stream_group() { return transport_.make_stream_group(); }
+
+  // Signatures and tokens are dated by the clock that times the retries.
+  [[nodiscard]] Clock& clock() const { return clock_; }
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
 
  private:
-  Response send_once(const Request& request);
-
+  Transport& transport_;
+  Clock& clock_;
   Reporter& reporter_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<Transfer>> idle_;
 };
-
-// The error for a failed reply: "<action>: <what the service said> (HTTP 403)".
-// Without `said`, the start of the body stands in.
-Error reply_error(const Response& response, std::string_view action, std::string said = {}, std::string hint = {});
 
 }  // namespace train

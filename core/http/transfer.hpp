@@ -6,11 +6,11 @@
 #include <exception>
 #include <memory>
 
-#include "core/http/client.hpp"
+#include "core/http/message.hpp"
 
 namespace train {
 
-// One libcurl handle. Only core/net includes this.
+// One libcurl handle. Only core/http includes this.
 class Transfer {
  public:
   Transfer();

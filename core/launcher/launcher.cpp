@@ -57,7 +57,7 @@ int processes_per_node(const JobSpec& spec, const Bundle& bundle, RoleKind role)
   return uses_gpus(spec) ? std::max(1, spec.roles.at(role).size.accelerator.count) : 0;
 }
 
-std::string_view launcher_script() {
+std::string launcher_script(const JobSpec&, const Bundle&, const LauncherFeatures&) {
   return
 #include "core/launcher/launcher.sh.inc"
       ;

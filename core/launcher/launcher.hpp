@@ -12,8 +12,22 @@ namespace train {
 constexpr int kTensorFlowPort = 2222;
 constexpr int kRendezvousPort = 29500;
 
-// The text of launcher.sh.
-std::string_view launcher_script();
+// What a backend asks of the launcher, beyond what follows from the job itself.
+struct LauncherFeatures {
+  // Stay behind as the program's parent: to be process 1 of a container, or for --report.
+  bool supervises = false;
+  // Sources of the form env:NAME, which hold a URL.
+  bool downloads = false;
+  // --place tf-config
+  bool reads_tf_config = false;
+  // --text and --move, where the job has text files.
+  bool moves_paths = false;
+  // --reuse and --turn
+  bool prepares_once = false;
+};
+
+// The script that starts each replica of this job. It has only the parts that the job and `features` need.
+std::string launcher_script(const JobSpec& spec, const Bundle& bundle, const LauncherFeatures& features);
 
 // Where the replicas listen.
 struct Addresses {

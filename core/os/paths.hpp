@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -7,6 +8,8 @@
 
 // Paths as strings, which spares most files the weight of <filesystem>.
 namespace train {
+
+using Path = std::filesystem::path;
 
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);

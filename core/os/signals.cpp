@@ -46,15 +46,4 @@ void throw_if_interrupted() {
 
 void forget_interruption() { received_signal = 0; }
 
-void pause_for(std::chrono::milliseconds time) {
-  using std::chrono::milliseconds;
-  const auto end = std::chrono::steady_clock::now() + time;
-  // In slices, because the signal may go to another thread.
-  for (; time.count() > 0; time = std::chrono::ceil<milliseconds>(end - std::chrono::steady_clock::now())) {
-    throw_if_interrupted();
-    poll(nullptr, 0, static_cast<int>(std::min(time, milliseconds(100)).count()));
-  }
-  throw_if_interrupted();
-}
-
 }  // namespace train

@@ -15,7 +15,4 @@ void throw_if_interrupted();
 // Lets clean-up work run after an interruption.
 void forget_interruption();
 
-// Throws when interrupted.
-void pause_for(std::chrono::milliseconds time);
-
 }  // namespace train

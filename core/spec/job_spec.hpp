@@ -8,6 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
+#include "core/catalog/hardware.hpp"
 #include "core/document/value.hpp"
 
 namespace train {
@@ -27,22 +28,6 @@ struct Program {
 
   [[nodiscard]] bool is_entrypoint() const { return kind == Kind::entrypoint; }
   bool operator==(const Program&) const = default;
-};
-
-struct Accelerator {
-  // Empty for any model.
-  std::string type;
-  int count = 0;
-  bool operator==(const Accelerator&) const = default;
-};
-
-struct Size {
-  std::string machine_type;
-  // Zero where not given. These beat the machine type.
-  std::int64_t millicpus = 0;
-  std::int64_t memory_bytes = 0;
-  Accelerator accelerator;
-  bool operator==(const Size&) const = default;
 };
 
 struct Role {
@@ -72,15 +57,6 @@ struct Code {
   std::string requirements;
   std::string setup;
   std::vector<ShippedFile> files;
-};
-
-struct Tpu {
-  std::string type;
-  std::string topology;
-  // Zero for the usual layout.
-  int chips_per_host = 0;
-  int slices = 1;
-  std::string tf_version;
 };
 
 struct Mount {

@@ -12,6 +12,7 @@
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/process.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {
@@ -103,7 +104,7 @@ std::string AzureAccount::key() {
 
 void AzureAccount::authorize(Request& request) {
   auto& headers = request.headers;
-  headers["x-ms-date"] = format_time(now(), "%a, %d %b %Y %H:%M:%S GMT");
+  headers["x-ms-date"] = format_time(real_clock().now(), "%a, %d %b %Y %H:%M:%S GMT");
   headers["x-ms-version"] = login_ ? kTokenVersion : kVersion;
   if (login_) {
     if (root_.kind == Uri::Kind::azure_files) headers["x-ms-file-request-intent"] = "backup";
@@ -181,7 +182,7 @@ void AzureAccount::list_pages(const std::string& path, StringMap query,
 std::string AzureAccount::signed_url(const std::string& path) {
   if (!signature_.empty()) return url_of(path);
   const bool file = root_.kind == Uri::Kind::azure_files;
-  const auto expiry = format_time(now() + std::chrono::days(7));
+  const auto expiry = format_time(real_clock().now() + std::chrono::days(7));
   const auto text = fmt::format("r\n\n{}\n/{}/{}/{}/{}\n\n\n\n{}{}", expiry, file ? "file" : "blob", root_.account,
                                 root_.container, path, kVersion, file ? "\n\n\n\n\n" : "\nb\n\n\n\n\n\n\n");
   return with_query(

@@ -9,6 +9,8 @@
 #include "core/http/url.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/random.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {
@@ -103,7 +105,8 @@ class GcsStore : public Store {
     const Signer signer{
         "Goog", "GOOG4-RSA-SHA256", file["client_email"].text(), "auto/storage/goog4_request",
         [&](const std::string&, const std::string& text) { return sign_rs256(file["private_key"].text(), text); }};
-    return signed_link(fmt::format("{}/{}/{}", origin_, root_.container, url_encode(path, "/")), {}, signer, now());
+    return signed_link(fmt::format("{}/{}/{}", origin_, root_.container, url_encode(path, "/")), {}, signer,
+                       real_clock().now());
   }
 
  private:

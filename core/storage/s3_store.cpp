@@ -10,6 +10,7 @@
 #include "core/os/environment.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {
@@ -31,7 +32,7 @@ class S3Store : public Store, public Authorizer {
   }
 
   void authorize(Request& request) override {
-    if (const auto keys = login_.keys(); !keys.id.empty()) sign_s3_request(request, keys, region(), now());
+    if (const auto keys = login_.keys(); !keys.id.empty()) sign_s3_request(request, keys, region(), real_clock().now());
   }
 
   // Also returns a failure with the status `allowed`.
@@ -129,7 +130,7 @@ class S3Store : public Store, public Authorizer {
     if (keys.id.empty()) return url_of(path);
     return signed_link(url_of(path),
                        keys.session.empty() ? StringMap() : StringMap{{"X-Amz-Security-Token", keys.session}},
-                       s3_signer(keys, region()), now());
+                       s3_signer(keys, region()), real_clock().now());
   }
 
  private:

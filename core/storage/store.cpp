@@ -2,6 +2,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/text.hpp"
+#include "core/os/random.hpp"
 #include "core/os/signals.hpp"
 
 namespace train {

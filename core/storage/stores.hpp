@@ -4,6 +4,7 @@
 
 #include "core/auth/aws_login.hpp"
 #include "core/auth/google_login.hpp"
+#include "core/auth/logins.hpp"
 #include "core/storage/store.hpp"
 
 namespace train {
@@ -13,25 +14,22 @@ class AzureAccount;
 // Opens stores, with the credentials that each cloud's own tools would use. Opening sends no request.
 class Stores {
  public:
-  Stores(HttpClient& http, LoginOptions options) : http_(http), options_(std::move(options)) {}
+  // All three must outlive this.
+  Stores(HttpClient& http, Logins& logins, Reporter& reporter) : http_(http), logins_(logins), reporter_(reporter) {}
 
   // Throws for storage that only a cluster can reach.
   Store& open(const Uri& uri);
   // Throws if this machine has none.
   std::string azure_key(const Uri& uri);
-  AwsLogin& aws();
-  GoogleLogin& google();
-
-  [[nodiscard]] HttpClient& http() const { return http_; }
-  [[nodiscard]] const LoginOptions& login_options() const { return options_; }
+  // The blob container that a service hands out as a URL with a shared access signature, on any host.
+  std::unique_ptr<Store> open_signed_container(const std::string& url);
 
  private:
   std::shared_ptr<AzureAccount> azure(const Uri& uri);
 
   HttpClient& http_;
-  LoginOptions options_;
-  std::optional<AwsLogin> aws_;
-  std::optional<GoogleLogin> google_;
+  Logins& logins_;
+  Reporter& reporter_;
   std::map<std::string, std::unique_ptr<Store>> open_;
 };
 

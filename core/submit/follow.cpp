@@ -21,12 +21,16 @@ Error still_there(const JobStatus& job, Seconds timeout) {
 
 class Follower {
  public:
-  Follower(JobService& service, JobStatus job, const FollowOptions& options, Reporter& reporter)
-      : service_(service), job_(std::move(job)), options_(options), reporter_(reporter) {}
+  Follower(JobService& service, JobStatus job, const FollowOptions& options, Context& context)
+      : service_(service),
+        job_(std::move(job)),
+        options_(options),
+        reporter_(context.reporter),
+        clock_(context.clock) {}
 
   JobStatus run() {
     const auto watch = service_.watch(job_, options_.query, options_.sink);
-    const Deadline timeout(options_.timeout.value_or(Seconds(0)));
+    const Deadline timeout(clock_, options_.timeout.value_or(Seconds(0)));
     for (;;) {
       if (advance(*watch)) {
         if (has_ended(job_.state)) return as_ended();
@@ -60,7 +64,7 @@ class Follower {
       job_ = std::move(*status);
       // An evicted pod takes its start time along.
       started_ = started_ || job_.state == State::running || (job_.start_time && !has_ended(job_.state));
-      if (job_.state < State::running && !job_.reason.empty()) waited_for_ = job_.reason;
+      if (is_waiting(job_.state) && !job_.reason.empty()) waited_for_ = job_.reason;
       stop_if_overdue();
       outage_.reset();
       return true;
@@ -68,9 +72,9 @@ class Follower {
       if (error.kind() != ErrorKind::unavailable || (outage_ && outage_->passed())) throw;
       if (!outage_) {
         reporter_.warn(fmt::format("{}; trying for up to {}", error.what(), format_duration(kLongestOutage)));
-        outage_.emplace(kLongestOutage);
+        outage_.emplace(clock_, kLongestOutage);
       }
-      pause_for(Seconds(1));
+      clock_.sleep(Seconds(1));
       return false;
     }
   }
@@ -90,8 +94,8 @@ class Follower {
     if (!waiting || (!job_.stuck && healed_.passed())) stuck_.reset();
     if (!waiting || !failure_.empty() || !options_.can_cancel) return;
     if (job_.stuck && options_.stuck_timeout) {
-      if (!stuck_) stuck_.emplace(*options_.stuck_timeout);
-      healed_ = Deadline(Seconds(30));
+      if (!stuck_) stuck_.emplace(clock_, *options_.stuck_timeout);
+      healed_ = Deadline(clock_, Seconds(30));
     }
     const bool stuck_too_long = job_.stuck && stuck_ && stuck_->passed();
     if (!stuck_too_long && !(options_.queue_timeout && !started_ && queued_.passed())) return;
@@ -105,6 +109,7 @@ class Follower {
   JobStatus job_;
   const FollowOptions& options_;
   Reporter& reporter_;
+  Clock& clock_;
   State reported_state_ = State::queued;
   std::set<std::string> reported_;
   bool started_ = job_.start_time.has_value();
@@ -112,7 +117,7 @@ class Follower {
   std::optional<Deadline> outage_;
   std::optional<Deadline> stuck_;
   Deadline healed_;
-  Deadline queued_{options_.queue_timeout.value_or(Seconds(0))};
+  Deadline queued_{clock_, options_.queue_timeout.value_or(Seconds(0))};
   // Set once we have stopped the job.
   std::string failure_;
 };
@@ -124,12 +129,12 @@ struct Collector : LogSink {
 
 }  // namespace
 
-JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Reporter& reporter) {
-  return Follower(service, job, options, reporter).run();
+JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Context& context) {
+  return Follower(service, job, options, context).run();
 }
 
-void await_end(JobService& service, const JobStatus& job, std::optional<Seconds> timeout) {
-  const Deadline deadline(timeout.value_or(Seconds(0)));
+void await_end(JobService& service, const JobStatus& job, const Clock& clock, std::optional<Seconds> timeout) {
+  const Deadline deadline(clock, timeout.value_or(Seconds(0)));
   const auto watch = service.watch(job, {}, nullptr);
   while (const auto status = watch->next(kPatience)) {
     if (has_ended(status->state)) return;

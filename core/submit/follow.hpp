@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/backend/context.hpp"
 #include "core/backend/job_service.hpp"
 #include "core/base/error.hpp"
 #include "core/base/reporter.hpp"
@@ -21,10 +22,10 @@ struct FollowOptions {
 };
 
 // Reports the job's progress until it has ended. Rides out a service that is away for a few minutes.
-JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Reporter& reporter);
+JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Context& context);
 
 // Waits in silence until the job has ended or is gone.
-void await_end(JobService& service, const JobStatus& job, std::optional<Seconds> timeout = {});
+void await_end(JobService& service, const JobStatus& job, const Clock& clock, std::optional<Seconds> timeout = {});
 
 // Throws for a job that failed or was cancelled. With `show_lines`, first reports the failed replica's last lines.
 void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter);

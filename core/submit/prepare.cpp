@@ -1,13 +1,15 @@
-#include "core/backend/job.hpp"
+#include "core/submit/prepare.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "core/auth/logins.hpp"
 #include "core/backend/backend.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/unicode.hpp"
 #include "core/catalog/accelerators.hpp"
+#include "core/code/rewrite_file.hpp"
 #include "core/document/json.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
@@ -78,9 +80,7 @@ void warn_of_read_only_results(const JobSpec& spec, Notices& notices) {
 // This machine's own cloud keys, which a user may pass on as plain variables.
 void hide_own_keys(const JobSpec& spec, Notices& notices) {
   for (const auto& [name, value] : spec.env) {
-    for (const auto* own :
-         {"AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AZURE_CLIENT_SECRET", "AZURE_STORAGE_CONNECTION_STRING",
-          "AZURE_STORAGE_KEY", "AZURE_STORAGE_SAS_TOKEN", "CLOUDSDK_AUTH_ACCESS_TOKEN"}) {
+    for (const auto& own : credential_variable_names()) {
       if (value.empty() || value != environment_or(own)) continue;
       register_secret(value);
       notices.warn(
@@ -90,33 +90,11 @@ void hide_own_keys(const JobSpec& spec, Notices& notices) {
   }
 }
 
-void rewrite_file(Bundle& bundle, const std::string& name, PathMapper& mapper, Notices& notices) {
-  auto& file = bundle.files.at(name);
-  if (file.size > 4 * kMiB) {
-    notices.note(fmt::format("{} is larger than 4 MiB, so paths in it are not rewritten", file.path));
-    return;
-  }
-  auto text = read_file(file.path);
-  const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  try {
-    if (is_utf16) text = decode_text(text);
-  } catch (const Error&) {
-    return;  // it only starts like text
-  }
-  if (contains(text, std::string_view("\0", 1))) return;
-  auto rewritten = mapper.rewrite(text);
-  if (is_utf16 && rewritten == text) return;
-  if (is_utf16) notices.note(file.path + " is sent as UTF-8, with its paths rewritten");
-  bundle.text_files.push_back(name);
-  file.size = rewritten.size();
-  file.content = std::move(rewritten);
-}
-
 }  // namespace
 
-Job prepare_job(JobSpec spec, const Backend& backend, const PrepareOptions& preparation, Notices& notices) {
-  const auto& info = backend.info();
-  Job job{.secret_values = read_secrets(spec, preparation.needs_secret_values)};
+Job prepare_job(JobSpec spec, const BackendInfo& info, const StringMap& identifying_settings,
+                const PrepareOptions& options, Notices& notices) {
+  Job job{.secret_values = read_secrets(spec, options.needs_secret_values)};
   check_support(spec, info.name, info.capabilities, notices);
   const auto as_given = spec;
   job.results = place_in_store(spec, spec.job_dir);
@@ -124,15 +102,16 @@ Job prepare_job(JobSpec spec, const Backend& backend, const PrepareOptions& prep
   for (auto& package : spec.code.packages) package = apply_map(spec.path_map, package);
   job.bundle = collect_code(spec, notices);
   PathMapper mapper(spec, info.data, info.name, notices);
-  for (const auto& file : spec.code.files) rewrite_file(job.bundle, base_name(file.path), mapper, notices);
+  const auto map_paths = [&](std::string_view text) { return mapper.rewrite(text); };
+  for (const auto& file : spec.code.files) rewrite_file(job.bundle, base_name(file.path), map_paths, notices);
   job.unmounted = mapper.unmounted();
   warn_of_read_only_results(spec, notices);
   if (std::ranges::count(info.data.mountable, Uri::Kind::local) == 0)
     warn_of_lost_results(job, spec, as_given.job_dir, notices);
   if (!job.bundle.files.empty()) job.archive = pack(job.bundle.files);
-  job.identity = identify(as_given, job.archive ? job.archive->digest : "", preparation.identifying);
+  job.identity = identify(as_given, job.archive ? job.archive->digest : "", identifying_settings);
   if (supports(info.capabilities, Feature::gpus) && !supports(info.capabilities, Feature::retired_gpus)) {
-    replace_retired_gpus(spec, preparation.chosen_gpus, notices);
+    replace_retired_gpus(spec, options.chosen_gpus, notices);
   }
   job.spec = std::move(spec);
   return job;

@@ -2,60 +2,38 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
-#include "core/os/signals.hpp"
-#include "core/submit/follow.hpp"
+#include "core/base/unicode.hpp"
+#include "core/os/random.hpp"
+#include "core/submit/stage.hpp"
 
 namespace train {
-namespace {
 
-Error name_taken(const JobStatus& existing, const Job& job) {
-  const auto state = name_of(existing.state);
-  const auto remove = "train delete " + shell_quote(existing.name);
-  if (existing.identity.digest == job.identity.digest) {
-    return {ErrorKind::rejected, fmt::format("job {} has already run, and ended as {}", existing.name, state),
-            fmt::format("run it again with --if-exists {}, or choose another name",
-                        existing.state == State::succeeded ? "replace" : "retry")};
+PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, Notices notices) {
+  auto& reporter = session.context().reporter;
+  auto job = prepare_job(std::move(spec), session.info(), session.identifying_settings(), options.prepare, notices);
+
+  // Render before connecting, so that a mistake is reported as one even when the service is out of reach.
+  auto plan = session.backend().render(job);
+  notices.flush(reporter, options.strict);
+  if (options.discover) {
+    const bool facts_changed = session.backend().discover(job, notices);
+    if (facts_changed) plan = session.backend().render(job);
+    notices.flush(reporter, options.strict);
   }
-  const auto keys = differences(existing.identity, job.identity);
-  return {ErrorKind::rejected,
-          fmt::format("another job named {} exists ({}){}", existing.name, state,
-                      keys.empty() ? "" : "; it differs in " + join(keys, ", ")),
-          has_ended(existing.state) ? "choose another name, or give --if-exists replace"
-                                    : fmt::format("choose another name, or end that job with `{}`", remove)};
+  plan.notices.flush(reporter, options.strict);
+  return {std::move(job), std::move(plan)};
 }
 
-}  // namespace
-
-Submission submit(JobService& service, const Job& job, const Plan& plan, IfExists policy, Reporter& reporter) {
-  constexpr int kMostRounds = 20;
-  // Once we have tried to create the job, a twin is the result of that or of an equal submit beside ours.
-  bool tried = false;
-  for (int round = 0; round < kMostRounds; ++round) {
-    auto existing = service.status(job.spec.name);
-    if (!existing) {
-      if (auto created = service.create(job, plan)) return {std::move(*created), true};
-      if (std::exchange(tried, true)) pause_for(Milliseconds(100));
-      continue;
-    }
-    if (existing->state == State::cancelling && policy != IfExists::attach) {
-      reporter.note(fmt::format("waiting for the cancelled job {} to stop", existing->name));
-      await_end(service, *existing);
-      continue;
-    }
-    const bool same = existing->identity.digest == job.identity.digest;
-    const bool ended = has_ended(existing->state);
-    if (same && (tried || !ended || (policy == IfExists::retry && existing->state == State::succeeded))) {
-      if (!ended) service.complete(*existing, job, plan);
-      return {std::move(*existing), false};
-    }
-    if (!ended || policy == IfExists::attach || (policy == IfExists::retry && !same)) throw name_taken(*existing, job);
-    reporter.note(fmt::format("replacing job {}, which ended as {}", existing->name, name_of(existing->state)));
-    service.remove(*existing);
+Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions& options) {
+  auto& [job, plan] = planned;
+  auto& service = session.service();
+  if (options.rename_if_taken && service.status(job.spec.name)) {
+    constexpr std::size_t kLongestStem = 120;  // leaves room for the suffix in a name's 128 characters
+    rename_job(job, fmt::format("{}-{}", first_characters(job.spec.name, kLongestStem), random_hex(6)));
+    plan = session.backend().render(job);
   }
-  throw Error(ErrorKind::rejected, fmt::format("the name {} stays taken by a job that cannot be read", job.spec.name),
-              "choose another name");
+  stage(plan, session.context());
+  return create_or_attach(service, job, plan, options.if_exists, session.context());
 }
 
 }  // namespace train

@@ -1,22 +1,37 @@
 #pragma once
 
-#include <cstdint>
+#include "core/submit/create.hpp"
+#include "core/submit/prepare.hpp"
+#include "core/submit/session.hpp"
 
-#include "core/backend/job_service.hpp"
-#include "core/base/error.hpp"
-#include "core/base/reporter.hpp"
-
+// Submitting a job, in two steps. A dry run stops after the first.
 namespace train {
 
-enum class IfExists : std::uint8_t { attach, retry, replace };
-
-struct Submission {
-  JobStatus status;
-  // False if the same job was already there.
-  bool created = false;
+struct PlanOptions {
+  PrepareOptions prepare;
+  // Whether the service is asked for what only it knows. False for a dry run that stays offline.
+  bool discover = true;
+  // Whether a setting that would have no effect is an error.
+  bool strict = false;
 };
 
-// Safe to repeat, and to run twice at once. Throws if another job, or one that `policy` protects, holds the name.
-Submission submit(JobService& service, const Job& job, const Plan& plan, IfExists policy, Reporter& reporter);
+struct PlannedJob {
+  Job job;
+  Plan plan;
+};
+
+// Packs the code and renders the job. It changes nothing in the service.
+// `notices` are those that came up while the spec was built; they are reported along with the new ones.
+PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, Notices notices = {});
+
+struct SubmitOptions {
+  IfExists if_exists = IfExists::attach;
+  // Whether a job whose name is taken gets a random suffix, rather than being the same job or a conflict.
+  bool rename_if_taken = false;
+};
+
+// Uploads what the plan needs and creates the job. Safe to repeat, and to run twice at once.
+// `planned` then holds what was sent, also if this throws.
+Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions& options);
 
 }  // namespace train

@@ -8,6 +8,7 @@
 #include "core/document/json.hpp"
 #include "core/http/paging.hpp"
 #include "core/http/url.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::azure {
@@ -42,11 +43,11 @@ std::string describe_error(const Value& error) {
   return text;
 }
 
-Client::Client(const SettingValues& settings, Stores& stores, std::string api_version)
-    : http_(stores.http()),
+Client::Client(const SettingValues& settings, Context& context, std::string api_version)
+    : http_(context.http),
       endpoint_(parse_url(settings.get(kEndpoint, "https://management.azure.com")).origin()),
       api_version_(std::move(api_version)),
-      login_(http_, stores.login_options(), endpoint_) {}
+      login_(context.logins.azure(endpoint_)) {}
 
 std::string Client::url_of(const std::string& path, StringMap query) const {
   query["api-version"] = api_version_;
@@ -86,10 +87,10 @@ void Client::list(const char* method, const std::string& path, const StringMap& 
 Value Client::finish(Response response, const std::string& action) {
   const auto operation = lookup(response.headers, "azure-asyncoperation");
   const auto link = operation.empty() ? lookup(response.headers, "location") : operation;
-  const Deadline timeout(Seconds(1800));
+  const Deadline timeout(real_clock(), Seconds(1800));
   for (bool running = response.ok() && !link.empty() && (response.status == 202 || !operation.empty()); running;) {
     if (timeout.passed()) throw Error(ErrorKind::unavailable, action + ": the operation has not ended in 30 minutes");
-    pause_for(
+    real_clock().sleep(
         Seconds(std::clamp<std::int64_t>(to_integer(lookup(response.headers, "retry-after")).value_or(2), 0, 10)) +
         Milliseconds(50));
     response = request("GET", link, {});
@@ -119,7 +120,7 @@ bool Client::create(const std::string& path, const Value& body, const StringMap&
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::unavailable || tries == 4) throw;
     }
-    pause_for(Milliseconds(500 * tries));
+    real_clock().sleep(Milliseconds(500 * tries));
     if (get(path)) return false;
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/auth/azure_login.hpp"
+#include "core/backend/context.hpp"
 #include "core/backend/setting.hpp"
 #include "core/storage/stores.hpp"
 
@@ -9,7 +10,7 @@ namespace train::azure {
 // Azure Resource Manager, in one API version. Paths start at /subscriptions.
 class Client {
  public:
-  Client(const SettingValues& settings, Stores& stores, std::string api_version);
+  Client(const SettingValues& settings, Context& context, std::string api_version);
 
   // Nothing if there is no such resource.
   std::optional<Value> get(const std::string& path);
@@ -33,7 +34,7 @@ class Client {
   HttpClient& http_;
   std::string endpoint_;
   std::string api_version_;
-  AzureLogin login_;
+  AzureLogin& login_;
 };
 
 // "Code: message", with the details.

@@ -6,16 +6,16 @@
 // What the backends on Azure Resource Manager declare in common.
 namespace train::azure {
 
-inline constexpr Setting kSubscription{"subscription", "ID",
-                                       "The Azure subscription (default: $AZURE_SUBSCRIPTION_ID, then az's)"};
-inline constexpr Setting kResourceGroup{"resource-group", "NAME", "The resource group (default: az's)"};
-inline constexpr Setting kWorkspace{"workspace", "NAME", "The workspace (default: az's)"};
-inline constexpr Setting kExperiment{"experiment", "NAME", "The experiment that holds the job (default: train)"};
-inline constexpr auto kCluster = identifying({"cluster", "NAME", "The cluster to run on"});
-inline constexpr Setting kEndpoint{.name = "arm-endpoint",
-                                   .placeholder = "URL",
-                                   .help = "Azure Resource Manager (default: https://management.azure.com)",
-                                   .trust = Setting::Trust::user_only};
+inline const Setting kSubscription{"subscription", "ID",
+                                   "The Azure subscription (default: $AZURE_SUBSCRIPTION_ID, then az's)"};
+inline const Setting kResourceGroup{"resource-group", "NAME", "The resource group (default: az's)"};
+inline const Setting kWorkspace{"workspace", "NAME", "The workspace (default: az's)"};
+inline const Setting kExperiment{"experiment", "NAME", "The experiment that holds the job (default: train)"};
+inline const auto kCluster = identifying({"cluster", "NAME", "The cluster to run on"});
+inline const Setting kEndpoint{.name = "arm-endpoint",
+                               .placeholder = "URL",
+                               .help = "Azure Resource Manager (default: https://management.azure.com)",
+                               .trust = Setting::Trust::user_only};
 
 // "/subscriptions/S/resourceGroups/G/providers/PROVIDER", from the settings or az's defaults.
 std::string provider_path(const SettingValues& settings, std::string_view provider);

@@ -15,6 +15,7 @@
 #include "core/base/digest.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/environment.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 #include "core/spec/names.hpp"
 
@@ -61,8 +62,10 @@ class SnapshotReader : public LogReader {
 
 }  // namespace
 
-Service::Service(const SettingValues& settings, HttpClient& http, std::vector<const Kind*> kinds)
-    : api_(load_access(settings), http), settings_(settings), kinds_(std::move(kinds)) {}
+Service::Service(const SettingValues& settings, Context& context, std::vector<const Kind*> kinds)
+    : api_(load_access({settings.get(kKubeconfig), settings.get(kContext), settings.get(kNamespace)}), context),
+      settings_(settings),
+      kinds_(std::move(kinds)) {}
 
 void Service::discover(const Job& job, SettingValues& settings, Notices& notices) {
   if (!settings.has(kCloud) && depends_on_cloud(job.spec)) {
@@ -100,7 +103,8 @@ void Service::validate(const Plan& plan) {
   for (const auto& objects : {List(1, plan.body), plan.owned, plan.secrets}) {
     for (const auto& object : objects) {
       if (api_.create(kind_of(object), object, true)) continue;
-      api_.reporter().warn(fmt::format("the {} {} exists already", object["kind"].text(), name_of_object(object)));
+      api_.context().reporter.warn(
+          fmt::format("the {} {} exists already", object["kind"].text(), name_of_object(object)));
     }
   }
   // Quotas, pod security and most mistakes show only on the pods, which a controller makes later.
@@ -114,7 +118,7 @@ void Service::validate(const Plan& plan) {
       api_.create(kPod, pod, true);
     } catch (const ApiError& error) {
       if (!contains(error.what(), "cannot create resource \"pods\"")) throw;
-      api_.reporter().warn("the pods were not checked: that takes the right to create pods");
+      api_.context().reporter.warn("the pods were not checked: that takes the right to create pods");
       return;
     }
   }
@@ -176,7 +180,7 @@ void Service::create_companion(const Value& job, Value companion) {
     const auto alive = owner_kind ? api_.get(*owner_kind, other_owner["name"].text(), true) : std::nullopt;
     if (alive && uid_of(*alive) == other_owner["uid"].text()) throw foreign_object(*other);
     api_.remove(kind, *other);  // left by an earlier job of this name
-    pause_for(Milliseconds(20));
+    real_clock().sleep(Milliseconds(20));
   }
   throw foreign_object(companion);
 }

@@ -4,14 +4,15 @@
 
 #include "backends/common/kubernetes/client/api.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
+#include "backends/common/untyped_backend.hpp"
 #include "core/backend/job_service.hpp"
 
 namespace train::k8s {
 
 // The jobs of some kinds in one namespace.
-class Service : public JobService {
+class Service : public UntypedService {
  public:
-  Service(const SettingValues& settings, HttpClient& http, std::vector<const Kind*> kinds);
+  Service(const SettingValues& settings, Context& context, std::vector<const Kind*> kinds);
 
   void discover(const Job& job, SettingValues& settings, Notices& notices) override;
   void validate(const Plan& plan) override;

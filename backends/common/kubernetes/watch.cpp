@@ -5,6 +5,7 @@
 #include "backends/common/kubernetes/client/informer.hpp"
 #include "backends/common/kubernetes/logs/pod_logs.hpp"
 #include "backends/common/kubernetes/status/diagnosis.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train::k8s {
 namespace {
@@ -14,22 +15,23 @@ class Watch : public JobWatch {
   Watch(Api& api, const Value& job, const LogQuery& query, LogSink* sink)
       : name_(name_of_object(job)),
         uid_(uid_of(job)),
-        jobs_(api, streams_, kind_of(job), {{"fieldSelector", "metadata.name=" + name_}}, false),
-        pods_(api, streams_, kPod, pod_selector(job), true),
+        streams_(api.context().http.make_stream_group()),
+        jobs_(api, *streams_, kind_of(job), {{"fieldSelector", "metadata.name=" + name_}}, false),
+        pods_(api, *streams_, kPod, pod_selector(job), true),
         diagnosis_(api),
         unfinished_(read_status(job, {})) {
     unfinished_.state = State::running;
-    if (sink) logs_.emplace(api, streams_, query, *sink);
+    if (sink) logs_.emplace(api, *streams_, query, *sink);
   }
 
   std::optional<JobStatus> next(Milliseconds timeout) override {
-    if (started_) streams_.pump(timeout);
+    if (started_) streams_->pump(timeout);
     if (!ended_) {
       pending_ = jobs_.advance() || pending_;
       pending_ = pods_.advance() || pending_;
       started_ = true;
       // Events and the passing of time can explain a wait while no object changes.
-      const bool waiting = unfinished_.state < State::running;
+      const bool waiting = is_waiting(unfinished_.state);
       if ((pending_ || (waiting && rethink_.passed())) && !update()) return std::nullopt;
       pending_ = false;
     }
@@ -65,7 +67,7 @@ class Watch : public JobWatch {
     }
     if (status.state != unfinished_.state || status.state >= State::running || rethink_.passed()) {
       diagnosis_.explain(job, pods, status);
-      rethink_ = Deadline(Seconds(status.reason.empty() ? 1 : 3));
+      rethink_ = Deadline(real_clock(), Seconds(status.reason.empty() ? 1 : 3));
     } else {
       status.reason = unfinished_.reason;
       status.advice = unfinished_.advice;
@@ -78,7 +80,7 @@ class Watch : public JobWatch {
 
   std::string name_;
   std::string uid_;
-  Streams streams_;
+  std::unique_ptr<StreamGroup> streams_;
   Informer jobs_;
   Informer pods_;
   Diagnosis diagnosis_;

@@ -3,7 +3,7 @@
 #include "cli/job/env_file.hpp"
 #include "cli/output.hpp"
 #include "core/document/yaml.hpp"
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 namespace train::cli {
 

@@ -48,8 +48,8 @@ Response Api::send(Request request) {
   for (const auto& warning : split(lookup(response.headers, "warning"), "\n")) {
     const auto first = warning.find('"');
     if (first == std::string::npos || !warned_.insert(warning).second) continue;
-    reporter().warn("the cluster says: " +
-                    replace_all(warning.substr(first + 1, warning.rfind('"') - first - 1), "\\\"", "\""));
+    context_.reporter.warn("the cluster says: " +
+                           replace_all(warning.substr(first + 1, warning.rfind('"') - first - 1), "\\\"", "\""));
   }
   return response;
 }

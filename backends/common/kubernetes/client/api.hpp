@@ -8,6 +8,7 @@
 #include "backends/common/kubernetes/client/credentials.hpp"
 #include "backends/common/kubernetes/client/kinds.hpp"
 #include "backends/common/kubernetes/client/kubeconfig.hpp"
+#include "core/backend/context.hpp"
 
 namespace train::k8s {
 
@@ -25,10 +26,10 @@ class ApiError : public Error {
 // The Kubernetes API, within one namespace. Refusals throw ApiError.
 class Api {
  public:
-  Api(Access access, HttpClient& http) : access_(std::move(access)), http_(http) {}
+  Api(Access access, Context& context) : access_(std::move(access)), context_(context), http_(context.http) {}
 
   [[nodiscard]] const Access& access() const { return access_; }
-  [[nodiscard]] Reporter& reporter() const { return http_.reporter(); }
+  [[nodiscard]] Context& context() const { return context_; }
   [[nodiscard]] std::string path(const Kind& kind, const std::string& name = {}) const;
 
   // Nothing if there is no such object.
@@ -59,6 +60,7 @@ class Api {
   Response write(const char* method, const std::string& path, const Value& body);
 
   Access access_;
+  Context& context_;
   HttpClient& http_;
   Credentials credentials_{access_};
   std::set<std::string> warned_;

@@ -10,6 +10,7 @@
 #include "core/http/url.hpp"
 #include "core/os/files.hpp"
 #include "core/os/process.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train::k8s {
 namespace {
@@ -46,7 +47,7 @@ void Credentials::load() {
     run_plugin();
   } else if (!user["tokenFile"].empty()) {
     token_ = trim(read_text_file(user["tokenFile"].text()));
-    expiry_ = now() + Seconds(60);
+    expiry_ = real_clock().now() + Seconds(60);
   } else {
     token_ = trim((user["token"].empty() ? user["auth-provider"]["config"]["id-token"] : user["token"]).text());
   }
@@ -94,7 +95,7 @@ void Credentials::authorize(Request& request) {
   request.connection = access_.connection;
   impersonate(access_.user, request.headers);
   if (!access_.server.starts_with("https://")) return;  // as kubectl: no credentials without TLS
-  if (!loaded_ || (expiry_ && now() >= *expiry_)) load();
+  if (!loaded_ || (expiry_ && real_clock().now() >= *expiry_)) load();
   if (!certificate_.empty()) {
     request.connection.certificate = certificate_;
     request.connection.key = key_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/document/json.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train::k8s {
 namespace {
@@ -31,7 +32,7 @@ void Informer::refresh() {
   }
   objects_ = std::move(fresh);
   changed_ = true;
-  if (forbidden_) retry_ = Deadline(Seconds(2));
+  if (forbidden_) retry_ = Deadline(real_clock(), Seconds(2));
 }
 
 void Informer::take_event(std::string_view line) {
@@ -60,7 +61,7 @@ void Informer::close_stream() {
   forbidden_ = response.status == 403;
   // Listing retries, renews the login, and reports an error that lasts.
   if (!response.ok()) version_.clear();
-  retry_ = Deadline(Milliseconds(std::min(2000, 100 * failures_++)));
+  retry_ = Deadline(real_clock(), Milliseconds(std::min(2000, 100 * failures_++)));
 }
 
 bool Informer::advance() {
@@ -78,8 +79,8 @@ bool Informer::advance() {
         lines_.feed(bytes, [this](std::string_view line) { take_event(line); });
       };
       lines_.discard();
-      stale_ = Deadline(kWatchTime + Seconds(30));
-      stream_ = std::make_unique<Stream>(streams_, request);
+      stale_ = Deadline(real_clock(), kWatchTime + Seconds(30));
+      stream_ = streams_.open(request);
     }
   }
   return std::exchange(changed_, false);

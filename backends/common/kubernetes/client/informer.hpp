@@ -5,8 +5,9 @@
 #include <string>
 
 #include "backends/common/kubernetes/client/api.hpp"
+#include "core/base/clock.hpp"
 #include "core/base/lines.hpp"
-#include "core/http/streams.hpp"
+#include "core/http/transport.hpp"
 
 namespace train::k8s {
 
@@ -14,7 +15,7 @@ namespace train::k8s {
 class Informer {
  public:
   // With `optional`, objects that we may not list count as none.
-  Informer(Api& api, Streams& streams, const Kind& kind, StringMap selector, bool optional)
+  Informer(Api& api, StreamGroup& streams, const Kind& kind, StringMap selector, bool optional)
       : api_(api), streams_(streams), kind_(kind), selector_(std::move(selector)), optional_(optional) {}
 
   // Lists or reconnects as needed. Returns whether the objects have changed since the last call.
@@ -28,7 +29,7 @@ class Informer {
   void close_stream();
 
   Api& api_;
-  Streams& streams_;
+  StreamGroup& streams_;
   Kind kind_;
   StringMap selector_;
   bool optional_;
@@ -42,7 +43,7 @@ class Informer {
   // A healthy watch is closed by the server before this.
   Deadline stale_;
   LineSplitter lines_{std::size_t{8} << 20U};
-  std::unique_ptr<Stream> stream_;
+  std::unique_ptr<HttpStream> stream_;
 };
 
 }  // namespace train::k8s

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "backends/common/kubernetes/settings.hpp"
 #include "core/base/digest.hpp"
 #include "core/document/document.hpp"
 #include "core/document/fields.hpp"
@@ -31,8 +30,8 @@ struct Merged {
   std::string current_context;
 };
 
-Strings config_paths(const SettingValues& settings) {
-  if (settings.has(kKubeconfig)) return {settings.get(kKubeconfig)};
+Strings config_paths(const ClusterChoice& choice) {
+  if (!choice.kubeconfig.empty()) return {choice.kubeconfig};
   auto paths = split(environment_or("KUBECONFIG", home_folder() + "/.kube/config"), ":");
   std::erase_if(paths, [](const std::string& path) { return path.empty() || !path_exists(path); });
   return paths;
@@ -140,11 +139,11 @@ Access from_pod() {
 
 }  // namespace
 
-Access load_access(const SettingValues& settings) {
+Access load_access(const ClusterChoice& choice) {
   Merged merged;
-  const auto paths = config_paths(settings);
+  const auto paths = config_paths(choice);
   for (const auto& path : paths) merge_file(merged, path);
-  const auto context = settings.get(kContext, merged.current_context);
+  const auto context = choice.context.empty() ? merged.current_context : choice.context;
   const bool in_pod =
       !environment_or("KUBERNETES_SERVICE_HOST").empty() && path_exists(std::string(kPodCredentials) + "/token");
   if (context.empty() && !in_pod) {
@@ -153,7 +152,8 @@ Access load_access(const SettingValues& settings) {
     throw usage_error("no current context is set in " + join(paths, " or "), "give --context NAME");
   }
   auto access = context.empty() ? from_pod() : from_context(merged, context);
-  access.name_space = settings.get(kNamespace, access.name_space.empty() ? "default" : access.name_space);
+  if (!choice.name_space.empty()) access.name_space = choice.name_space;
+  if (access.name_space.empty()) access.name_space = "default";
   return access;
 }
 

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "core/backend/setting.hpp"
 #include "core/document/value.hpp"
 #include "core/http/client.hpp"
 
@@ -20,7 +19,14 @@ struct Access {
   Value user;
 };
 
+// Which cluster the user means. Each is empty for kubectl's default.
+struct ClusterChoice {
+  std::string kubeconfig;
+  std::string context;
+  std::string name_space;
+};
+
 // By kubectl's rules, from the kubeconfigs or else from the pod that we run in.
-Access load_access(const SettingValues& settings);
+Access load_access(const ClusterChoice& choice);
 
 }  // namespace train::k8s

@@ -82,14 +82,14 @@ void create_lasting(Api& api, const List& objects) {
     if (found && !found->is_null()) continue;
     try {
       if (api.create(kind, object))
-        api.reporter().note(
+        api.context().reporter.note(
             fmt::format("created the {} {}, which stays when the job is deleted", kind.name, name_of_object(object)));
     } catch (const ApiError& error) {
       if (error.status() != 403) throw;
       const auto manifest = "have an administrator create:\n" + trim(to_yaml(object));
       if (found || kind.namespaced) throw Error(error.kind(), error.what(), manifest);
-      api.reporter().warn(fmt::format("you may not check that the {} {} exists; if it does not, {}", kind.name,
-                                      name_of_object(object), manifest));
+      api.context().reporter.warn(fmt::format("you may not check that the {} {} exists; if it does not, {}", kind.name,
+                                              name_of_object(object), manifest));
     }
   }
 }

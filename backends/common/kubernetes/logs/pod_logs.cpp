@@ -8,6 +8,7 @@
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/log_merge.hpp"
 #include "core/http/url.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::k8s {
@@ -46,7 +47,7 @@ void count_from_end(Api& api, const std::string& pod, const std::string& contain
 
 void read_one(Api& api, const Value& pod, LogCursor cursor, LogSink& sink) {
   const auto& container = logged_status(pod);
-  for (int failures = 0;; pause_for(Milliseconds(100))) {
+  for (int failures = 0;; real_clock().sleep(Milliseconds(100))) {
     const auto before = cursor.delivered();
     try {
       const auto response = api.send({.url = with_query(api.path(kPod, name_of_object(pod)) + "/log",
@@ -79,7 +80,7 @@ void read_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const LogQu
            std::ranges::none_of(pods, [&](const Value* pod) { return rank_of(*pod) == rank; });
   });
   if (gone > 0 && has_ended(job.state)) {
-    api.reporter().note(
+    api.context().reporter.note(
         fmt::format("no log is left of {}: Kubernetes deletes the pods that it stops", count_of(gone, "replica")));
   }
   for (auto pod = ordered.begin(); pod != ordered.end(); ++pod) {
@@ -113,7 +114,7 @@ void PodLogFollower::open(Log& log) {
   log.delivered_at_start = log.cursor.delivered();
   auto request = api_.authorized(api_.path(kPod, log.pod) + "/log", log.cursor.begin(log.container, !log.complete));
   request.on_body = [this, &log](std::string_view bytes) { log.cursor.feed(bytes, sink_); };
-  log.stream = std::make_unique<Stream>(streams_, request);
+  log.stream = streams_.open(request);
 }
 
 // A stream's end proves nothing unless the container had ended before it began.
@@ -122,16 +123,16 @@ void PodLogFollower::close(Log& log) {
   log.stream.reset();
   const bool progressed = log.cursor.delivered() > log.delivered_at_start;
   log.failures = progressed || response.ok() ? 0 : log.failures + 1;
-  log.retry = Deadline(Milliseconds(progressed ? 0 : std::min(2000, 200 + 100 * log.failures)));
+  log.retry = Deadline(real_clock(), Milliseconds(progressed ? 0 : std::min(2000, 200 + 100 * log.failures)));
   if (response.status == 401) api_.renew_login();
   if (response.status == 0 && !progressed && log.complete) count_from_end(api_, log.pod, log.container, log.cursor);
   if (response.ok() && log.reading_to_end) log.cursor.finish(sink_);
   log.finished =
       (response.ok() && log.reading_to_end) || response.status == 404 || (response.status == 400 && log.complete);
   if (response.status == 403 || (log.complete && log.failures >= kMostFailures)) {
-    api_.reporter().warn(response.status == 0
-                             ? "the log of pod " + log.pod + " may be incomplete: the connection keeps breaking"
-                             : api_.error(response, "read the log of pod " + log.pod).what());
+    api_.context().reporter.warn(response.status == 0
+                                     ? "the log of pod " + log.pod + " may be incomplete: the connection keeps breaking"
+                                     : api_.error(response, "read the log of pod " + log.pod).what());
     log.finished = true;
   }
 }

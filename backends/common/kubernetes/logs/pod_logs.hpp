@@ -7,7 +7,8 @@
 #include "backends/common/kubernetes/client/api.hpp"
 #include "backends/common/kubernetes/logs/log_cursor.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
-#include "core/http/streams.hpp"
+#include "core/base/clock.hpp"
+#include "core/http/transport.hpp"
 
 namespace train::k8s {
 
@@ -17,7 +18,7 @@ void read_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const LogQu
 // Keeps a stream open to each pod's log, across broken connections and restarts.
 class PodLogFollower {
  public:
-  PodLogFollower(Api& api, Streams& streams, LogQuery query, LogSink& sink)
+  PodLogFollower(Api& api, StreamGroup& streams, LogQuery query, LogSink& sink)
       : api_(api), streams_(streams), query_(std::move(query)), sink_(sink) {}
 
   // Takes note of new containers, and of those that have ended or gone.
@@ -39,14 +40,14 @@ class PodLogFollower {
     int failures = 0;
     std::size_t delivered_at_start = 0;
     Deadline retry;
-    std::unique_ptr<Stream> stream;
+    std::unique_ptr<HttpStream> stream;
   };
 
   void open(Log& log);
   void close(Log& log);
 
   Api& api_;
-  Streams& streams_;
+  StreamGroup& streams_;
   LogQuery query_;
   LogSink& sink_;
   // By pod uid, container and restart count.

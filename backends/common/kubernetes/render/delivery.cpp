@@ -6,6 +6,7 @@
 #include "backends/common/kubernetes/render/rendering.hpp"
 #include "backends/common/kubernetes/render/volumes.hpp"
 #include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
 #include "core/base/digest.hpp"
 
@@ -38,7 +39,7 @@ std::string Rendering::reach(const std::string& location) {
     if (mountable || mounted_path(mounts_, *uri)) return ensure_mounted(mounts_, *uri, true);
   }
   const auto variable = fmt::format("TRAIN_LINK_{}", links_.size());
-  links_[variable] = uri ? placeholder(plan_, Plan::Lookup::Kind::signed_url, *uri) : location;
+  links_[variable] = location;
   return "env:" + variable;
 }
 
@@ -62,11 +63,16 @@ void Rendering::add_code() {
     append(code_options_, {"--from", reach(location), "--fetch", name});
 
   // Named by content: a pod must never get the code of an earlier job of the same name.
-  const auto hash = sha256_hex(std::string(launcher_script()) + (size > 0 ? job_.archive->digest : "")).substr(0, 8);
+  const auto hash =
+      sha256_hex(launcher_script(job_.spec, job_.bundle, {.supervises = true, .downloads = !links_.empty()}) +
+                 (size > 0 ? job_.archive->digest : ""))
+          .substr(0, 8);
   for (std::int64_t part = 0; part == 0 || part * kCodePartBytes < size; ++part) {
     auto map = object(kConfigMap, code_maps_.emplace_back(fmt::format("{}-code-{}-{}", name_, hash, part)));
     map.set("immutable", true);
-    if (part == 0) map.slot("data").set("launcher.sh", launcher_script());
+    if (part == 0)
+      map.slot("data").set("launcher.sh",
+                           launcher_script(job_.spec, job_.bundle, {.supervises = true, .downloads = !links_.empty()}));
     if (size > 0)
       map.slot("binaryData")
           .set(fmt::format("code.{}", part),
@@ -82,6 +88,13 @@ void Rendering::add_secret() {
   for (const auto& [name, value] : job_.secret_values) secret.slot("data").set(name, to_base64(value));
   secret.set_if("stringData", links_);
   plan_.secrets.push_back(std::move(secret));
+  plan_.secret_names.push_back("the Secret " + name_ + kOwnSecretSuffix);
+  for (const auto& [variable, location] : links_) {
+    const auto uri = try_parse_uri(location);
+    if (!uri) continue;
+    reserve_secret(plan_, {PlanPath::Section::secrets, plan_.secrets.size() - 1, {"stringData", variable}},
+                   presigned_url_of(*uri));
+  }
 }
 
 void Rendering::add_storage() {
@@ -111,8 +124,11 @@ void Rendering::add_storage() {
     if (!fresh || !mount.secret.empty()) continue;
     if (settings_.is_on(kCopyStorageKey)) {
       auto& secret = plan_.secrets.emplace_back(object(kSecret, name));
-      secret.set("stringData", Map{{"azurestorageaccountname", uri.account},
-                                   {"azurestorageaccountkey", placeholder(plan_, Plan::Lookup::Kind::azure_key, uri)}});
+      secret.set("stringData", Map{{"azurestorageaccountname", uri.account}});
+      plan_.secret_names.push_back("the Secret " + name);
+      reserve_secret(plan_,
+                     {PlanPath::Section::secrets, plan_.secrets.size() - 1, {"stringData", "azurestorageaccountkey"}},
+                     azure_account_key_of(uri));
     } else if (!has_azure_login(spec_, settings_)) {
       notices().warn(
           fmt::format("no login is given for the account {}, so the pods look for the Secret {}; --storage-secret, "

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backends/common/kubernetes/client/kinds.hpp"
+#include "backends/common/kubernetes/render/print.hpp"
 #include "core/backend/job.hpp"
 #include "core/backend/plan.hpp"
 #include "core/backend/setting.hpp"
@@ -91,7 +92,7 @@ class Rendering {
   Strings code_options_;
   // By variable.
   StringMap links_;
-  Plan plan_{.form = Plan::Form::kubernetes_objects};
+  Plan plan_{.print = print_objects};
 };
 
 }  // namespace train::k8s

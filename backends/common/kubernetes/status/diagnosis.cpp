@@ -6,12 +6,13 @@
 #include <utility>
 
 #include "backends/common/kubernetes/labels.hpp"
+#include "core/os/real_clock.hpp"
 
 namespace train::k8s {
 namespace {
 
 bool older_than(const Value& object, Seconds age) {
-  return now() - parse_time(object["metadata"]["creationTimestamp"].text()).value_or(Time()) > age;
+  return real_clock().now() - parse_time(object["metadata"]["creationTimestamp"].text()).value_or(Time()) > age;
 }
 
 std::string describe(const std::string& resource, std::int64_t size) {

@@ -7,6 +7,7 @@
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/status/diagnosis.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
+#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::k8s {
@@ -35,7 +36,7 @@ void leave_queue(Api& api, const Value& job) {
       api.patch(kind, workload, Map{{"spec", Map{{"active", false}}}});
     } catch (const ApiError& error) {
       if (!error.hidden()) throw;
-      api.reporter().warn(
+      api.context().reporter.warn(
           "Kueue may still admit the job, as you may not change its workload; `train delete` ends that");
     }
   }
@@ -48,7 +49,7 @@ void stop_job(Api& api, const Value& job, const std::string& failure) {
   Value changes;
   if (annotation(job, kStoppedAt).empty()) {
     auto& marks = changes.slot("metadata").slot("annotations");
-    marks.set(kStoppedAt, format_time(now()));
+    marks.set(kStoppedAt, format_time(real_clock().now()));
     marks.set_if(kFailure, failure);
   }
   if (kind == kJobSet) api.patch(kind, job, changes);  // the mark must be there before the JobSet fails
@@ -79,16 +80,16 @@ void delete_job(Api& api, const Value& job) {
       if (!error.hidden()) throw;
     }
   }
-  const Deadline timeout(Seconds(60));
+  const Deadline timeout(real_clock(), Seconds(60));
   for (Milliseconds pause(20); !timeout.passed(); pause = std::min(pause * 2, Milliseconds(500))) {
     auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
     // A pod that nothing owns will not go with the job.
     std::erase_if(
         pods, [&](const Value& pod) { return !belongs_to(pod, job) || pod["metadata"]["ownerReferences"].empty(); });
     if (pods.empty() || api.get(kind_of(job), name_of_object(job), true)) return;
-    pause_for(pause);
+    real_clock().sleep(pause);
   }
-  api.reporter().warn(fmt::format("some pods of job {} are still stopping", annotation(job, kName)));
+  api.context().reporter.warn(fmt::format("some pods of job {} are still stopping", annotation(job, kName)));
 }
 
 }  // namespace train::k8s

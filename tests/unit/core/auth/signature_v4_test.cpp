@@ -1,7 +1,7 @@
 #include "core/auth/signature_v4.hpp"
 #include "core/base/digest.hpp"
 #include "core/storage/azure_account.hpp"
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 // The expected values are those of each cloud's own Python library.
 namespace train {

@@ -1,6 +1,6 @@
 #include "core/base/redaction.hpp"
 
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 namespace train {
 

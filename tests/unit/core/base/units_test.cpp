@@ -1,7 +1,7 @@
 #include "core/base/units.hpp"
 
 #include "core/base/time.hpp"
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 namespace train {
 

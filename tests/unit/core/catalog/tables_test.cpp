@@ -3,7 +3,7 @@
 #include "core/catalog/runtimes.hpp"
 #include "core/catalog/tpus.hpp"
 #include "core/spec/names.hpp"
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 namespace train {
 

@@ -1,6 +1,6 @@
 #include "core/code/ignore_rules.hpp"
 
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 namespace train {
 

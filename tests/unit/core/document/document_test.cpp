@@ -4,7 +4,7 @@
 #include "core/document/document.hpp"
 #include "core/document/json.hpp"
 #include "core/document/yaml.hpp"
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 namespace train {
 

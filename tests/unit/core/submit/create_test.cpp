@@ -1,6 +1,6 @@
-#include "core/submit/submit.hpp"
+#include "core/submit/create.hpp"
 
-#include "unit/testing.hpp"
+#include "unit/support/testing.hpp"
 
 namespace train {
 namespace {
@@ -14,6 +14,7 @@ struct OneJobService : JobService {
   std::optional<JobStatus> status(const std::string&) override { return held; }
   std::vector<JobStatus> list() override { return {}; }
   std::unique_ptr<LogReader> open_logs(const JobStatus&, const LogQuery&) override { return nullptr; }
+  std::unique_ptr<JobWatch> watch(const JobStatus&, const LogQuery&, LogSink*) override { return nullptr; }
   void cancel(const JobStatus&, const std::string&) override { actions += "cancel "; }
   void remove(const JobStatus&) override {
     actions += "remove ";
@@ -44,9 +45,9 @@ TEST_CASE("a taken name is handled by --if-exists") {
   const Job job{.spec = {.name = "a"}, .identity = {"v1-mine"}};
   OneJobService service;
   service.held = {.name = "a", .identity = {row.same ? "v1-mine" : "v1-other"}, .state = row.state};
-  Recorder reporter;
+  FakeWorld world;
   try {
-    submit(service, job, {}, static_cast<IfExists>(rule), reporter);
+    create_or_attach(service, job, {}, static_cast<IfExists>(rule), world.context);
   } catch (const Error& error) {
     CHECK(error.kind() == ErrorKind::rejected);
     service.actions += "refuse";

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/auth/logins.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/reporter.hpp"
+#include "core/http/client.hpp"
+#include "core/storage/stores.hpp"
+
+namespace train {
+
+// All that a backend may use of the world outside. Tests build one on a fake transport and a fake clock.
+struct Context {
+  // The first three must outlive this.
+  Context(Transport& transport, Clock& time_source, Reporter& messages, LoginOptions login_options = {});
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  Clock& clock;
+  Reporter& reporter;
+  HttpClient http;
+  Logins logins;
+  Stores stores;
+};
+
+}  // namespace train

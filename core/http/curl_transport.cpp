@@ -1,0 +1,93 @@
+#include "core/http/curl_transport.hpp"
+
+#include <mutex>
+#include <vector>
+
+#include "core/http/transfer.hpp"
+#include "core/os/signals.hpp"
+
+namespace train {
+namespace {
+
+class CurlStream : public HttpStream {
+ public:
+  CurlStream(CURLM* multi, const Request& request) : multi_(multi) {
+    transfer_.prepare(request, true);
+    curl_easy_setopt(transfer_.handle(), CURLOPT_PRIVATE, this);
+    curl_multi_add_handle(multi_, transfer_.handle());
+  }
+  ~CurlStream() override { curl_multi_remove_handle(multi_, transfer_.handle()); }
+
+  [[nodiscard]] bool ended() const override { return ended_; }
+  [[nodiscard]] const std::optional<Response>& response() const override { return response_; }
+
+  void end(CURLcode result) {
+    ended_ = true;
+    try {
+      response_ = transfer_.finish(result);
+    } catch (const ConnectionError&) {
+      response_.reset();  // its owner opens a new one
+    }
+  }
+
+ private:
+  CURLM* multi_;
+  Transfer transfer_;
+  bool ended_ = false;
+  std::optional<Response> response_;
+};
+
+class CurlStreamGroup : public StreamGroup {
+ public:
+  std::unique_ptr<HttpStream> open(const Request& request) override {
+    return std::make_unique<CurlStream>(multi_.get(), request);
+  }
+
+  void pump(Milliseconds timeout) override {
+    int count = 0;
+    curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(timeout.count()), nullptr);
+    throw_if_interrupted();
+    curl_multi_perform(multi_.get(), &count);
+    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+      CurlStream* stream = nullptr;
+      curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &stream);
+      stream->end(message->data.result);
+    }
+  }
+
+ private:
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
+};
+
+class CurlTransport : public Transport {
+ public:
+  Response send(const Request& request) override {
+    auto transfer = take_idle_transfer();
+    transfer->prepare(request);
+    auto response = transfer->run();
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(transfer));
+    return response;
+  }
+
+  std::unique_ptr<StreamGroup> make_stream_group() override { return std::make_unique<CurlStreamGroup>(); }
+
+ private:
+  // An idle handle still holds its connection, which saves the next request a TLS handshake.
+  std::unique_ptr<Transfer> take_idle_transfer() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) return std::make_unique<Transfer>();
+    auto transfer = std::move(idle_.back());
+    idle_.pop_back();
+    return transfer;
+  }
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Transfer>> idle_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_curl_transport() { return std::make_unique<CurlTransport>(); }
+
+}  // namespace train

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "core/base/error.hpp"
+#include "core/document/value.hpp"
+
+namespace train {
+
+// Certificates and keys are PEM text, so that none has to be on disk.
+struct Connection {
+  // Replaces the system's roots.
+  std::string ca;
+  std::string certificate;
+  std::string key;
+  // The name to verify in place of the URL's host.
+  std::string server_name;
+  bool insecure = false;
+  // Empty: the proxy variables decide.
+  std::string proxy;
+  // For an address that no proxy can reach.
+  bool direct = false;
+};
+
+struct Request {
+  std::string method = "GET";
+  std::string url;
+  // By lower-case name.
+  StringMap headers;
+  // Must outlive the request.
+  std::string_view body;
+  Connection connection;
+  // False if doing it twice could have twice the effect. It is then retried only when it surely did nothing.
+  bool repeatable = true;
+  // Takes a successful reply's body piece by piece. Once it has been called, the request is not retried.
+  std::function<void(std::string_view)> on_body = nullptr;
+};
+
+struct Response {
+  int status = 0;
+  // By lower-case name; repeated headers are joined by newlines.
+  StringMap headers;
+  std::string body;
+
+  [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
+  // Whether trying again later may help.
+  [[nodiscard]] bool transient() const;
+  // Null for a body that is not JSON.
+  [[nodiscard]] Value json() const;
+};
+
+// No complete reply arrived.
+class ConnectionError : public Error {
+ public:
+  enum class Stage { before_sending, after_sending, hopeless };
+  ConnectionError(Stage stage, const std::string& message, std::string hint = {})
+      : Error(ErrorKind::unavailable, message, std::move(hint)), stage_(stage) {}
+  [[nodiscard]] Stage stage() const { return stage_; }
+
+ private:
+  Stage stage_;
+};
+
+// The error for a failed reply: "<action>: <what the service said> (HTTP 403)".
+// Without `said`, the start of the body stands in.
+Error reply_error(const Response& response, std::string_view action, std::string said = {}, std::string hint = {});
+
+}  // namespace train

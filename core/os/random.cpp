@@ -1,0 +1,12 @@
+#include "core/os/random.hpp"
+
+#include "core/base/digest.hpp"
+#include "core/os/files.hpp"
+
+namespace train {
+
+std::string random_hex(std::size_t digits) {
+  return to_hex(File::open("/dev/urandom").read_up_to(digits)).substr(0, digits);
+}
+
+}  // namespace train

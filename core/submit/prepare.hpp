@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/backend/backend.hpp"
+#include "core/backend/job.hpp"
+
+namespace train {
+
+struct PrepareOptions {
+  // GPU types that the target has chosen, and that therefore stay as they are.
+  Strings chosen_gpus;
+  // False in a dry run that does not show them.
+  bool needs_secret_values = true;
+};
+
+// Checks `spec` against what `backend` can do, and packs its code.
+// `identifying_settings` are those of the backend's settings that count towards the digest, by flag.
+Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& identifying_settings,
+                const PrepareOptions& options, Notices& notices);
+
+// Keeps the values of the job's secrets out of all output.
+void register_secrets(const JobSpec& spec, Notices& notices);
+
+// Gives the job another name, which is part of its identity.
+void rename_job(Job& job, const std::string& name);
+
+}  // namespace train

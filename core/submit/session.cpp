@@ -1,0 +1,22 @@
+#include "core/submit/session.hpp"
+
+namespace train {
+
+Session::Session(const Backend& backend, SettingValues values, Context& context)
+    : backend_(backend), values_(std::move(values)), context_(context) {}
+
+StringMap Session::identifying_settings() const {
+  StringMap settings;
+  for (const auto* setting : info().settings) {
+    if (setting->identifies && values_.has(*setting))
+      settings.emplace(setting->name, join(values_.all(*setting), "\n"));
+  }
+  return settings;
+}
+
+ConfiguredBackend& Session::backend() {
+  if (!configured_) configured_ = backend_.configure(values_, context_);
+  return *configured_;
+}
+
+}  // namespace train

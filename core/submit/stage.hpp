@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/backend/context.hpp"
+#include "core/backend/plan.hpp"
+
+namespace train {
+
+// Uploads what the plan needs, and fills in all its secrets.
+void stage(Plan& plan, Context& context);
+
+// For a dry run that shows secrets: fills in those that need nothing to be uploaded.
+void fill_in_available_secrets(Plan& plan, Context& context);
+
+}  // namespace train
