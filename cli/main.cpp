@@ -1,7 +1,7 @@
 #include <exception>
 #include <new>
 
-#include "cli/command.hpp"
+#include "cli/commands/common/command.hpp"
 #include "core/os/signals.hpp"
 
 namespace {

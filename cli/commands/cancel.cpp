@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
-#include "cli/options.hpp"
-#include "cli/session.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/commands/common/connection.hpp"
 
 namespace train::cli {
 namespace {

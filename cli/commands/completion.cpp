@@ -1,7 +1,7 @@
 
 
-#include "cli/command.hpp"
-#include "cli/complete.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/completion.hpp"
 
 namespace train::cli {
 namespace {

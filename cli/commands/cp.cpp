@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/command.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/storage_session.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/output/format.hpp"
+#include "cli/commands/common/storage_location.hpp"
 #include "core/os/real_clock.hpp"
 #include "core/storage/copy_tree.hpp"
 

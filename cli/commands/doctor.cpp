@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/command.hpp"
-#include "cli/job/build_spec.hpp"
-#include "cli/options.hpp"
-#include "cli/session.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/commands/common/build_spec.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/commands/common/connection.hpp"
 #include "core/base/redaction.hpp"
 
 namespace train::cli {

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include "cli/command.hpp"
+#include "cli/commands/common/command.hpp"
 
-#include "cli/filter.hpp"
-#include "cli/options.hpp"
-#include "cli/session.hpp"
+#include "cli/output/filter.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/commands/common/connection.hpp"
 
 namespace train::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/command.hpp"
-#include "cli/log_printer.hpp"
-#include "cli/options.hpp"
-#include "cli/waiting.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/output/log_printer.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/commands/common/waiting.hpp"
 
 namespace train::cli {
 namespace {

@@ -1,7 +1,7 @@
-#include "cli/command.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/storage_session.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/output/format.hpp"
+#include "cli/commands/common/storage_location.hpp"
 #include "core/base/unicode.hpp"
 #include "core/storage/copy_tree.hpp"
 

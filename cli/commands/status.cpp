@@ -1,5 +1,5 @@
-#include "cli/command.hpp"
-#include "cli/session.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/commands/common/connection.hpp"
 
 namespace train::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
-#include "cli/command.hpp"
-#include "cli/job/build_spec.hpp"
-#include "cli/options.hpp"
-#include "cli/waiting.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/commands/common/build_spec.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/commands/common/waiting.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/unicode.hpp"
 #include "core/document/json.hpp"

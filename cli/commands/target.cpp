@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
-#include "cli/command.hpp"
+#include "cli/commands/common/command.hpp"
 #include "cli/job/resolve.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/target_file.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/output/format.hpp"
+#include "cli/targets/target_file.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"

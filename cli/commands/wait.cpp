@@ -1,6 +1,6 @@
-#include "cli/command.hpp"
-#include "cli/options.hpp"
-#include "cli/waiting.hpp"
+#include "cli/commands/common/command.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/commands/common/waiting.hpp"
 
 namespace train::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/flags.hpp"
+#include "cli/flags/flag.hpp"
 
 // The flags that describe a job.
 namespace train::cli {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/flags.hpp"
+#include "cli/flags/flag.hpp"
 #include "core/catalog/machines.hpp"
 #include "core/catalog/runtimes.hpp"
 #include "core/catalog/tpus.hpp"

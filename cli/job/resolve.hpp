@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/job/draft.hpp"
-#include "cli/targets.hpp"
+#include "cli/job/builder.hpp"
+#include "cli/targets/targets.hpp"
 
 namespace train::cli {
 

@@ -3,11 +3,11 @@
 #include <array>
 #include <cstdlib>
 
-#include "cli/filter.hpp"
-#include "cli/job/configs.hpp"
+#include "cli/output/filter.hpp"
+#include "cli/gcloud/config.hpp"
 #include "cli/job/env_file.hpp"
 #include "cli/job/resolve.hpp"
-#include "cli/output.hpp"
+#include "cli/output/format.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/time.hpp"
 #include "core/base/unicode.hpp"

@@ -1,7 +1,7 @@
-#include "cli/arguments.hpp"
-#include "cli/filter.hpp"
+#include "cli/flags/flag_value.hpp"
+#include "cli/output/filter.hpp"
 #include "cli/job/env_file.hpp"
-#include "cli/output.hpp"
+#include "cli/output/format.hpp"
 #include "core/document/yaml.hpp"
 #include "unit/support/testing.hpp"
 
