@@ -1,117 +1,139 @@
-#include "cli/commands/common/command.hpp"
+#include "cli/app.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <new>
 
-#include "cli/help/help_page.hpp"
-#include "cli/help/manual.hpp"
+#include "backends/registry.hpp"
+#include "cli/commands/common/submit_flags.hpp"
 #include "cli/flags/common_flags.hpp"
-#include "cli/program.hpp"
+#include "cli/flags/local_paths.hpp"
+#include "cli/gcloud/global_flags.hpp"
+#include "cli/gcloud/local_train.hpp"
+#include "cli/help/manual.hpp"
+#include "cli/parser.hpp"
+#include "core/os/signals.hpp"
 
 namespace train::cli {
 namespace {
 
-void check_call(const Command& command, const Call& call) {
-  for (const auto& use : call.uses) {
-    if (use.setting->name == "flatten") throw usage_error("--flatten is not supported", "use --format json");
-    if (!command.takes(*find_flag(use.setting->name))) {
-      throw usage_error(fmt::format("`train {}` does not take --{}", command.name, use.setting->name),
-                        fmt::format("see `train {} --help`", command.name));
-    }
+std::string help_text(const CommandLine& line) {
+  const bool wants_all = line.flags.is_on(kHelpAll);
+  if (line.route) {
+    const auto& command = *line.route->command;
+    const auto backend = line.flags.parsed(kBackend, [](const std::string& name) { return &find_backend(name); });
+    return render_help(line.command_words,
+                       wants_all ? full_help(command) : short_help(command, backend.value_or(nullptr)));
   }
-  const bool takes_args = contains(command.operands, "[-- ");
-  if (call.program_args && !takes_args)
-    throw usage_error(fmt::format("`train {}` takes nothing after --", command.name));
-  auto names = split(command.operands.substr(0, command.operands.find(" [--")), " ");
-  std::erase(names, "");
-  const auto given = call.operands.size();
-  if (given < names.size() && !names[given].starts_with('[')) {
-    throw usage_error(fmt::format("{} is missing", names[given]),
-                      fmt::format("usage: train {} {}", command.name, command.operands));
-  }
-  if (given <= names.size()) return;
-  const auto& stray = call.operands[names.size()];
-  const bool is_mode = call.find(kDryRun) && contains(kDryRun.choices, stray);
-  throw usage_error(fmt::format("unexpected word '{}'", stray),
-                    is_mode      ? "write --dry-run=" + stray
-                    : takes_args ? "arguments for your program go after --, and a value with spaces needs quotes"
-                                 : fmt::format("usage: train {} {}", command.name, command.operands));
+
+  const auto& all_flags = grammar().flags().all();
+  const auto format = line.flags.get(kFormat);
+  if (format == "man") return man_page(grammar().commands(), all_flags);
+  if (format == "markdown") return markdown_reference(grammar().commands(), all_flags);
+  if (!line.command_words.empty()) return render_help(line.command_words, {});
+  return render_help({}, overview_help(wants_all ? all_flags : FlagList()));
 }
 
-void set_verbosity(const Call& call) {
+void check_flags(const Command& command, const CommandLine& line) {
+  refuse_unsupported_global_flags(line.flags);
+  for (const auto& value : line.flags) {
+    if (command.takes(*value.flag)) continue;
+    throw usage_error(fmt::format("`train {}` does not take --{}", command.name, value.flag->name),
+                      fmt::format("see `train {} --help`", command.name));
+  }
+}
+
+void check_operands(const Command& command, const CommandLine& line) {
+  const auto usage = "usage: train " + command.synopsis();
+  const bool takes_trailing_words = !command.trailing_words.empty();
+  if (line.trailing_words && !takes_trailing_words) {
+    throw usage_error(fmt::format("`train {}` takes nothing after --", command.name));
+  }
+
+  const auto& expected = command.operands;
+  const auto given = line.operands.size();
+  if (given < expected.size() && !expected[given].optional)
+    throw usage_error(fmt::format("{} is missing", expected[given].name), usage);
+  if (given <= expected.size()) return;
+
+  const auto& surplus = line.operands[expected.size()];
+  auto hint =
+      takes_trailing_words ? "arguments for your program go after --, and a value with spaces needs quotes" : usage;
+  if (line.flags.has(kDryRun) && contains(kDryRun.choices, surplus)) hint = "write --dry-run=" + surplus;
+  throw usage_error(fmt::format("unexpected word '{}'", surplus), hint);
+}
+
+Terminal::Level level_of(const FlagValues& flags) {
   using enum Terminal::Level;
-  const auto name = call.get(kVerbosity, call.is_on(kLogHttp)            ? "debug"
-                                         : call.is_on(kUserOutput, true) ? "info"
-                                                                         : "error");
-  call.terminal.set_level(name == "debug" ? debug : name == "info" ? info : name == "warning" ? warning : error);
+  const auto verbosity = flags.get(kVerbosity);
+  if (verbosity == "debug") return debug;
+  if (verbosity == "info") return info;
+  if (verbosity == "warning") return warning;
+  if (!verbosity.empty()) return error;  // errors are never hidden
+
+  if (flags.is_on(kLogHttp)) return debug;
+  return flags.is_on(kUserOutputEnabled, /*otherwise=*/true) ? info : error;
+}
+
+void run_command(const Route& route, CommandLine line, const System& system) {
+  const auto& command = *route.command;
+  const auto& table = grammar().flags();
+  check_flags(command, line);
+  check_operands(command, line);
+  for (auto& value : line.flags) expand_home(value);
+  system.terminal.set_level(level_of(line.flags));
+
+  Invocation invocation(system, table, *route.dialect, std::move(line.flags));
+  invocation.operands = std::move(line.operands);
+  invocation.program_args = std::move(line.trailing_words);
+  if (route.dialect->runs_in_foreground) {
+    invocation.set_destination(local_train_destination(invocation.command_line, table, system.terminal));
+  } else if (command.uses_target) {
+    invocation.set_destination(choose_destination(invocation.command_line, table));
+  }
+  // Again, since the target may set it too.
+  system.terminal.set_level(level_of(invocation.flags));
+  command.run(invocation);
+}
+
+void run_command_line(const Strings& arguments, const System& system) {
+  auto line = parse_command_line(arguments);
+  if (line.flags.is_on(kVersion)) {
+    system.terminal.print(fmt::format("train {}\n", version()));
+  } else if (line.flags.is_on(kHelp) || line.flags.is_on(kHelpAll)) {
+    system.terminal.print(help_text(line));
+  } else if (const auto* route = line.route) {
+    run_command(*route, std::move(line), system);
+  } else {
+    throw usage_error(
+        fmt::format("`{}` needs a command", trim("train " + join(line.command_words, " "))),
+        "choose from " + join(grammar().words_after(line.command_words), ", ") + "; --help explains them");
+  }
+}
+
+int report_failure(Terminal& terminal, const Error& error) {
+  // Otherwise a pending signal would abort the message too.
+  forget_interruption();
+  // A reader that has seen enough, such as `head`, needs no message.
+  const bool is_silent = error.kind() == ErrorKind::closed_pipe && error.hint().empty();
+  if (!is_silent) terminal.report(error);
+  return static_cast<int>(error.kind());
 }
 
 }  // namespace
 
-bool Command::takes(const Flag& flag) const {
-  const bool connects = std::ranges::count(groups, Group::backend) > 0;
-  return (connects && flag.group == Group::login) || flag.group == Group::output || flag.group == Group::gcloud ||
-         flag.setting.name == kFlagsFile.name || std::ranges::count(groups, flag.group) > 0 ||
-         contains(extra_flags, flag.setting.name);
-}
-
-std::vector<Group> job_groups() {
-  using enum Group;
-  return {where,      program, code,        size,   data,       environment, policy,
-          submitting, waiting, ai_platform, vertex, google_job, local_train, backend};
-}
-
-const std::vector<Command>& commands() {
-  static const auto kAll = [] {
-    std::vector all{submit_command(), status_command(), list_command(), logs_command(), wait_command(),
-                    cancel_command(), delete_command(), cp_command(),   ls_command()};
-    for (auto& command : target_commands()) all.push_back(std::move(command));
-    all.push_back(doctor_command());
-    all.push_back(completion_command());
-    return all;
-  }();
-  return kAll;
-}
-
-void run(const Strings& argv, Terminal& terminal) {
-  auto [words, uses, program_args] = parse_arguments(argv);
-  Call call{.terminal = terminal, .uses = std::move(uses), .program_args = std::move(program_args)};
-  const auto take_first = [](Strings& list, std::string_view word) {
-    const bool found = !list.empty() && list[0] == word;
-    if (found) list.erase(list.begin());
-    return found;
-  };
-  if (call.is_on(kVersion) || take_first(words, "version")) {
-    terminal.print(fmt::format("train {}\n", version()));
-    return;
+int run(const Strings& arguments, const System& system) {
+  try {
+    run_command_line(arguments, system);
+    return 0;
+  } catch (const Error& error) {
+    return report_failure(system.terminal, error);
+  } catch (const std::bad_alloc&) {
+    return report_failure(system.terminal, {ErrorKind::io, "out of memory"});
+  } catch (const std::exception& error) {
+    return report_failure(system.terminal, {ErrorKind::bug, std::string("a bug in train: ") + error.what(),
+                                            "please report it, with the command line"});
   }
-  const bool wants_help = take_first(words, "help") || call.is_on(kHelp);
-  const auto [route, next_words] = take_route(words);
-  if (wants_help) {
-    const auto form = call.get(kFormat);
-    terminal.print(route                ? help_for(*route->command)
-                   : form == "man"      ? man_page()
-                   : form == "markdown" ? markdown_reference()
-                                        : overview());
-    return;
-  }
-  if (!route) {
-    throw usage_error(fmt::format("`{}` needs a command", trim("train " + join(words, " "))),
-                      "choose from " + join(next_words, ", ") + "; --help explains them");
-  }
-  const auto& command = *route->command;
-  call.dialect = route->dialect;
-  call.operands = std::move(words);
-  check_call(command, call);
-  for (auto& use : call.uses) expand_home(use);
-  set_verbosity(call);
-  if (command.takes(*find_flag(kTarget.name)) && !command.name.starts_with("target") &&
-      call.dialect != Dialect::local_train) {
-    call.choose_target();
-    set_verbosity(call);
-  }
-  command.run(call);
 }
 
 }  // namespace train::cli

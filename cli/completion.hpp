@@ -1,11 +1,10 @@
 #pragma once
 
-#include "cli/output/terminal.hpp"
-#include "core/base/text.hpp"
+#include "cli/commands/common/command.hpp"
 
 namespace train::cli {
 
-// What the last of `words` may become: a command, a flag, a flag's value, a target or a job. None stands for a file.
-Strings complete(Strings words, Terminal& terminal);
+// `train completion`. Unlike the other commands, it needs the parser and the whole grammar.
+Command completion_command();
 
 }  // namespace train::cli

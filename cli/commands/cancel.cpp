@@ -1,44 +1,46 @@
 #include <fmt/format.h>
 
-#include "cli/commands/common/command.hpp"
-#include "cli/flags/common_flags.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/waiting.hpp"
 
 namespace train::cli {
 namespace {
 
-void run_cancel(Call& call) {
-  const auto format = job_format(call, "none");
-  const auto timeout = call.parsed(kTimeout, parse_duration);
-  Session session(call);
-  auto job = session.find_job(call.operands[0]);
+void run_cancel(Invocation& invocation) {
+  const auto format = job_format(invocation, "none");
+  const auto timeout = invocation.flags.parsed(kTimeout, parse_duration);
+  auto session = open_session(invocation);
+  const auto job = find_job(invocation, session, invocation.operands[0]);
   if (!job) return;
+
   if (has_ended(job->state)) {
-    call.terminal.note(fmt::format("job {} has already ended as {}", job->name, name_of(job->state)));
-  } else if (!session.supports(Feature::cancel)) {
-    throw usage_error(fmt::format("backend {} cannot cancel a job", call.backend),
-                      capability(session.backend().info().capabilities, Feature::cancel).remark);
-  } else {
-    session.service().cancel(*job, "");
-    if (call.is_on(kWait) || timeout) await_end(session.service(), *job, session.context().clock, timeout);
-    call.terminal.note(fmt::format("cancelled job {}", job->name));
-    if (format.kind() != Format::Kind::none) job = session.service().status(job->name).value_or(*job);
+    invocation.terminal.note(fmt::format("job {} has already ended as {}", job->name, name_of(job->state)));
+    print_job(invocation, *job, format);
+    return;
   }
-  session.print(*job, format);
+  if (!supports(session.info().capabilities, Feature::cancel)) throw cannot_cancel(session.info());
+
+  auto& service = session.service();
+  service.cancel(*job, "");
+  if (invocation.flags.is_on(kWait) || timeout) await_end(service, *job, session.context().clock, timeout);
+  invocation.terminal.note(fmt::format("cancelled job {}", job->name));
+  if (format.kind() != Format::Kind::none) print_job(invocation, service.status(job->name).value_or(*job), format);
 }
+
+constexpr std::string_view kCancelExamples = R"(
+# In a CI job's clean-up step
+train cancel od_01 --ignore-missing)";
 
 }  // namespace
 
 Command cancel_command() {
-  return {"cancel",
-          "NAME",
-          "Stop a job, and keep its record",
-          R"(
-# In a CI job's clean-up step
-train cancel od_01 --ignore-missing)",
-          {Group::where, Group::removing, Group::backend},
-          {"wait", "timeout"},
-          run_cancel};
+  return {.name = "cancel",
+          .summary = "Stop a job, and keep its record",
+          .examples = kCancelExamples,
+          .operands = {{"NAME", Operand::Kind::job}},
+          .flags = concatenate({connection_flags(), {&kIgnoreMissing, &kWait, &kTimeout}}),
+          .run = run_cancel};
 }
 
 }  // namespace train::cli

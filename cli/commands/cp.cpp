@@ -2,59 +2,81 @@
 
 #include <algorithm>
 
-#include "cli/commands/common/command.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/common/locations.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/format.hpp"
-#include "cli/commands/common/storage_location.hpp"
-#include "core/os/real_clock.hpp"
 #include "core/storage/copy_tree.hpp"
 
 namespace train::cli {
 namespace {
 
-std::string progress_line(const CopyProgress& progress, double seconds) {
-  constexpr std::uint64_t kBarWidth = 20;
-  const auto done = progress.copied_bytes + progress.skipped_bytes;
-  const auto filled = std::min(kBarWidth, done * kBarWidth / std::max<std::uint64_t>(1, progress.total_bytes));
-  return fmt::format(
-      "[{:<{}}] {} of {}, {}/{} files, {}/s", std::string(filled, '#'), kBarWidth, format_size(done),
-      format_size(progress.total_bytes), progress.copied_files + progress.skipped_files, progress.total_files,
-      format_size(static_cast<std::uint64_t>(static_cast<double>(progress.copied_bytes) / std::max(seconds, 0.01))));
+class ProgressBar {
+ public:
+  ProgressBar(Terminal& terminal, const Clock& clock)
+      : terminal_(terminal), clock_(clock), start_(clock.steady_now()) {}
+
+  void update(const CopyProgress& progress) {
+    constexpr Milliseconds kRedrawInterval{100};
+    if (!next_redraw_.passed()) return;
+    next_redraw_ = Deadline(clock_, kRedrawInterval);
+    terminal_.show_progress(line_for(progress));
+  }
+
+ private:
+  [[nodiscard]] std::string line_for(const CopyProgress& progress) const {
+    constexpr std::uint64_t kWidth = 20;
+    const auto done_bytes = progress.copied_bytes + progress.skipped_bytes;
+    const auto done_files = progress.copied_files + progress.skipped_files;
+    const auto filled = std::min(kWidth, done_bytes * kWidth / std::max<std::uint64_t>(1, progress.total_bytes));
+
+    const std::chrono::duration<double> elapsed = clock_.steady_now() - start_;
+    const auto bytes_per_second = static_cast<double>(progress.copied_bytes) / std::max(elapsed.count(), 0.01);
+    return fmt::format("[{:<{}}] {} of {}, {}/{} files, {}/s", std::string(filled, '#'), kWidth,
+                       format_size(done_bytes), format_size(progress.total_bytes), done_files, progress.total_files,
+                       format_size(static_cast<std::uint64_t>(bytes_per_second)));
+  }
+
+  Terminal& terminal_;
+  const Clock& clock_;
+  Clock::Instant start_;
+  Deadline next_redraw_;
+};
+
+void run_cp(Invocation& invocation) {
+  const Strings fields{"copied", "skipped", "bytes"};
+  const Format format(invocation.flags.get(kFormat, "none"), fields);
+  const auto from = mapped_location(invocation, invocation.operands[0]);
+  const auto to = mapped_location(invocation, invocation.operands[1]);
+
+  auto& context = invocation.context();
+  ProgressBar bar(invocation.terminal, context.clock);
+  const auto result = copy_tree(context.stores, from, to, [&](const CopyProgress& progress) { bar.update(progress); });
+
+  auto summary = fmt::format("copied {} ({})", count_of(result.copied_files, "file"), format_size(result.copied_bytes));
+  if (result.skipped_files > 0) summary += fmt::format("; skipped {} already there", result.skipped_files);
+  invocation.terminal.note(summary);
+
+  const Value record = Map{{"copied", static_cast<std::int64_t>(result.copied_files)},
+                           {"skipped", static_cast<std::int64_t>(result.skipped_files)},
+                           {"bytes", static_cast<std::int64_t>(result.copied_bytes)}};
+  invocation.terminal.print(format.print(record, fields));
 }
 
-void run_cp(Call& call) {
-  const Strings fields{"copied", "skipped", "bytes"};
-  const Format format(call.get(kFormat, "none"), fields);
-  StorageSession session(call);
-  const auto from = session.mapped(call.operands[0]);
-  const auto to = session.mapped(call.operands[1]);
-  const auto start = std::chrono::steady_clock::now();
-  Deadline redraw;
-  const auto result = copy_tree(session.stores(), from, to, [&](const CopyProgress& progress) {
-    if (!redraw.passed()) return;
-    redraw = Deadline(real_clock(), Milliseconds(100));
-    call.terminal.show_progress(
-        progress_line(progress, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()));
-  });
-  call.terminal.note(
-      fmt::format("copied {} ({}){}", count_of(result.copied_files, "file"), format_size(result.copied_bytes),
-                  result.skipped_files > 0 ? fmt::format("; skipped {} already there", result.skipped_files) : ""));
-  const auto number = [](std::uint64_t count) { return static_cast<std::int64_t>(count); };
-  call.terminal.print(format.print(Map{{"copied", number(result.copied_files)},
-                                       {"skipped", number(result.skipped_files)},
-                                       {"bytes", number(result.copied_bytes)}},
-                                   fields));
-}
+constexpr std::string_view kCpExamples = R"(
+# Data in, and results out
+train cp records/ https://acct.file.core.windows.net/share/records
+train cp s3://b/od/model ./model)";
 
 }  // namespace
 
 Command cp_command() {
-  return {"cp",  "FROM TO",      "Copy a file, or a folder's contents, to, from or between stores",
-          R"(
-# Data in, and results out
-train cp records/ https://acct.file.core.windows.net/share/records
-train cp s3://b/od/model ./model)",   {Group::login}, {"target", "map", "recursive"},
-          run_cp};
+  return {.name = "cp",
+          .summary = "Copy a file, or a folder's contents, to, from or within cloud storage",
+          .examples = kCpExamples,
+          .operands = {{"FROM"}, {"TO"}},
+          .flags = storage_flags(),
+          .run = run_cp};
 }
 
 }  // namespace train::cli

@@ -1,29 +1,28 @@
-#include "cli/commands/common/command.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
 
 namespace train::cli {
 namespace {
 
-void run_delete(Call& call) {
-  const auto format = job_format(call, "none");
-  Session session(call);
-  const auto job = session.find_job(call.operands[0]);
+void run_delete(Invocation& invocation) {
+  const auto format = job_format(invocation, "none");
+  auto session = open_session(invocation);
+  const auto job = find_job(invocation, session, invocation.operands[0]);
   if (!job) return;
+
   session.service().remove(*job);
-  call.terminal.note("deleted job " + job->name);
-  session.print(*job, format);
+  invocation.terminal.note("deleted job " + job->name);
+  print_job(invocation, *job, format);
 }
 
 }  // namespace
 
 Command delete_command() {
-  return {"delete",
-          "NAME",
-          "Stop a job and remove its record and logs; its data stays",
-          "",
-          {Group::where, Group::removing, Group::backend},
-          {},
-          run_delete};
+  return {.name = "delete",
+          .summary = "Stop a job and remove its record and logs; its data is kept",
+          .operands = {{"NAME", Operand::Kind::job}},
+          .flags = concatenate({connection_flags(), {&kIgnoreMissing}}),
+          .run = run_delete};
 }
 
 }  // namespace train::cli

@@ -1,58 +1,79 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "cli/commands/common/command.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/commands/common/build_spec.hpp"
-#include "cli/flags/common_flags.hpp"
 #include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/submit_flags.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/output/table.hpp"
 #include "core/base/redaction.hpp"
 
 namespace train::cli {
 namespace {
 
-using Result = CheckResult::Result;
+using CheckResults = std::vector<CheckResult>;
 
-std::string name_of(Result result) {
-  return result == Result::ok ? "ok" : result == Result::warning ? "warning" : "FAILED";
+std::string label_of(const CheckResult& check) {
+  if (check.result == CheckResult::Result::ok) return "ok";
+  return check.result == CheckResult::Result::warning ? "warning" : "FAILED";
 }
 
-void run_doctor(Call& call) {
-  const Format format(call.get(kFormat, "table"), {"result", "subject", "detail", "fix"});
-  Session session(call);
-  Notices notices;
-  const auto spec = build_spec(call, &session.backend(), notices);
-  std::vector<CheckResult> findings;
-  auto kind = ErrorKind::rejected;
-  try {
-    findings = session.service().doctor(spec);
-  } catch (const Error& error) {
-    kind = error.kind();
-    if (kind != ErrorKind::usage && !error.is_from_service()) throw;
-    findings.push_back(
-        {Result::failure, kind == ErrorKind::unavailable ? "connection" : "login", error.what(), error.hint()});
-  }
-  List records;
+std::string check_table(const CheckResults& checks) {
   std::vector<Strings> rows;
-  for (const auto& [result, subject, detail, fix] : findings) {
-    records.emplace_back(
-        Map{{"result", lower(name_of(result))}, {"subject", subject}, {"detail", detail}, {"fix", fix}});
-    rows.push_back({name_of(result), subject, redact(detail)});
-    for (const auto& line : fix.empty() ? Strings() : split("fix: " + redact(fix), "\n"))
-      rows.push_back({"", "", line});
+  for (const auto& check : checks) {
+    rows.push_back({label_of(check), check.subject, redact(check.detail)});
+    if (check.fix.empty()) continue;
+    for (const auto& line : split("fix: " + redact(check.fix), "\n")) rows.push_back({"", "", line});
   }
-  call.terminal.print(format.is_plain_table() ? make_table(rows) : format.print(records, {}));
-  const auto failures = static_cast<std::size_t>(std::ranges::count(findings, Result::failure, &CheckResult::result));
-  if (failures > 0) throw Error(kind, count_of(failures, "check") + " failed");
+  return make_table(rows);
 }
+
+List check_records(const CheckResults& checks) {
+  List records;
+  for (const auto& check : checks) {
+    records.emplace_back(Map{
+        {"result", lower(label_of(check))}, {"subject", check.subject}, {"detail", check.detail}, {"fix", check.fix}});
+  }
+  return records;
+}
+
+void run_doctor(Invocation& invocation) {
+  const Format format(invocation.flags.get(kFormat, "table"), {"result", "subject", "detail", "fix"});
+  auto session = open_session(invocation);
+  const auto spec = build_spec(invocation, &chosen_backend(invocation)).spec;
+
+  CheckResults checks;
+  auto exit_code = ErrorKind::rejected;
+  try {
+    checks = session.service().doctor(spec);
+  } catch (const Error& error) {
+    // Not getting through to the service is itself the diagnosis.
+    if (error.kind() != ErrorKind::usage && !error.is_from_service()) throw;
+    exit_code = error.kind();
+    checks.push_back({.result = CheckResult::Result::failure,
+                      .subject = error.kind() == ErrorKind::unavailable ? "connection" : "login",
+                      .detail = error.what(),
+                      .fix = error.hint()});
+  }
+
+  invocation.terminal.print(format.is_plain_table() ? check_table(checks) : format.print(check_records(checks), {}));
+  const auto failures = std::ranges::count(checks, CheckResult::Result::failure, &CheckResult::result);
+  if (failures > 0) throw Error(exit_code, count_of(static_cast<std::size_t>(failures), "check") + " failed");
+}
+
+constexpr std::string_view kDoctorExamples = R"(
+# Could a job with GPUs run there?
+train doctor --target aks --gpu t4:1)";
 
 }  // namespace
 
 Command doctor_command() {
-  return {"doctor",  "", "Check that jobs can run on a target, and say how to fix what is wrong", R"(
-# Could a job with GPUs run there?
-train doctor --target aks --gpu t4:1)", job_groups(), {},
-          run_doctor};
+  return {.name = "doctor",
+          .summary = "Check that jobs can run on a target, and say how to fix what is wrong",
+          .examples = kDoctorExamples,
+          .flags = submit_flags(),
+          .help = Command::Help::like_submit,
+          .run = run_doctor};
 }
 
 }  // namespace train::cli

@@ -1,54 +1,84 @@
 #include <algorithm>
-#include "cli/commands/common/command.hpp"
+#include <tuple>
 
-#include "cli/output/filter.hpp"
-#include "cli/flags/common_flags.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/output/field_path.hpp"
+#include "cli/output/filter.hpp"
+#include "cli/output/job_view.hpp"
 
 namespace train::cli {
 namespace {
 
-void run_list(Call& call) {
-  const auto format = job_format(call, call.dialect == Dialect::vertex ? "yaml" : "table");
-  const auto filter = call.parsed(kFilter, [](const std::string& text) { return parse_filter(text, job_fields()); });
-  const auto limit = call.get(kLimit) == "unlimited" ? std::nullopt : call.parsed(kLimit, parse_count);
-  const bool reversed = call.get(kSortBy).starts_with('~');
-  const auto sort_field = call.parsed(kSortBy, [&](const std::string& text) {
-    check_field(text.substr(reversed ? 1 : 0), job_fields());
-    return text.substr(reversed ? 1 : 0);
-  });
+const Flag kFilter = text_flag(kListingGroup, "filter", "EXPRESSION",
+                               "Only jobs that match, such as 'state=RUNNING AND labels.team=vision'");
+const Flag kLimit = text_flag(kListingGroup, "limit", "N", "At most N jobs");
+const Flag kSortBy = text_flag(kListingGroup, "sort-by", "FIELD", "Sort by a field; ~FIELD sorts in descending order");
 
-  Session session(call);
-  auto jobs = session.service().list();
+struct SortOrder {
+  std::string field;
+  bool descending = false;
+};
+
+SortOrder parse_sort_order(const std::string& text) {
+  const bool descending = text.starts_with('~');
+  SortOrder order{text.substr(descending ? 1 : 0), descending};
+  check_field(order.field, job_fields());
+  return order;
+}
+
+void sort_newest_first(std::vector<JobStatus>& jobs) {
   std::ranges::sort(jobs, [](const JobStatus& a, const JobStatus& b) {
-    return std::tie(b.create_time, a.name) < std::tie(a.create_time, b.name);
+    if (a.create_time != b.create_time) return a.create_time > b.create_time;
+    return a.name < b.name;
   });
+}
+
+void sort_records(List& records, const SortOrder& order) {
+  std::ranges::stable_sort(records, [&](const Value& a, const Value& b) {
+    const auto left = text_at(a, order.field);
+    const auto right = text_at(b, order.field);
+    return order.descending ? left > right : left < right;
+  });
+}
+
+void run_list(Invocation& invocation) {
+  const auto& flags = invocation.flags;
+  const auto format = job_format(invocation, invocation.dialect.list_format);
+  const auto filter = flags.parsed(kFilter, [](const std::string& text) { return parse_filter(text, job_fields()); });
+  const auto limit = flags.get(kLimit) == "unlimited" ? std::nullopt : flags.parsed(kLimit, parse_count);
+  const auto order = flags.parsed(kSortBy, parse_sort_order);
+
+  auto jobs = open_session(invocation).service().list();
+  sort_newest_first(jobs);
   List records;
   for (const auto& job : jobs) {
-    auto record = status_record(job, call.backend);
+    auto record = status_record(job, invocation.backend);
     if (!filter || (*filter)(record)) records.push_back(std::move(record));
   }
-  if (sort_field) {
-    std::ranges::stable_sort(records, [&](const Value& a, const Value& b) {
-      return text_at(reversed ? b : a, *sort_field) < text_at(reversed ? a : b, *sort_field);
-    });
-  }
+  if (order) sort_records(records, *order);
   if (limit && *limit < std::ssize(records)) records.resize(*limit);
+
   if (records.empty() && format.kind() == Format::Kind::table) {
-    call.terminal.note("no jobs");
-    return;
+    invocation.terminal.note("no jobs");
+  } else {
+    invocation.terminal.print(format.print(std::move(records), invocation.dialect.list_columns));
   }
-  const auto* columns =
-      call.dialect == Dialect::ai_platform ? "jobId status createTime" : "name state createTime reason";
-  call.terminal.print(format.print(std::move(records), split(columns, " ")));
 }
+
+constexpr std::string_view kListExamples = R"(
+# The names of one team's running jobs
+train list --filter 'state=RUNNING labels.team=vision' --format 'value(name)')";
 
 }  // namespace
 
 Command list_command() {
-  return {"list", "", "List jobs, newest first", R"(
-# The names of one team's running jobs
-train list --filter 'state=RUNNING labels.team=vision' --format 'value(name)')", {Group::where, Group::listing, Group::backend}, {}, run_list};
+  return {.name = "list",
+          .summary = "List jobs, newest first",
+          .examples = kListExamples,
+          .flags = concatenate({connection_flags(), {&kFilter, &kLimit, &kSortBy}}),
+          .run = run_list};
 }
 
 }  // namespace train::cli

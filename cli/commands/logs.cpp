@@ -1,42 +1,63 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "cli/commands/common/command.hpp"
-#include "cli/output/log_printer.hpp"
-#include "cli/flags/common_flags.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/log_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/gcloud/global_flags.hpp"
 
 namespace train::cli {
 namespace {
 
-void run_logs(Call& call) {
-  const auto query = read_log_query(call);
-  const auto timeout = call.parsed(kTimeout, parse_duration);
-  if (std::ranges::any_of(call.uses, [](const Use& use) { return use.is(kFormat); }))
-    throw usage_error("logs are printed as they are, with no --format");
-  Session session(call);
-  const auto job = session.require_job(call.operands[0]);
+const Flag kFollow =
+    toggle_flag(kLogsGroup, "follow", "Keep printing new lines until the job has ended").abbreviated('f');
+
+bool shows_one_replica(const JobStatus& job, const LogQuery& query) {
+  // "worker-1" is a replica, and "worker" a whole role.
+  const bool names_one = query.replicas.size() == 1 && contains(query.replicas[0], "-");
+  return job.replicas.size() == 1 || names_one;
+}
+
+void run_logs(Invocation& invocation) {
+  const auto query = read_log_query(invocation);
+  const auto timeout = invocation.flags.parsed(kTimeout, parse_duration);
+  // A target's --format is meant for other commands.
+  if (invocation.command_line.has(kFormat)) throw usage_error("logs are printed as they are, with no --format");
+
+  auto session = open_session(invocation);
+  const auto job = require_job(invocation, session, invocation.operands[0]);
   check_replicas(query, job.replicas);
-  const bool one_replica = job.replicas.size() == 1 || (query.replicas.size() == 1 && contains(query.replicas[0], "-"));
-  LogPrinter printer(call.terminal, {Stream::out, call.is_on(kPrefix, !one_replica), call.is_on(kTimestamps)});
-  if (call.is_on(kFollow, call.dialect != Dialect::own) && !has_ended(job.state)) {
+  auto printer = make_log_printer(invocation, Stream::out, !shows_one_replica(job, query));
+
+  const bool follows = invocation.flags.is_on(kFollow, invocation.dialect.logs_follow_by_default);
+  if (follows && !has_ended(job.state)) {
     follow(session.service(), job, {.timeout = timeout, .sink = &printer, .query = query}, session.context());
     return;
   }
   session.service().open_logs(job, query)->read(printer, has_ended(job.state));
   printer.flush();
-  if (is_waiting(job.state))
-    call.terminal.note(fmt::format("job {} is still {}; --follow waits for its logs", job.name, name_of(job.state)));
+  if (is_waiting(job.state)) {
+    invocation.terminal.note(
+        fmt::format("job {} is still {}; --follow waits for its logs", job.name, name_of(job.state)));
+  }
 }
+
+constexpr std::string_view kLogsExamples = R"(
+# One replica's last 20 lines, and all that follow
+train logs od_01 --replica worker-1 --tail 20 --follow)";
 
 }  // namespace
 
 Command logs_command() {
-  return {"logs",      "NAME",  "Print the logs of a job's replicas", R"(
-# One replica, from its last 20 lines on
-train logs od_01 --replica worker-1 --tail 20 --follow)", {Group::where, Group::logs, Group::backend},
-          {"timeout"}, run_logs};
+  return {.name = "logs",
+          .summary = "Print the logs of a job's replicas",
+          .examples = kLogsExamples,
+          .operands = {{"NAME", Operand::Kind::job}},
+          .flags = concatenate({connection_flags(),
+                                {&kFollow, &kReplica, &kTaskName, &kTail, &kSince, &kTimestamps, &kPrefix, &kTimeout}}),
+          .prints_records = false,
+          .run = run_logs};
 }
 
 }  // namespace train::cli

@@ -1,32 +1,46 @@
-#include "cli/commands/common/command.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/common/locations.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/format.hpp"
-#include "cli/commands/common/storage_location.hpp"
 #include "core/base/unicode.hpp"
 #include "core/storage/copy_tree.hpp"
 
 namespace train::cli {
 namespace {
 
-void run_ls(Call& call) {
-  const Strings fields{"size", "name"};
-  const Format format(call.get(kFormat, Terminal::is_terminal(Stream::out) ? "table" : "value(name)"), fields);
-  StorageSession session(call);
-  List records;
-  for (const auto& entry : list_location(session.stores(), session.mapped(call.operands[0]), call.is_on(kRecursive))) {
-    const auto name = is_utf8(entry.name) ? entry.name : printable(entry.name);
-    records.emplace_back(Map{{"name", entry.is_folder ? name + "/" : name},
-                             {"size", entry.is_folder ? Value() : Value(static_cast<std::int64_t>(entry.size))}});
-  }
-  call.terminal.print(format.print(std::move(records), fields));
+Value record_of(const Entry& entry) {
+  const auto name = is_utf8(entry.name) ? entry.name : printable(entry.name);
+  if (entry.is_folder) return Map{{"name", name + "/"}, {"size", Value()}};
+  return Map{{"name", name}, {"size", static_cast<std::int64_t>(entry.size)}};
 }
+
+void run_ls(Invocation& invocation) {
+  const Strings fields{"size", "name"};
+  // Like ls, it gives a pipe only the names.
+  const auto* default_format = invocation.terminal.is_terminal(Stream::out) ? "table" : "value(name)";
+  const Format format(invocation.flags.get(kFormat, default_format), fields);
+  const auto location = mapped_location(invocation, invocation.operands[0]);
+
+  List records;
+  for (const auto& entry : list_location(invocation.context().stores, location, invocation.flags.is_on(kRecursive))) {
+    records.push_back(record_of(entry));
+  }
+  invocation.terminal.print(format.print(std::move(records), fields));
+}
+
+constexpr std::string_view kLsExamples = R"(
+# Every file in the folder and its subfolders, with its size
+train ls gs://b/od --recursive --format table)";
 
 }  // namespace
 
 Command ls_command() {
-  return {"ls", "URI", "List a folder in a store", R"(
-# Every file below, with its size
-train ls gs://b/od --recursive --format table)", {Group::login}, {"target", "map", "recursive"}, run_ls};
+  return {.name = "ls",
+          .summary = "List a folder in cloud storage",
+          .examples = kLsExamples,
+          .operands = {{"URI"}},
+          .flags = storage_flags(),
+          .run = run_ls};
 }
 
 }  // namespace train::cli

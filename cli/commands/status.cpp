@@ -1,24 +1,33 @@
-#include "cli/commands/common/command.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
+#include "core/submit/follow.hpp"
 
 namespace train::cli {
 namespace {
 
-void run_status(Call& call) {
-  const auto format = job_format(call, call.dialect == Dialect::own ? "table" : "yaml");
-  Session session(call);
-  const auto job = session.require_job(call.operands[0]);
-  session.print(job, format);
-  if (format.is_plain_table() && job.state == State::failed) report_last_lines(session.service(), job, call.terminal);
+void run_status(Invocation& invocation) {
+  const auto format = job_format(invocation, invocation.dialect.status_format);
+  auto session = open_session(invocation);
+  const auto job = require_job(invocation, session, invocation.operands[0]);
+
+  print_job(invocation, job, format);
+  if (format.is_plain_table() && job.state == State::failed)
+    report_last_lines(session.service(), job, invocation.terminal);
 }
+
+constexpr std::string_view kStatusExamples = R"(
+# For a script
+train status od_01 --format 'value(state)')";
 
 }  // namespace
 
 Command status_command() {
-  return {"status", "NAME",    "Show a job's state, and why it waits or failed", R"(
-# For a script
-train status od_01 --format 'value(state)')", {Group::where, Group::backend},
-          {},       run_status};
+  return {.name = "status",
+          .summary = "Show a job's state, and why it is waiting or has failed",
+          .examples = kStatusExamples,
+          .operands = {{"NAME", Operand::Kind::job}},
+          .flags = connection_flags(),
+          .run = run_status};
 }
 
 }  // namespace train::cli

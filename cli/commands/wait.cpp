@@ -1,29 +1,34 @@
-#include "cli/commands/common/command.hpp"
-#include "cli/flags/common_flags.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/log_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
 
 namespace train::cli {
 namespace {
 
-void run_wait(Call& call) {
-  const auto format = job_format(call, "yaml(jobId,state,startTime,endTime)");
-  Session session(call);
-  Waiter waiter(call, session, format);
-  waiter.wait(session.require_job(call.operands[0]), call.is_on(kStreamLogs));
+void run_wait(Invocation& invocation) {
+  const auto format = job_format(invocation, kEndedJobFormat);
+  const auto options = read_wait_options(invocation);
+  auto session = open_session(invocation);
+  const auto job = require_job(invocation, session, invocation.operands[0]);
+  wait_for_job(invocation, session, job, options, format);
 }
+
+constexpr std::string_view kWaitExamples = R"(
+# Give up after two hours, and cancel the job too
+train wait od_01 --timeout 2h --cancel-on-exit)";
 
 }  // namespace
 
 Command wait_command() {
-  return {"wait",
-          "NAME",
-          "Wait for a job's end; exit 0 if it succeeded, 1 if it failed, 5 if it was cancelled",
-          R"(
-# Give up after two hours, and take the job down too
-train wait od_01 --timeout 2h --cancel-on-exit)",
-          {Group::where, Group::waiting, Group::backend},
-          {"stream-logs", "replica", "tail", "timestamps", "prefix"},
-          run_wait};
+  return {.name = "wait",
+          .summary = "Wait for a job; exit 0 if it succeeded, 1 if it failed, 5 if it was cancelled",
+          .examples = kWaitExamples,
+          .operands = {{"NAME", Operand::Kind::job}},
+          .flags = concatenate({connection_flags(),
+                                {&kTimeout, &kStartTimeout, &kCancelOnExit},
+                                {&kStreamLogs, &kReplica, &kTail, &kTimestamps, &kPrefix}}),
+          .run = run_wait};
 }
 
 }  // namespace train::cli

@@ -1,87 +1,121 @@
 #include "cli/flags/flag.hpp"
 
 #include <algorithm>
-#include <array>
-
-#include "backends/registry.hpp"
-#include "cli/job/job_flags.hpp"
-#include "cli/flags/common_flags.hpp"
+#include <utility>
 
 namespace train::cli {
 namespace {
 
-std::vector<Flag> make_flags() {
-  std::vector<Flag> all;
-  const auto add = [&](Group group, const std::vector<Setting>& settings) {
-    for (const auto& setting : settings) {
-      if (std::ranges::none_of(all, [&](const Flag& flag) { return flag.setting.name == setting.name; })) {
-        all.push_back({setting, group});
-      }
-    }
-  };
-  add(Group::where, {kTarget, kBackend, kFlagsFile});
-  add(Group::program, {kConfig});
-  // gcloud's flags come first, as ours beat them.
-  for (const auto& part : {ai_platform_flags(), vertex_flags(), own_flags()})
-    all.insert(all.end(), part.begin(), part.end());
-  add(Group::submitting, {kWait, kStreamLogs, kAsync, kIfExists, kDryRun, kStrict, kShowSecrets});
-  add(Group::waiting, {kTimeout, kStartTimeout, kCancelOnExit});
-  add(Group::logs, {kFollow, kReplica, kTaskName, kTail, kSince, kTimestamps, kPrefix});
-  add(Group::listing, {kFilter, kLimit, kSortBy});
-  add(Group::removing, {kIgnoreMissing});
-  add(Group::output, {kFormat, kVerbosity, kHelp, kVersion});
-  for (const auto* backend : backends()) {
-    for (const auto* setting : backend->info().settings) add(Group::backend, {*setting});
-  }
-  add(Group::backend, {{"trace-token", "TOKEN", "A token for Google's support"}});
-  add(Group::login, {kInstanceMetadata, kAccount, kAccessTokenFile, kImpersonate, kConfiguration, kBillingProject});
-  add(Group::folders, {kRecursive});
-  add(Group::gcloud, {toggle("quiet", "Changes nothing: train never prompts", 'q'),
-                      kLogHttp,
-                      kUserOutput,
-                      kSummarize,
-                      {"flatten", "FIELD", "Refused: use --format json"},
-                      {"page-size", "N", "Changes nothing: train reads every page"},
-                      {"polling-interval", "SECONDS", "Changes nothing: logs come as they are written"},
-                      toggle("allow-multiline-logs", "Changes nothing: every line is printed")});
-  return all;
+Flag make_flag(Setting::Shape shape, Group group, std::string_view name, std::string_view placeholder,
+               std::string_view help) {
+  return setting_flag(group, {.name = name, .placeholder = placeholder, .help = help, .shape = shape});
 }
 
 }  // namespace
 
-const std::vector<Flag>& flags() {
-  static const auto kAll = make_flags();
-  return kAll;
+Flag setting_flag(Group group, const Setting& setting) { return {setting, group}; }
+
+Flag toggle_flag(Group group, std::string_view name, std::string_view help) {
+  return make_flag(Setting::Shape::toggle, group, name, "", help);
 }
 
-const Flag* find_flag(std::string_view name) {
-  const auto found = std::ranges::find_if(flags(), [&](const Flag& flag) { return flag.setting.name == name; });
-  return found == flags().end() ? nullptr : &*found;
+Flag text_flag(Group group, std::string_view name, std::string_view placeholder, std::string_view help) {
+  return make_flag(Setting::Shape::text, group, name, placeholder, help);
 }
 
-std::string_view title_of(Group group) {
-  static constexpr auto kTitles = std::to_array<std::string_view>({"Where",
-                                                                   "What runs",
-                                                                   "Code",
-                                                                   "Size",
-                                                                   "Data",
-                                                                   "Environment",
-                                                                   "Policy",
-                                                                   "gcloud ai-platform",
-                                                                   "gcloud ai custom-jobs",
-                                                                   "For Google's services only",
-                                                                   "gcloud ai-platform local train",
-                                                                   "Submitting",
-                                                                   "Waiting",
-                                                                   "Logs",
-                                                                   "Listing",
-                                                                   "Missing jobs",
-                                                                   "Folders",
-                                                                   "Backend settings",
-                                                                   "Cloud logins",
-                                                                   "Output",
-                                                                   "Other gcloud flags"});
-  return kTitles.at(static_cast<std::size_t>(group));
+Flag optional_text_flag(Group group, std::string_view name, std::string_view placeholder, std::string_view help) {
+  return make_flag(Setting::Shape::optional_text, group, name, placeholder, help);
+}
+
+Flag list_flag(Group group, std::string_view name, std::string_view placeholder, std::string_view help) {
+  return make_flag(Setting::Shape::list, group, name, placeholder, help);
+}
+
+Flag record_flag(Group group, std::string_view name, std::string_view placeholder, std::string_view help) {
+  return make_flag(Setting::Shape::record, group, name, placeholder, help);
+}
+
+Flag&& Flag::everyday() && {
+  visibility = Visibility::everyday;
+  return std::move(*this);
+}
+
+Flag&& Flag::rare() && {
+  visibility = Visibility::rare;
+  return std::move(*this);
+}
+
+Flag&& Flag::abbreviated(char letter) && {
+  short_name = letter;
+  return std::move(*this);
+}
+
+Flag&& Flag::one_of(Strings allowed) && {
+  choices = std::move(allowed);
+  return std::move(*this);
+}
+
+Flag&& Flag::repeating() && {
+  repeats = true;
+  return std::move(*this);
+}
+
+Flag&& Flag::repeating_as_one_value() && {
+  is_one_value_in_parts = true;
+  return std::move(*this).repeating();
+}
+
+Flag&& Flag::allowing_empty() && {
+  may_be_empty = true;
+  return std::move(*this);
+}
+
+Flag&& Flag::free_text() && {
+  is_free_text = true;
+  return std::move(*this);
+}
+
+Flag&& Flag::path(PathFinder finder) && {
+  local_path = LocalPath::yes;
+  find_path = finder;
+  return std::move(*this);
+}
+
+Flag&& Flag::path_or_uri(PathFinder finder) && {
+  path_may_be_uri = true;
+  return std::move(*this).path(finder);
+}
+
+Flag&& Flag::user_only() && {
+  trust = Trust::user_only;
+  return std::move(*this);
+}
+
+Flag&& Flag::vetoed_in_projects(ProjectVeto veto) && {
+  project_veto = veto;
+  return std::move(*this);
+}
+
+Flag&& Flag::command_line_only() && {
+  fits_in_target = false;
+  return std::move(*this);
+}
+
+Flag&& Flag::locating() && {
+  locates = true;
+  return std::move(*this);
+}
+
+std::string Flag::spelling() const { return "--" + std::string(name); }
+
+FlagList concatenate(std::initializer_list<FlagList> lists) {
+  FlagList all;
+  for (const auto& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+bool includes(const FlagList& flags, const Flag& flag) {
+  return std::ranges::any_of(flags, [&](const Flag* candidate) { return candidate->name == flag.name; });
 }
 
 }  // namespace train::cli

@@ -2,46 +2,73 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "core/backend/setting.hpp"
-#include "core/document/fields.hpp"
+#include "cli/flags/flag.hpp"
+#include "core/base/error.hpp"
 
 namespace train::cli {
 
-// One use of a flag, on the command line or in a file.
-struct Use {
-  const Setting* setting = nullptr;
-  // The items of a list or record; else one value, which is "true" or "false" for a toggle.
-  Strings values;
-  // The flag, or the file and line, for errors.
-  std::string place;
+// One occurrence of a flag, on the command line or in a file.
+struct FlagValue {
+  const Flag* flag = nullptr;
+  // The items of a list or record. Other flags have one, which is "true" or "false" for a toggle.
+  Strings items;
+  // For errors: the flag as it was typed, or the file and line.
+  std::string location;
 
-  [[nodiscard]] const std::string& text() const { return values.at(0); }
+  [[nodiscard]] bool is(const Flag& other) const { return flag->name == other.name; }
+  [[nodiscard]] const std::string& text() const { return items.at(0); }
   [[nodiscard]] bool is_on() const { return text() == "true"; }
-  [[nodiscard]] bool is(const Setting& other) const { return setting->name == other.name; }
-  // The KEY=VALUE items of a record. Throws for a key that is not known.
+  // The KEY=VALUE items of a record. Throws for a key that is unknown, empty or repeated.
   [[nodiscard]] StringMap record(const Strings& known_keys) const;
 };
-using Uses = std::vector<Use>;
 
-struct Arguments {
-  // The command and its operands.
-  Strings words;
-  Uses uses;
-  // What follows "--".
-  std::optional<Strings> program_args;
+// Checks `text` against the flag's declaration, and splits it into items.
+FlagValue parse_flag_value(const Flag& flag, std::string text, std::string location);
+FlagValue toggle_value(const Flag& flag, bool on, std::string location);
+
+// Flags in the order in which they were given. Unless a flag repeats, its last value counts.
+class FlagValues {
+ public:
+  void add(FlagValue value) { values_.push_back(std::move(value)); }
+  void add_all(const FlagValues& later);
+  // Returns whether the flag was there.
+  bool remove(const Flag& flag);
+
+  [[nodiscard]] auto begin() const { return values_.begin(); }
+  [[nodiscard]] auto end() const { return values_.end(); }
+  [[nodiscard]] auto begin() { return values_.begin(); }
+  [[nodiscard]] auto end() { return values_.end(); }
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
+
+  // The last value, or null.
+  [[nodiscard]] const FlagValue* find(const Flag& flag) const;
+  [[nodiscard]] std::vector<const FlagValue*> find_all(const Flag& flag) const;
+  [[nodiscard]] bool has(const Flag& flag) const { return find(flag) != nullptr; }
+  [[nodiscard]] std::string get(const Flag& flag, std::string_view otherwise = {}) const;
+  [[nodiscard]] bool is_on(const Flag& flag, bool otherwise = false) const;
+  // The items of every occurrence.
+  [[nodiscard]] Strings items(const Flag& flag) const;
+
+  // Nothing if the flag is not given. An error from `parse` is prefixed with the value's location.
+  template <typename Parse>
+  auto parsed(const Flag& flag, Parse parse) const -> std::optional<decltype(parse(std::string()))> {
+    const auto* value = find(flag);
+    if (!value) return std::nullopt;
+    try {
+      return parse(value->text());
+    } catch (const Error& error) {
+      throw error.at(value->location);
+    }
+  }
+
+ private:
+  std::vector<FlagValue> values_;
 };
 
-// By gcloud's rules. A --flags-file is expanded where it stands.
-Arguments parse_arguments(const Strings& argv);
-// The uses that one `flag: value` entry of a flags file or target stands for.
-Uses read_uses(const Field& entry);
-// Splits on commas, or on X after a leading ^X^.
-Strings split_list(std::string_view text);
-std::pair<std::string, std::string> split_assignment(const std::string& item);
-// FROM=TO and FILE[=URI], where either side may hold a "=" of its own.
-std::pair<std::string, std::string> split_mapping(const std::string& text);
-std::pair<std::string, std::string> split_file(const std::string& text);
+// A whole number from 0 up, for FlagValues::parsed.
+int parse_count(const std::string& text);
 
 }  // namespace train::cli

@@ -2,133 +2,159 @@
 
 #include <algorithm>
 
-#include "cli/job/builder.hpp"
+#include "cli/gcloud/config_parts.hpp"
+#include "cli/gcloud/gcloud_builder.hpp"
+#include "cli/gcloud/global_flags.hpp"
+#include "cli/gcloud/machines.hpp"
 #include "cli/job/job_flags.hpp"
-#include "cli/flags/common_flags.hpp"
 
+// https://cloud.google.com/sdk/gcloud/reference/ai-platform/jobs/submit/training
 namespace train::cli {
 namespace {
 
-using enum RoleKind;
+constexpr Group kAiPlatformGroup{30, "gcloud ai-platform"};
+constexpr Group kLocalTrainGroup{33, "gcloud ai-platform local train"};
 
-template <RoleKind Kind>
-void machine(Draft& draft, const Use& use) {
-  draft.set_machine(Kind, use.text());
+void set_runtime_version(GcloudBuilder& builder, const FlagValue& value) {
+  builder.job.spec.runtime_version = value.text();
+  builder.has_runtime_version = true;
+  builder.layer.has_runtime_version = true;
+}
+
+void set_python_version(GcloudBuilder& builder, const FlagValue& value) {
+  builder.job.spec.python_version = value.text();
+}
+
+void set_tier(GcloudBuilder& builder, const FlagValue& value) { set_scale_tier(builder.job, value.text()); }
+
+void set_distributed(GcloudBuilder& builder, const FlagValue& value) {
+  if (!value.is_on()) return;
+  builder.job.roles.set_count(RoleKind::worker, 2);
+  builder.job.roles.set_count(RoleKind::ps, 2);
 }
 
 template <RoleKind Kind>
-void count(Draft& draft, const Use& use) {
-  draft.set_count(Kind, static_cast<int>(parse_integer(use.text(), 0, kMaxReplicas)));
+void set_machine_type(GcloudBuilder& builder, const FlagValue& value) {
+  set_role_machine(builder.job, Kind, value.text());
 }
 
 template <RoleKind Kind>
-void accelerator(Draft& draft, const Use& use) {
-  const auto fields = use.record({"type", "count"});
-  if (fields.size() != 2) throw usage_error("give both keys, as in count=1,type=nvidia-tesla-t4");
-  draft.set_accelerator(Kind, fields.at("type"), static_cast<int>(parse_integer(fields.at("count"), 1, 100'000)));
+void set_count(GcloudBuilder& builder, const FlagValue& value) {
+  builder.job.roles.set_count(Kind, replica_count_in(value, 0));
+  if (Kind == RoleKind::worker) builder.job.roles.note_worker_count_flag();
 }
 
 template <RoleKind Kind>
-void image(Draft& draft, const Use& use) {
-  draft.role(Kind).image = use.text();
+void set_accelerator(GcloudBuilder& builder, const FlagValue& value) {
+  const auto fields = value.record({"type", "count"});
+  if (fields.size() != 2) throw usage_error("both keys are required, as in count=1,type=nvidia-tesla-t4");
+  const auto count = static_cast<int>(parse_integer(fields.at("count"), 1, kLargestGcloudCount));
+  set_role_accelerator(builder.job, Kind, fields.at("type"), count);
 }
 
-void master_image(Draft& draft, const Use& use) {
-  if (draft.has_applied("runtime-version")) {
-    throw usage_error("--master-image-uri and --runtime-version each name an image", "drop one of the two");
+template <RoleKind Kind>
+void set_role_image(GcloudBuilder& builder, const FlagValue& value) {
+  builder.job.roles.role(Kind).image = value.text();
+}
+
+void set_master_image(GcloudBuilder& builder, const FlagValue& value) {
+  if (builder.layer.has_runtime_version) {
+    throw usage_error("--master-image-uri and --runtime-version each name an image", "keep one of the two");
   }
-  draft.spec.image = use.text();
-  draft.role(chief).image.clear();
-  draft.custom_container = true;
+  builder.job.spec.image = value.text();
+  builder.job.roles.role(RoleKind::chief).image.clear();
+  builder.has_custom_container = true;
 }
 
-void tpu_tf_version(Draft& draft, const Use& use) {
-  if (!draft.spec.tpu) draft.spec.tpu.emplace();
-  draft.spec.tpu->tf_version = use.text();
+void set_use_chief(GcloudBuilder& builder, const FlagValue& value) {
+  builder.use_chief_in_tf_config = parse_boolean(value.text());
 }
 
-void distributed(Draft& draft, const Use& use) {
-  if (!use.is_on()) return;
-  draft.set_count(worker, 2);
-  draft.set_count(ps, 2);
-}
+void set_tpu_tf_version(GcloudBuilder& builder, const FlagValue& value) { builder.job.tpu().tf_version = value.text(); }
 
-void service_account(Draft& draft, const Use& use) {
-  if (!contains(use.text(), "@") && !std::ranges::all_of(use.text(), is_digit)) {
-    throw usage_error(fmt::format("'{}' is not a Google service account", use.text()),
-                      "give its email address; on a cluster, use --k8s-service-account");
+void set_service_account(GcloudBuilder& builder, const FlagValue& value) {
+  const auto& account = value.text();
+  const bool is_email_or_id = contains(account, "@") || std::ranges::all_of(account, is_digit);
+  if (!is_email_or_id) {
+    throw usage_error(fmt::format("'{}' is not a Google service account", account),
+                      "use its email address; on a cluster, use --k8s-service-account");
   }
-  draft.spec.provider_settings.set("serviceAccount", use.text());
+  builder.job.spec.provider_settings.set("serviceAccount", account);
 }
 
-// The setting has the flag's name, in camel case.
-void google_setting(Draft& draft, const Use& use) {
-  const auto key = camel_case(replace_all(use.setting->name, "-", "_"));
-  draft.spec.provider_settings.erase(key);
-  draft.spec.provider_settings.set_if(
-      key, use.setting->shape == Setting::Shape::toggle ? Value(use.is_on()) : Value(use.text()));
+// The setting's key is the flag's name in camel case. A toggle that is off removes it.
+void set_google_setting(GcloudBuilder& builder, const FlagValue& value) {
+  const auto key = camel_case(replace_all(value.flag->name, "-", "_"));
+  const bool is_toggle = value.flag->shape == Setting::Shape::toggle;
+  auto& settings = builder.job.spec.provider_settings;
+  settings.erase(key);
+  settings.set_if(key, is_toggle ? Value(value.is_on()) : Value(value.text()));
 }
 
-void kms_part(Draft& draft, const Use& use) { draft.kms[std::string(use.setting->name)] = use.text(); }
+template <std::string KmsKey::* Part>
+void set_kms(GcloudBuilder& builder, const FlagValue& value) {
+  builder.kms.*Part = value.text();
+}
 
 }  // namespace
 
-std::vector<Flag> ai_platform_flags() {
-  constexpr auto kGroup = Group::ai_platform;
-  constexpr auto kRecord = Setting::Shape::record;
-  return {
-      {{"runtime-version", "VERSION", "An AI Platform runtime, such as 2.11; chooses a TensorFlow image"},
-       kGroup,
-       [](Draft& draft, const Use& use) {
-         draft.spec.runtime_version = use.text();
-         draft.runtime_given = true;
-       }},
-      {{"python-version", "VERSION", "The runtime's Python, such as 3.7"},
-       kGroup,
-       [](Draft& draft, const Use& use) { draft.spec.python_version = use.text(); }},
-      {{.name = "scale-tier",
-        .placeholder = "TIER",
-        .help = "A ready-made set of machines",
-        .choices = {"basic", "standard-1", "premium-1", "basic-gpu", "basic-tpu", "custom"}},
-       kGroup,
-       [](Draft& draft, const Use& use) { draft.set_tier(use.text()); }},
-      {toggle("distributed", "Add two workers and two parameter servers, unless counts are given"), Group::local_train,
-       distributed},
-      {{"master-machine-type", "TYPE", "The chief's machine, such as n1-standard-8 or standard_gpu"},
-       kGroup,
-       machine<chief>},
-      {shaped(kRecord, {"master-accelerator", "count=N,type=TYPE", "The chief's GPUs"}), kGroup, accelerator<chief>},
-      {{"master-image-uri", "IMAGE", "The chief's image, and that of roles which name none"}, kGroup, master_image},
-      {{"worker-count", "N", "How many workers"}, kGroup, count<worker>},
-      {{"worker-machine-type", "TYPE", "The workers' machine (default: the chief's)"}, kGroup, machine<worker>},
-      {shaped(kRecord, {"worker-accelerator", "count=N,type=TYPE", "Each worker's GPUs, or the TPU"}), kGroup,
-       accelerator<worker>},
-      {{"worker-image-uri", "IMAGE", "The workers' image"}, kGroup, image<worker>},
-      {{"parameter-server-count", "N", "How many parameter servers"}, kGroup, count<ps>},
-      {{"parameter-server-machine-type", "TYPE", "The parameter servers' machine"}, kGroup, machine<ps>},
-      {shaped(kRecord, {"parameter-server-accelerator", "count=N,type=TYPE", "Each parameter server's GPUs"}), kGroup,
-       accelerator<ps>},
-      {{"parameter-server-image-uri", "IMAGE", "The parameter servers' image"}, kGroup, image<ps>},
-      {{"evaluator-count", "N", "How many evaluators"}, kGroup, count<evaluator>},
-      {{"use-chief-in-tf-config", "BOOL", "Whether TF_CONFIG says chief, and not master"},
-       kGroup,
-       [](Draft& draft, const Use& use) { draft.use_chief = parse_boolean(use.text()); }},
-      {{"tpu-tf-version", "VERSION", "The TensorFlow version on a TPU node"}, kGroup, tpu_tf_version},
-      {kRegion, Group::where, [](Draft& draft, const Use& use) { draft.spec.region = use.text(); }},
-      {{"service-account", "EMAIL", "The service account that the job runs as"}, Group::google_job, service_account},
-      {{"network", "NETWORK", "The VPC network to join"}, Group::google_job, google_setting},
-      {{"persistent-resource-id", "ID", "The persistent resource to run on"}, Group::google_job, google_setting},
-      {toggle("flex-start", "Wait for capacity that Google sells at a discount, for a limited time"), Group::policy,
-       google_setting},
-      {toggle("enable-web-access", "Allow an interactive shell"), Group::google_job, google_setting},
-      {toggle("enable-dashboard-access", "Allow access to a dashboard"), Group::google_job, google_setting},
-      {{"kms-key", "KEY", "The encryption key: its full name, or a short one with the next flags"},
-       Group::google_job,
-       kms_part},
-      {{"kms-keyring", "RING", "The key's ring"}, Group::google_job, kms_part},
-      {{"kms-location", "LOCATION", "The key's location"}, Group::google_job, kms_part},
-      {{"kms-project", "PROJECT", "The key's project (default: the job's)"}, Group::google_job, kms_part},
+const GcloudFlags& ai_platform_flags() {
+  using enum RoleKind;
+  constexpr auto kGroup = kAiPlatformGroup;
+  constexpr std::string_view kAccelerator = "count=N,type=TYPE";
+  // A tier comes before the flags that change its machines.
+  static const GcloudFlags kFlags{
+      {text_flag(kGroup, "runtime-version", "VERSION",
+                 "An AI Platform runtime, such as 2.11; chooses a TensorFlow image"),
+       set_runtime_version},
+      {text_flag(kGroup, "python-version", "VERSION", "The runtime's Python, such as 3.7"), set_python_version},
+      {text_flag(kGroup, "scale-tier", "TIER", "A predefined set of machines").one_of(scale_tier_names()), set_tier},
+      {toggle_flag(kLocalTrainGroup, "distributed",
+                   "Add two workers and two parameter servers, unless counts are given"),
+       set_distributed},
+
+      {text_flag(kGroup, "master-machine-type", "TYPE",
+                 "The chief's machine type, such as n1-standard-8 or standard_gpu"),
+       set_machine_type<chief>},
+      {record_flag(kGroup, "master-accelerator", kAccelerator, "The chief's GPUs"), set_accelerator<chief>},
+      {text_flag(kGroup, "master-image-uri", "IMAGE", "The chief's image, and the default for the other roles"),
+       set_master_image},
+      {text_flag(kGroup, "worker-count", "N", "How many workers"), set_count<worker>},
+      {text_flag(kGroup, "worker-machine-type", "TYPE", "The workers' machine type (default: the chief's)"),
+       set_machine_type<worker>},
+      {record_flag(kGroup, "worker-accelerator", kAccelerator, "Each worker's GPUs, or the TPU"),
+       set_accelerator<worker>},
+      {text_flag(kGroup, "worker-image-uri", "IMAGE", "The workers' image"), set_role_image<worker>},
+      {text_flag(kGroup, "parameter-server-count", "N", "How many parameter servers"), set_count<ps>},
+      {text_flag(kGroup, "parameter-server-machine-type", "TYPE", "The parameter servers' machine type"),
+       set_machine_type<ps>},
+      {record_flag(kGroup, "parameter-server-accelerator", kAccelerator, "Each parameter server's GPUs"),
+       set_accelerator<ps>},
+      {text_flag(kGroup, "parameter-server-image-uri", "IMAGE", "The parameter servers' image"), set_role_image<ps>},
+      {text_flag(kGroup, "evaluator-count", "N", "How many evaluators"), set_count<evaluator>},
+      {text_flag(kGroup, "use-chief-in-tf-config", "BOOL", "Whether TF_CONFIG says chief instead of master"),
+       set_use_chief},
+      {text_flag(kGroup, "tpu-tf-version", "VERSION", "The TensorFlow version on a TPU node"), set_tpu_tf_version},
+
+      {toggle_flag(kPolicyGroup, "flex-start",
+                   "Wait for Google Cloud's discounted flex-start capacity, which lasts a limited time"),
+       set_google_setting},
+      {text_flag(kProviderGroup, "service-account", "EMAIL", "The service account that the job runs as"),
+       set_service_account},
+      {text_flag(kProviderGroup, "network", "NETWORK", "The VPC network to join"), set_google_setting},
+      {text_flag(kProviderGroup, "persistent-resource-id", "ID", "The persistent resource to run on"),
+       set_google_setting},
+      {toggle_flag(kProviderGroup, "enable-web-access", "Allow an interactive shell"), set_google_setting},
+      {toggle_flag(kProviderGroup, "enable-dashboard-access", "Allow access to a dashboard"), set_google_setting},
+      {text_flag(kProviderGroup, "kms-key", "KEY",
+                 "The encryption key: its full name, or a short one with the other --kms flags"),
+       set_kms<&KmsKey::key>},
+      {text_flag(kProviderGroup, "kms-keyring", "RING", "The key's key ring"), set_kms<&KmsKey::keyring>},
+      {text_flag(kProviderGroup, "kms-location", "LOCATION", "The key's location"), set_kms<&KmsKey::location>},
+      {text_flag(kProviderGroup, "kms-project", "PROJECT", "The key's project (default: the job's)"),
+       set_kms<&KmsKey::project>},
   };
+  return kFlags;
 }
 
 }  // namespace train::cli

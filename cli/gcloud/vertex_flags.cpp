@@ -1,111 +1,167 @@
 #include <fmt/format.h>
 
-#include "cli/gcloud/config.hpp"
-#include "cli/job/job_flags.hpp"
+#include <algorithm>
+
+#include "cli/flags/local_paths.hpp"
+#include "cli/gcloud/gcloud_builder.hpp"
 #include "core/os/paths.hpp"
 
+// https://cloud.google.com/sdk/gcloud/reference/ai/custom-jobs/create
 namespace train::cli {
 namespace {
 
-// gcloud would build an image from these keys. The same code travels as an archive.
-void read_local_code(const StringMap& keys, Pool& pool, Draft& draft) {
-  const auto folder = lookup(keys, "local-package-path");
-  for (const auto* key :
-       {"local-package-path", "script", "requirements", "extra-packages", "extra-dirs", "output-image-uri"}) {
-    if (!keys.contains(key)) continue;
-    if (!draft.pools.empty()) throw usage_error(fmt::format("only the first pool takes {}", key));
-    if (folder.empty()) throw usage_error(fmt::format("{} needs local-package-path", key));
-  }
-  if (folder.empty()) return;
-  auto& code = draft.spec.code;
-  code.source = folder;
-  if (keys.contains("script")) pool.role.program = {Program::Kind::script, {join_path(folder, keys.at("script"))}};
-  if (const auto file = join_path(folder, "requirements.txt"); is_regular_file(file)) code.requirements = file;
-  Strings installs;
-  for (const auto& requirement : split(lookup(keys, "requirements"), ";")) {
-    if (!requirement.empty()) installs.push_back(shell_quote(requirement));
-  }
-  if (is_regular_file(join_path(folder, "setup.py"))) installs.emplace_back(".");
-  if (!installs.empty()) code.setup = "python3 -m pip install --quiet " + join(installs, " ");
-  for (const auto& package : split(lookup(keys, "extra-packages"), ";")) {
-    if (!package.empty()) pool.packages.push_back(join_path(folder, package));
-  }
-  if (keys.contains("output-image-uri")) draft.notices.ignored("output-image-uri is ignored: train builds no image");
+constexpr Group kVertexGroup{31, "gcloud ai custom-jobs"};
+constexpr const char* kLocalPackagePath = "local-package-path";
+
+// The keys from which gcloud would build an image.
+Strings local_code_keys() {
+  return {kLocalPackagePath, "script", "requirements", "extra-packages", "extra-dirs", "output-image-uri"};
 }
 
-Pool read_pool(const StringMap& keys, Draft& draft) {
+Strings pool_keys() {
+  Strings keys{"machine-type", "replica-count",       "accelerator-type",   "accelerator-count",
+               "tpu-topology", "container-image-uri", "executor-image-uri", "python-module"};
+  append(keys, local_code_keys());
+  return keys;
+}
+
+// Inside a pool, where commas separate the keys, a list is separated by semicolons.
+Strings list_in(const StringMap& keys, const std::string& key) {
+  auto items = split(lookup(keys, key), ";");
+  std::erase(items, "");
+  return items;
+}
+
+std::optional<int> count_in(const StringMap& keys, const std::string& key) {
+  if (!keys.contains(key)) return std::nullopt;
+  return static_cast<int>(parse_integer(keys.at(key), 1, kMaxReplicas));
+}
+
+void check_local_code_keys(const StringMap& keys, bool is_first_pool) {
+  for (const auto& key : local_code_keys()) {
+    if (!keys.contains(key)) continue;
+    if (!is_first_pool) throw usage_error(fmt::format("only the first pool can have {}", key));
+    if (!keys.contains(kLocalPackagePath)) throw usage_error(fmt::format("{} requires {}", key, kLocalPackagePath));
+  }
+}
+
+// The code that gcloud would put into an image is uploaded instead, and installed when the job starts.
+void add_local_code(const StringMap& keys, Pool& pool, JobSpecBuilder& job) {
+  const auto& folder = keys.at(kLocalPackagePath);
+  auto& code = job.spec.code;
+  code.source = folder;
+  if (keys.contains("script")) pool.role.program = {Program::Kind::script, {join_path(folder, keys.at("script"))}};
+
+  const auto requirements_file = join_path(folder, "requirements.txt");
+  if (is_regular_file(requirements_file)) code.requirements = requirements_file;
+
+  Strings to_install;
+  for (const auto& requirement : list_in(keys, "requirements")) to_install.push_back(shell_quote(requirement));
+  if (is_regular_file(join_path(folder, "setup.py"))) to_install.emplace_back(".");
+  if (!to_install.empty()) code.setup = "python3 -m pip install --quiet " + join(to_install, " ");
+
+  for (const auto& package : list_in(keys, "extra-packages")) pool.packages.push_back(join_path(folder, package));
+  if (keys.contains("output-image-uri")) job.notices.ignored("output-image-uri is ignored: train builds no image");
+}
+
+Pool pool_from_keys(const StringMap& keys, GcloudBuilder& builder) {
   Pool pool;
-  const auto number = [&](const char* key, int otherwise) {
-    return keys.contains(key) ? static_cast<int>(parse_integer(keys.at(key), 1, kMaxReplicas)) : otherwise;
-  };
-  pool.role.replicas = number("replica-count", 1);
-  set_pool_machine(pool, lookup(keys, "machine-type"), lookup(keys, "accelerator-type"),
-                   number("accelerator-count", -1), lookup(keys, "tpu-topology"));
+  pool.role.replicas = count_in(keys, "replica-count").value_or(1);
+  set_pool_machine(pool, {.machine_type = lookup(keys, "machine-type"),
+                          .accelerator_type = lookup(keys, "accelerator-type"),
+                          .accelerator_count = count_in(keys, "accelerator-count"),
+                          .tpu_topology = lookup(keys, "tpu-topology")});
+
   if (keys.contains("container-image-uri") && keys.contains("executor-image-uri")) {
     throw usage_error("give either container-image-uri or executor-image-uri");
   }
   if (keys.contains("script") && keys.contains("python-module"))
     throw usage_error("give either script or python-module");
-  pool.role.image = lookup(keys, "container-image-uri") + lookup(keys, "executor-image-uri");
+  pool.role.image = lookup(keys, keys.contains("container-image-uri") ? "container-image-uri" : "executor-image-uri");
   if (keys.contains("python-module")) pool.role.program = {Program::Kind::module, {keys.at("python-module")}};
-  read_local_code(keys, pool, draft);
-  if (!draft.pools.empty() && draft.pools[0]) {
-    const auto& first = *draft.pools[0];
-    pool.packages = first.packages;
-    if (pool.role.image.empty() && !pool.role.program) pool.role.program = first.role.program;
+
+  check_local_code_keys(keys, builder.pools.empty());
+  if (keys.contains(kLocalPackagePath)) add_local_code(keys, pool, builder.job);
+
+  // Later pools share the first one's code, and run its program unless they name something else.
+  if (const auto* first = builder.pools.first()) {
+    pool.packages = first->packages;
+    if (pool.role.image.empty() && !pool.role.program) pool.role.program = first->role.program;
   }
   return pool;
 }
 
-void add_pool(Draft& draft, const Use& use) {
-  if (!draft.has_applied(use.setting->name) && !std::exchange(draft.pools, {}).empty()) {
-    draft.notices.warn("--worker-pool-spec replaces all the pools of the config, with their arguments and variables");
+void add_pool(GcloudBuilder& builder, const FlagValue& value) {
+  if (!builder.layer.has_pools && !builder.pools.empty()) {
+    builder.pools.clear();
+    builder.job.notices.warn(
+        "--worker-pool-spec replaces all the pools of the config, with their arguments and variables");
   }
-  const auto keys =
-      use.record(split("machine-type replica-count accelerator-type accelerator-count tpu-topology container-image-uri "
-                       "executor-image-uri python-module local-package-path script output-image-uri requirements "
-                       "extra-packages extra-dirs",
-                       " "));
-  auto pool = keys.empty() ? std::nullopt : std::optional(read_pool(keys, draft));
-  draft.pools.push_back(std::move(pool));
-  draft.use_pools();
+  builder.layer.has_pools = true;
+
+  // An empty value skips that position's role.
+  const auto keys = value.record(pool_keys());
+  builder.pools.add(keys.empty() ? std::nullopt : std::optional(pool_from_keys(keys, builder)));
+  builder.pools.apply_to(builder.job);
 }
 
-void package_uris(Draft& draft, const Use& use) {
-  const bool config_pools = !draft.pools.empty() && !draft.has_applied("worker-pool-spec");
-  if (config_pools || (!draft.pools.empty() && draft.spec.program.kind != Program::Kind::module)) {
-    draft.notices.ignored(
-        "--python-package-uris is ignored, as by gcloud: it only serves a --worker-pool-spec with python-module");
-  } else {
-    append(draft.spec.code.packages, use.values);
-  }
+std::optional<Span> find_local_package_path(const std::string& item) {
+  return find_record_value(item, kLocalPackagePath);
 }
 
-void add_args(Draft& draft, const Use& use) {
-  if (!draft.has_applied("args")) draft.set_args({});
-  append(draft.spec.args, use.values);
+std::string veto_local_code(const FlagValue& value) {
+  const auto has_path = [&](const std::string& item) { return !location_in(*value.flag, item).empty(); };
+  return std::ranges::any_of(value.items, has_path) ? "a pool with local code" : "";
+}
+
+void add_package_uris(GcloudBuilder& builder, const FlagValue& value) {
+  auto& spec = builder.job.spec;
+  const bool flag_pools_run_module = builder.layer.has_pools && spec.program.kind == Program::Kind::module;
+  if (builder.pools.empty() || flag_pools_run_module) {
+    append(spec.code.packages, value.items);
+    return;
+  }
+  builder.job.notices.ignored(
+      "--python-package-uris is ignored, as by gcloud: it applies only to a --worker-pool-spec with python-module");
+}
+
+// The first --args of a layer replaces the arguments, and later ones add to them.
+void add_args(GcloudBuilder& builder, const FlagValue& value) {
+  auto& job = builder.job;
+  if (!job.layer.has_args) job.set_args({});
+  job.layer.has_args = true;
+  append(job.spec.args, value.items);
+}
+
+void set_display_name(GcloudBuilder& builder, const FlagValue& value) {
+  builder.job.spec.name = value.text();
+  builder.layer.has_display_name = true;
 }
 
 }  // namespace
 
-std::vector<Flag> vertex_flags() {
-  using enum Setting::Shape;
-
-  auto pool = maybe_empty(repeating(shaped(
-      record,
-      {"worker-pool-spec", "KEY=VALUE,...",
-       "A pool: chief, worker, ps, evaluator in turn. Keys: machine-type, replica-count, accelerator-type, "
-       "accelerator-count, container-image-uri, executor-image-uri, python-module, local-package-path, script"})));
-  return {
-      {{"display-name", "NAME", "The job's name"},
-       Group::vertex,
-       [](Draft& draft, const Use& use) { draft.spec.name = use.text(); }},
-      {local_path(pool), Group::vertex, add_pool},
-      {local_path(shaped(list, {"python-package-uris", "URI,...", "Packages for pools with python-module"})),
-       Group::vertex, package_uris},
-      {maybe_empty(repeating(shaped(list, {"args", "ARG,...", "The program's arguments, as after --"}))), Group::vertex,
+const GcloudFlags& vertex_flags() {
+  constexpr std::string_view kPoolHelp =
+      "A worker pool: chief, worker, ps and evaluator, in that order. Keys: machine-type, replica-count, "
+      "accelerator-type, accelerator-count, container-image-uri, executor-image-uri, python-module, "
+      "local-package-path, script";
+  static const GcloudFlags kFlags{
+      {text_flag(kVertexGroup, "display-name", "NAME", "The job's name"), set_display_name},
+      {record_flag(kVertexGroup, "worker-pool-spec", "KEY=VALUE,...", kPoolHelp)
+           .repeating_as_one_value()
+           .allowing_empty()
+           .path(find_local_package_path)
+           .vetoed_in_projects(veto_local_code),
+       add_pool},
+      {list_flag(kVertexGroup, "python-package-uris", "URI,...", "Packages for pools with python-module").path_or_uri(),
+       add_package_uris},
+      {list_flag(kVertexGroup, "args", "ARG,...", "The program's arguments, like those after --")
+           .repeating_as_one_value()
+           .allowing_empty()
+           .free_text(),
        add_args},
   };
+  return kFlags;
 }
 
 }  // namespace train::cli

@@ -5,27 +5,44 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
+#include "cli/flags/common_flags.hpp"
+#include "cli/gcloud/dialect.hpp"
+#include "cli/gcloud/global_flags.hpp"
+#include "cli/job/job_flags.hpp"
 
 namespace train::cli {
 namespace {
 
-constexpr std::size_t kWidth = 100;
-
-// A term, and its text wrapped in a column beside it.
-std::string entry(const std::string& term, std::string_view text, std::size_t column) {
-  std::string result;
-  auto line = "  " + term;
-  if (line.size() + 2 > column) result = std::exchange(line, "") + "\n";
-  line.resize(column - 1, ' ');
-  for (const auto& word : split(text, " ")) {
-    if (line.size() + word.size() >= kWidth && line.size() > column)
-      result += std::exchange(line, std::string(column - 1, ' ')) + "\n";
-    line += " " + word;
-  }
-  return result + line + "\n";
+bool declares(const Backend& backend, const Flag& flag) {
+  return std::ranges::count(backend.info().settings, flag.name, &Setting::name) > 0;
 }
 
-std::string indented(std::string_view lines) { return "  " + replace_all(trim(lines), "\n", "\n  ") + "\n"; }
+// Whether only some backends have a use for it.
+bool depends_on_backend(const Flag& flag) {
+  return flag.group == kBackendGroup || flag.group == kProviderGroup || flag.name == kRegionFlag.name;
+}
+
+bool is_used_by(const Backend& backend, const Flag& flag) {
+  if (flag.group == kProviderGroup) return supports(backend.info().capabilities, Feature::provider_settings);
+  return declares(backend, flag);
+}
+
+FlagList accepted_flags(const Command& command) { return concatenate({command.flags, global_flags()}); }
+
+bool is_in_short_help(const Command& command, const Flag& flag, const Backend* backend) {
+  if (depends_on_backend(flag)) return backend != nullptr;
+  switch (command.help) {
+    case Command::Help::usual_flags: return flag.visibility != Flag::Visibility::rare;
+    case Command::Help::everyday_flags: return flag.visibility == Flag::Visibility::everyday;
+    case Command::Help::like_submit: return false;
+  }
+  return false;
+}
+
+std::string examples_of(const Command& command) {
+  if (command.examples.empty()) return {};
+  return "Examples:\n  " + replace_all(trim(command.examples), "\n", "\n  ") + "\n\n";
+}
 
 }  // namespace
 
@@ -35,59 +52,89 @@ std::string_view version() {
       ;
 }
 
-std::string synopsis_of(const Setting& setting) {
-  auto text = fmt::format("--{}", setting.name);
-  if (setting.short_name != '\0') text = fmt::format("-{}, {}", setting.short_name, text);
-  if (setting.shape == Setting::Shape::optional_text) return fmt::format("{}[={}]", text, setting.placeholder);
-  return setting.shape == Setting::Shape::toggle ? text : fmt::format("{} {}", text, setting.placeholder);
+FlagList sorted_by_group(FlagList flags) {
+  std::ranges::stable_sort(flags, {}, [](const Flag* flag) { return flag->group.order; });
+  return flags;
+}
+
+FlagList flags_that_apply(const Command& command, const Backend* backend) {
+  auto flags = accepted_flags(command);
+  std::erase_if(flags, [&](const Flag* flag) {
+    if (flag == &kFormat) return !command.prints_records;
+    if (!depends_on_backend(*flag)) return false;
+    // Every command accepts all settings, so that a script can pass the same flags to each. Few of them matter once a
+    // job exists.
+    if (!command.describes_job() && !flag->locates) return true;
+    return backend && !is_used_by(*backend, *flag);
+  });
+  return flags;
+}
+
+HelpPage short_help(const Command& command, const Backend* backend) {
+  auto flags = flags_that_apply(command, backend);
+  std::erase_if(flags, [&](const Flag* flag) { return !is_in_short_help(command, *flag, backend); });
+
+  auto footer = examples_of(command);
+  if (command.help == Command::Help::like_submit) footer += "It takes the flags of `train submit`.\n";
+  if (!backend && command.takes(kBackend)) footer += "--help --backend NAME adds that backend's flags. ";
+  footer += "--help-all shows every flag.";
+  return {sorted_by_group(std::move(flags)), footer};
+}
+
+HelpPage full_help(const Command& command) {
+  return {sorted_by_group(accepted_flags(command)), trim(examples_of(command))};
+}
+
+HelpPage overview_help(const FlagList& all_flags) {
+  constexpr std::size_t kColumn = 18;
+  std::string footer = "Backends:\n";
+  for (const auto* backend : backends()) footer += help_row(backend->info().name, backend->info().summary, kColumn);
+  footer += fmt::format(R"(
+{}
+Example:
+  train submit first --backend {} --nodes 3 --script task.py --stream-logs
+
+`train COMMAND --help` shows a command's flags.)",
+                        gcloud_commands_summary(), local_backend().info().name);
+  return {sorted_by_group(all_flags), footer};
+}
+
+std::string synopsis_of(const Flag& flag) {
+  auto text = flag.spelling();
+  if (flag.short_name != '\0') text = fmt::format("-{}, {}", flag.short_name, text);
+  if (flag.shape == Setting::Shape::toggle) return text;
+  if (flag.shape == Setting::Shape::optional_text) return fmt::format("{}[={}]", text, flag.placeholder);
+  return fmt::format("{} {}", text, flag.placeholder);
 }
 
 std::string description_of(const Flag& flag) {
-  const auto& setting = flag.setting;
-  std::string text(setting.help);
-  if (!setting.choices.empty()) text += ": " + join(setting.choices, ", ");
-  if (setting.repeats) text += " (repeats)";
-  Strings takers;
+  std::string text(flag.help);
+  if (!flag.choices.empty()) text += ": " + join(flag.choices, ", ");
+  if (flag.repeats) text += " (repeatable)";
+  if (flag.group != kBackendGroup) return text;
+
+  Strings users;
   for (const auto* backend : backends()) {
-    if (std::ranges::count(backend->info().settings, setting.name, &Setting::name) > 0)
-      takers.push_back(backend->info().name);
+    if (declares(*backend, flag)) users.push_back(backend->info().name);
   }
-  return takers.empty() || flag.group != Group::backend ? text : fmt::format("{} [{}]", text, join(takers, ", "));
+  return users.empty() ? text : fmt::format("{} [{}]", text, join(users, ", "));
 }
 
-std::string overview() {
-  std::string text =
-      "train submits a distributed training job, from one command line, wherever you can run it.\n\nCommands:\n";
-  for (const auto& command : commands()) text += entry(std::string(command.name), command.summary, 18);
-  text += "\nBackends:\n";
-  for (const auto* backend : backends()) text += entry(backend->info().name, backend->info().summary, 18);
-  return text + R"(
-gcloud's own words work too:
-  train ai-platform jobs submit training|describe|list|stream-logs|cancel
-  train ai-platform local train
-  train ai custom-jobs create|describe|list|stream-logs|cancel
+std::string help_row(const std::string& term, std::string_view text, std::size_t column) {
+  constexpr std::size_t kWidth = 100;
+  constexpr std::size_t kLeastGap = 2;
+  Strings lines{"  " + term};
+  const bool term_is_too_long = lines.back().size() + kLeastGap > column;
+  if (term_is_too_long) lines.emplace_back();
 
-Example:
-  train submit first --backend local --nodes 3 --script task.py --stream-logs
-
-`train COMMAND --help` shows a command's flags.
-)";
-}
-
-std::string help_for(const Command& command) {
-  auto text = fmt::format("{}.\n\nUsage: {}\n", command.summary,
-                          trim(fmt::format("train {} [flags] {}", command.name, command.operands)));
-  if (!command.examples.empty()) text += "\nExamples:\n" + indented(command.examples);
-  // Commands that take every flag of a job leave the list to `submit`.
-  if (command.name != "submit" && command.groups == job_groups())
-    return text + "\nIt takes the flags of `train submit`.\n";
-  std::map<Group, std::string> groups;
-  for (const auto& flag : flags()) {
-    if (command.takes(flag) && flag.group != Group::gcloud)
-      groups[flag.group] += entry(synopsis_of(flag.setting), description_of(flag), 34);
+  // Each word brings the space before it.
+  lines.back().resize(column - 1, ' ');
+  for (const auto& word : split(text, " ")) {
+    const bool has_words = lines.back().size() > column;
+    if (has_words && lines.back().size() + word.size() >= kWidth) lines.emplace_back(column - 1, ' ');
+    lines.back() += " " + word;
   }
-  for (const auto& [group, entries] : groups) text += fmt::format("\n{}:\n{}", title_of(group), entries);
-  return text;
+  return join(lines, "\n") + "\n";
 }
 
 }  // namespace train::cli

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-// Reference pages, made from the commands' and backends' own declarations.
+#include "cli/commands/common/command.hpp"
+
+// Reference pages, generated from the declarations of the commands, the flags and the backends.
 namespace train::cli {
 
-std::string man_page();
+std::string man_page(const std::vector<Command>& commands, const FlagList& flags);
+
 // The manual's docs/reference.md.
-std::string markdown_reference();
+std::string markdown_reference(const std::vector<Command>& commands, const FlagList& flags);
 
 }  // namespace train::cli

@@ -10,57 +10,83 @@
 namespace train::cli {
 namespace {
 
-// Takes a value in quotes, which may go on over the next lines.
-std::string take_quoted(std::string text, const Strings& lines, std::size_t& index) {
-  const char quote = text[0];
-  std::string value;
-  for (std::size_t at = 1;; ++at) {
-    if (at == text.size()) {
-      if (++index == lines.size()) throw usage_error("a quote is not closed");
-      text += "\n" + lines[index];
-    }
-    if (text[at] == quote) {
-      const auto rest = trim(std::string_view(text).substr(at + 1));
-      if (!rest.empty() && !rest.starts_with('#')) throw usage_error("text follows the closing quote");
-      return value;
-    }
-    if (quote == '"' && text[at] == '\\' && contains("\"\\$`", std::string_view(&text[at + 1], 1))) ++at;
-    value += text[at];
-  }
-}
+class EnvFileReader {
+ public:
+  explicit EnvFileReader(std::string_view text) : lines_(split(text, "\n")) {}
 
-std::string take_value(const std::string& raw, const Strings& lines, std::size_t& index) {
-  const auto text = raw.substr(std::min(raw.find_first_not_of(" \t"), raw.size()));
-  if (text.starts_with('"') || text.starts_with('\'')) return take_quoted(text, lines, index);
-  if (text.starts_with("\u201c") || text.starts_with("\u2018")) {
-    throw usage_error("the value opens with a curly quote", "type a straight quote in its place");
+  StringMap read(const std::string& origin) {
+    for (; current_ < lines_.size(); ++current_) {
+      const auto line = trim(lines_[current_]);
+      if (line.empty() || line.starts_with('#')) continue;
+
+      const auto line_number = current_ + 1;
+      try {
+        read_assignment();
+      } catch (const Error& error) {
+        throw error.at(fmt::format("{}:{}", origin, line_number));
+      }
+    }
+    return std::move(variables_);
   }
-  return trim(raw.substr(0, std::min(raw.find(" #"), raw.find("\t#"))));
-}
+
+ private:
+  void read_assignment() {
+    const auto parts = split_once(lines_[current_], "=");
+    if (!parts) throw usage_error("expected NAME=VALUE", "to pass a variable of this shell, use --secret NAME");
+
+    constexpr std::string_view kExport = "export ";
+    auto name = trim(parts->first);
+    if (name.starts_with(kExport)) name = trim(name.substr(kExport.size()));
+    check_variable_name(name);
+
+    auto value = read_value(parts->second);
+    if (variables_.contains(name)) throw usage_error("duplicate variable " + name, "keep one of the two lines");
+    variables_[name] = std::move(value);
+  }
+
+  std::string read_value(const std::string& after_equals) {
+    const auto text = after_equals.substr(std::min(after_equals.find_first_not_of(" \t"), after_equals.size()));
+    if (text.starts_with('"') || text.starts_with('\'')) return read_quoted(text);
+    if (text.starts_with("\u201c") || text.starts_with("\u2018")) {
+      throw usage_error("the value opens with a curly quote", "type a straight quote instead");
+    }
+    // As in a shell, a # starts a comment only after a blank.
+    const auto comment = std::min(after_equals.find(" #"), after_equals.find("\t#"));
+    return trim(after_equals.substr(0, comment));
+  }
+
+  // `text` starts with its opening quote. The value may continue on the next lines.
+  std::string read_quoted(std::string text) {
+    const char quote = text[0];
+    std::string value;
+    for (std::size_t at = 1;; ++at) {
+      if (at == text.size()) text += "\n" + next_line();
+      if (text[at] == quote) {
+        const auto rest = trim(std::string_view(text).substr(at + 1));
+        if (!rest.empty() && !rest.starts_with('#')) throw usage_error("text follows the closing quote");
+        return value;
+      }
+      // The characters that a backslash escapes between a shell's double quotes.
+      const bool is_escape =
+          quote == '"' && text[at] == '\\' && at + 1 < text.size() && contains("\"\\$`", text.substr(at + 1, 1));
+      if (is_escape) ++at;
+      value += text[at];
+    }
+  }
+
+  const std::string& next_line() {
+    ++current_;
+    if (current_ == lines_.size()) throw usage_error("a quote is not closed");
+    return lines_[current_];
+  }
+
+  Strings lines_;
+  std::size_t current_ = 0;
+  StringMap variables_;
+};
 
 }  // namespace
 
-StringMap parse_env_file(std::string_view text, const std::string& origin) {
-  StringMap variables;
-  const auto lines = split(text, "\n");
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const auto line = trim(lines[index]);
-    if (line.empty() || line.starts_with('#')) continue;
-    const auto number = index + 1;
-    try {
-      const auto parts = split_once(lines[index], "=");
-      if (!parts) throw usage_error("expected NAME=VALUE", "to pass a variable of this shell, use --secret NAME");
-      auto name = trim(parts->first);
-      if (name.starts_with("export ")) name = trim(name.substr(name.find(' ')));
-      check_variable_name(name);
-      if (!variables.emplace(name, take_value(parts->second, lines, index)).second) {
-        throw usage_error(fmt::format("duplicate variable {}", name), "keep one of the two lines");
-      }
-    } catch (const Error& error) {
-      throw error.at(fmt::format("{}:{}", origin, number));
-    }
-  }
-  return variables;
-}
+StringMap parse_env_file(std::string_view text, const std::string& origin) { return EnvFileReader(text).read(origin); }
 
 }  // namespace train::cli

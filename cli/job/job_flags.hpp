@@ -1,33 +1,27 @@
 #pragma once
 
-#include "cli/flags/flag.hpp"
+#include "cli/job/applied_flag.hpp"
+#include "cli/job/builder.hpp"
 
-// The flags that describe a job.
+// Our own flags that describe a job. gcloud's are in cli/gcloud.
 namespace train::cli {
 
-std::vector<Flag> ai_platform_flags();
-std::vector<Flag> vertex_flags();
-std::vector<Flag> own_flags();
+using JobFlags = AppliedFlags<JobSpecBuilder>;
 
-// Short forms for the tables.
-inline Setting shaped(Setting::Shape shape, Setting setting) {
-  setting.shape = shape;
-  return setting;
-}
+// All of them, in the order in which they are applied.
+const JobFlags& job_flags();
 
-inline Setting repeating(Setting setting) {
-  setting.repeats = true;
-  return setting;
-}
+// Its parts, each in a file of that name.
+JobFlags program_flags();
+JobFlags resource_flags();
+JobFlags environment_flags();
+JobFlags policy_flags();
 
-inline Setting maybe_empty(Setting setting) {
-  setting.may_be_empty = true;
-  return setting;
-}
+// Flags of the table that commands read too.
+extern const Flag kRegionFlag;
+extern const Flag kEnv;
 
-inline Setting local_path(Setting setting) {
-  setting.trust = Setting::Trust::path_in_project;
-  return setting;
-}
+// A number of replicas or the like: a whole number from `least` up to the limit on replicas.
+int replica_count_in(const FlagValue& value, int least);
 
 }  // namespace train::cli

@@ -5,122 +5,179 @@
 #include <regex.h>
 
 #include <algorithm>
+#include <compare>
 #include <memory>
 
-#include "cli/output/format.hpp"
+#include "cli/output/field_path.hpp"
 #include "core/base/error.hpp"
 
 namespace train::cli {
 namespace {
 
-using Test = std::function<bool(const std::string& found)>;
+// Whether a field's text satisfies one comparison.
+using FieldTest = std::function<bool(const std::string& found)>;
 
-Test regex_test(const std::string& pattern) {
-  auto compiled = std::make_unique<regex_t>();
-  if (regcomp(compiled.get(), pattern.c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
-    throw usage_error(fmt::format("'{}' is not a regular expression", pattern));
-  }
-  const std::shared_ptr<regex_t> regex(compiled.release(), [](regex_t* old) {
-    regfree(old);
-    std::default_delete<regex_t>()(old);
-  });
-  return [regex](const std::string& found) { return regexec(regex.get(), found.c_str(), 0, nullptr, 0) == 0; };
-}
+constexpr std::string_view kBlanks = " \t\n";
 
-Test make_test(const std::string& sign, const std::string& wanted) {
-  if (sign == "~") return regex_test(wanted);
-  if (sign == "=") return [wanted](const std::string& found) { return lower(found) == lower(wanted); };
-  if (sign == ":") {
-    const auto pattern = contains(wanted, "*") ? lower(wanted) : "*" + lower(wanted) + "*";
-    return [pattern](const std::string& found) {
-      return !found.empty() && fnmatch(pattern.c_str(), lower(found).c_str(), 0) == 0;
-    };
+// POSIX's regular expressions, since <regex> is slow to compile and overflows the stack on long input.
+class Regex {
+ public:
+  explicit Regex(const std::string& pattern) {
+    if (regcomp(&compiled_, pattern.c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
+      throw usage_error(fmt::format("'{}' is not a regular expression", pattern));
+    }
   }
-  return [sign, wanted](const std::string& found) {
-    const auto order =
-        to_integer(found) && to_integer(wanted) ? to_integer(found) <=> to_integer(wanted) : found <=> wanted;
-    return !found.empty() && (std::is_eq(order) ? sign.ends_with('=') : std::is_lt(order) == sign.starts_with('<'));
+  Regex(const Regex&) = delete;
+  Regex& operator=(const Regex&) = delete;
+  ~Regex() { regfree(&compiled_); }
+
+  [[nodiscard]] bool matches(const std::string& text) const {
+    return regexec(&compiled_, text.c_str(), 0, nullptr, 0) == 0;
+  }
+
+ private:
+  regex_t compiled_{};
+};
+
+// "name:od" looks for od anywhere in the name, and "name:od*" is a pattern for all of it.
+FieldTest pattern_test(const std::string& wanted) {
+  const auto pattern = contains(wanted, "*") ? lower(wanted) : "*" + lower(wanted) + "*";
+  return [pattern](const std::string& found) {
+    return !found.empty() && fnmatch(pattern.c_str(), lower(found).c_str(), 0) == 0;
   };
 }
 
-class Parser {
- public:
-  Parser(std::string_view text, const Strings& known) : rest_(text), known_(known) {}
+// Whole numbers compare as numbers. Everything else compares as text, which is right for timestamps too.
+std::strong_ordering compare_values(const std::string& left, const std::string& right) {
+  const auto left_number = to_integer(left);
+  const auto right_number = to_integer(right);
+  if (left_number && right_number) return *left_number <=> *right_number;
+  return left <=> right;
+}
 
-  Filter whole() {
-    auto filter = all_of(0);
+FieldTest order_test(const std::string& sign, const std::string& wanted) {
+  return [sign, wanted](const std::string& found) {
+    if (found.empty()) return false;
+    const auto order = compare_values(found, wanted);
+    if (std::is_eq(order)) return sign.ends_with('=');
+    return sign.starts_with('<') ? std::is_lt(order) : std::is_gt(order);
+  };
+}
+
+FieldTest make_test(const std::string& sign, const std::string& wanted) {
+  if (sign == "=") return [wanted](const std::string& found) { return lower(found) == lower(wanted); };
+  if (sign == ":") return pattern_test(wanted);
+  if (sign == "~") {
+    return [regex = std::make_shared<Regex>(wanted)](const std::string& found) { return regex->matches(found); };
+  }
+  return order_test(sign, wanted);
+}
+
+// Recursive descent. As in gcloud, OR binds more tightly than AND.
+class FilterParser {
+ public:
+  FilterParser(std::string_view text, const Strings& known_fields) : rest_(text), known_fields_(known_fields) {}
+
+  Filter parse() {
+    auto filter = conjunction(0);
     if (!at_end()) throw usage_error("a bracket is closed that was not opened");
     return filter;
   }
 
  private:
+  // Also skips blanks.
   bool at_end() {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(kBlanks), rest_.size()));
     return rest_.empty();
   }
 
-  bool take(std::string_view token) {
+  // Consumes `token` if it comes next.
+  bool accept(std::string_view token) {
     if (at_end() || !rest_.starts_with(token)) return false;
-    if (is_alpha(token[0]) && rest_.size() > token.size() && is_alnum(rest_[token.size()])) return false;
+    const bool starts_longer_word = is_alpha(token[0]) && rest_.size() > token.size() && is_alnum(rest_[token.size()]);
+    if (starts_longer_word) return false;
     rest_.remove_prefix(token.size());
     return true;
   }
 
-  std::string word(std::string_view stops) {
-    const bool quoted = !at_end() && (rest_[0] == '"' || rest_[0] == '\'');
-    const auto end = quoted ? rest_.find(rest_[0], 1) : std::min(rest_.find_first_of(stops), rest_.size());
-    if (end == std::string_view::npos) throw usage_error("a quote is not closed");
-    if (end == 0)
-      throw usage_error(fmt::format("expected a field or value at '{}'", rest_), "write it like state=RUNNING");
-    const auto text = quoted ? rest_.substr(1, end - 1) : rest_.substr(0, end);
-    rest_.remove_prefix(quoted ? end + 1 : end);
-    return std::string(text);
+  std::string quoted_word() {
+    const auto closing = rest_.find(rest_[0], 1);
+    if (closing == std::string_view::npos) throw usage_error("a quote is not closed");
+    std::string text(rest_.substr(1, closing - 1));
+    rest_.remove_prefix(closing + 1);
+    return text;
   }
 
-  // As in gcloud, OR binds more tightly than AND.
-  Filter all_of(int depth) {
-    std::vector<std::vector<Filter>> groups;
-    do {
-      auto& choices = groups.emplace_back(1, term(depth));
-      while (take("OR")) choices.push_back(term(depth));
-    } while (take("AND") || (!at_end() && rest_[0] != ')'));
-    return [groups](const Value& record) {
-      return std::ranges::all_of(groups, [&](const auto& choices) {
-        return std::ranges::any_of(choices, [&](const Filter& choice) { return choice(record); });
-      });
+  std::string word(std::string_view terminators) {
+    if (!at_end() && (rest_[0] == '"' || rest_[0] == '\'')) return quoted_word();
+    std::string text(rest_.substr(0, rest_.find_first_of(terminators)));
+    if (text.empty()) {
+      throw usage_error(fmt::format("expected a field or value at '{}'", rest_), "write it like state=RUNNING");
+    }
+    rest_.remove_prefix(text.size());
+    return text;
+  }
+
+  Filter conjunction(int depth) {
+    std::vector<Filter> parts{disjunction(depth)};
+    while (accept("AND") || (!at_end() && rest_[0] != ')')) parts.push_back(disjunction(depth));
+    return [parts](const Value& record) {
+      return std::ranges::all_of(parts, [&](const Filter& part) { return part(record); });
+    };
+  }
+
+  Filter disjunction(int depth) {
+    std::vector<Filter> parts{term(depth)};
+    while (accept("OR")) parts.push_back(term(depth));
+    return [parts](const Value& record) {
+      return std::ranges::any_of(parts, [&](const Filter& part) { return part(record); });
     };
   }
 
   Filter term(int depth) {
-    if (depth > 64) throw usage_error("the expression is nested more than 64 levels deep");
-    if (take("NOT") || take("-")) return std::not_fn(term(depth + 1));
-    if (!take("(")) return comparison();
-    auto inner = all_of(depth + 1);
-    if (!take(")")) throw usage_error("a bracket is not closed");
+    constexpr int kMaxDepth = 64;
+    if (depth > kMaxDepth)
+      throw usage_error(fmt::format("the expression is nested more than {} levels deep", kMaxDepth));
+    if (accept("NOT") || accept("-")) return std::not_fn(term(depth + 1));
+    if (!accept("(")) return comparison();
+
+    auto inner = conjunction(depth + 1);
+    if (!accept(")")) throw usage_error("a bracket is not closed");
     return inner;
   }
 
-  Filter comparison() {
-    const auto field = word(" \t\n()=!:~<>");
-    check_field(field, known_);
-    const bool negated = take("!");
-    for (const std::string sign : {"<=", ">=", "=", ":", "~", "<", ">"}) {
-      if (!take(sign)) continue;
-      auto wanted = word(sign == "~" ? " \t\n" : " \t\n()");
-      if (wanted.starts_with("JOB_STATE_")) wanted.erase(0, std::string_view("JOB_STATE_").size());
-      return [field, negated, test = make_test(sign, wanted)](const Value& record) {
-        return test(text_at(record, field)) != negated;
-      };
+  std::string comparison_sign(const std::string& field) {
+    for (const char* sign : {"<=", ">=", "=", ":", "~", "<", ">"}) {
+      if (accept(sign)) return sign;
     }
     throw usage_error(fmt::format("expected = or : after '{}'", field), "write it like state=RUNNING");
   }
 
+  Filter comparison() {
+    const auto field = word(" \t\n()=!:~<>");
+    check_field(field, known_fields_);
+    const bool negated = accept("!");
+    const auto sign = comparison_sign(field);
+
+    // A regular expression may hold brackets of its own.
+    auto wanted = word(sign == "~" ? kBlanks : " \t\n()");
+    // Scripts written for gcloud spell RUNNING as JOB_STATE_RUNNING.
+    constexpr std::string_view kStatePrefix = "JOB_STATE_";
+    if (wanted.starts_with(kStatePrefix)) wanted.erase(0, kStatePrefix.size());
+
+    return [field, negated, test = make_test(sign, wanted)](const Value& record) {
+      return test(text_at(record, field)) != negated;
+    };
+  }
+
   std::string_view rest_;
-  const Strings& known_;
+  const Strings& known_fields_;
 };
 
 }  // namespace
 
-Filter parse_filter(std::string_view text, const Strings& known_fields) { return Parser(text, known_fields).whole(); }
+Filter parse_filter(std::string_view text, const Strings& known_fields) {
+  return FilterParser(text, known_fields).parse();
+}
 
 }  // namespace train::cli

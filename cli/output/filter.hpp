@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "core/document/value.hpp"
 
@@ -8,8 +9,8 @@ namespace train::cli {
 
 using Filter = std::function<bool(const Value& record)>;
 
-// gcloud's --filter: FIELD = != : ~ !~ < <= > >= VALUE, with NOT, OR, AND and brackets. Terms side by side must all
-// hold.
+// The language of gcloud's --filter (https://cloud.google.com/sdk/gcloud/reference/topic/filters):
+// FIELD = != : ~ !~ < <= > >= VALUE, joined by NOT, OR, AND and brackets. Terms side by side must all hold.
 Filter parse_filter(std::string_view text, const Strings& known_fields);
 
 }  // namespace train::cli

@@ -1,35 +1,34 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "core/document/value.hpp"
 
 namespace train::cli {
 
-// The text at a dotted path such as labels.team. The items of a list are joined by ";".
-std::string text_at(const Value& record, const std::string& path);
-// Throws unless `path` starts with one of the `known` fields.
-void check_field(const std::string& path, const Strings& known);
-
-// Columns that are two spaces apart. The first row is the heading.
-std::string make_table(const std::vector<Strings>& rows);
-
-// What --format says.
+// The value of --format, such as json or csv[no-heading](name,state).
 class Format {
  public:
   enum class Kind : std::uint8_t { table, json, yaml, value, csv, none };
 
-  // `known` are the fields that the records have.
-  Format(std::string_view text, const Strings& known);
+  // `known_fields` are those that the records have.
+  Format(std::string_view text, const Strings& known_fields);
 
   [[nodiscard]] Kind kind() const { return kind_; }
-  // Whether the command's own table is wanted.
+  // Whether it asks for a table and names no fields, so that a command may print its own layout.
   [[nodiscard]] bool is_plain_table() const { return kind_ == Kind::table && fields_.empty(); }
-  // One record, or a list of them. `columns` serve a table that names none.
-  [[nodiscard]] std::string print(const Value& records, const Strings& columns) const;
+
+  // One record, or a list of them, with secrets hidden. `default_columns` serve a table that names no fields.
+  [[nodiscard]] std::string print(const Value& records, const Strings& default_columns) const;
 
  private:
-  [[nodiscard]] Value project(const Value& record) const;
+  void parse(std::string_view text, const Strings& known_fields);
+  [[nodiscard]] Value select_fields(const Value& record) const;
+  [[nodiscard]] std::string print_document(Value records) const;
+  [[nodiscard]] std::vector<Strings> rows_of(const List& records, const Strings& columns) const;
 
   Kind kind_ = Kind::table;
   Strings fields_;

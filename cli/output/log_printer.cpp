@@ -8,38 +8,55 @@
 #include "core/base/unicode.hpp"
 
 namespace train::cli {
-namespace {
 
-// A program's colours and progress bars may show; nothing else of it may steer the terminal.
 std::string with_colours_only(std::string_view text) {
-  std::string shown;
-  for (auto start = text.find("\x1b["); start != std::string_view::npos; start = text.find("\x1b[")) {
-    const auto end = std::min(text.find_first_not_of("0123456789;", start + 2), text.size() - 1) + 1;
-    const auto sequence = text.substr(start, end - start);
-    shown += printable(text.substr(0, start), "\t\r\b");
-    shown += sequence.ends_with('m') ? std::string(sequence) : printable(sequence);
-    text.remove_prefix(end);
-  }
-  return shown + printable(text, "\t\r\b") + (contains(shown, "\x1b") ? "\x1b[0m" : "");
-}
+  constexpr std::string_view kSequenceStart = "\x1b[";
+  constexpr std::string_view kProgressBarControls = "\t\r\b";
+  constexpr std::string_view kResetColour = "\x1b[0m";
 
-}  // namespace
+  std::string shown;
+  bool has_colour = false;
+  for (auto start = text.find(kSequenceStart); start != std::string_view::npos; start = text.find(kSequenceStart)) {
+    // A sequence is its numeric parameters and one final character, which is "m" for a colour.
+    const auto last = std::min(text.find_first_not_of("0123456789;", start + kSequenceStart.size()), text.size() - 1);
+    const auto sequence = text.substr(start, last + 1 - start);
+    const bool is_colour = sequence.ends_with('m');
+
+    shown += printable(text.substr(0, start), kProgressBarControls);
+    shown += is_colour ? std::string(sequence) : printable(sequence);
+    has_colour = has_colour || is_colour;
+    text.remove_prefix(last + 1);
+  }
+  shown += printable(text, kProgressBarControls);
+  if (has_colour) shown += kResetColour;
+  return shown;
+}
 
 LogPrinter::LogPrinter(Terminal& terminal, Style style)
-    : terminal_(terminal), style_(style), on_terminal_(Terminal::is_terminal(style.stream)) {}
+    : terminal_(terminal), style_(style), on_terminal_(terminal.is_terminal(style.stream)) {}
 
-void LogPrinter::write(const LogLine& line) {
-  if (style_.timestamps && line.time) pending_ += format_precise_time(*line.time) + " ";
-  if (style_.prefix) {
-    const auto prefix = "[" + printable(line.replica) + "] ";
-    const auto colour = 32 + std::accumulate(prefix.begin(), prefix.end(), 0U) % 5;
-    pending_ += on_terminal_ ? Terminal::coloured(style_.stream, std::to_string(colour), prefix) : prefix;
-  }
-  pending_ += on_terminal_ ? with_colours_only(redact(line.text)) : redact(line.text);
-  pending_ += '\n';
-  if (std::ssize(pending_) > 32 * kKiB) flush();
+std::string LogPrinter::prefix_of(std::string_view replica) const {
+  auto prefix = "[" + printable(replica) + "] ";
+  if (!on_terminal_) return prefix;
+
+  // Each replica keeps one of the colours from green (32) to cyan (36). Red is left for errors.
+  const auto colour = 32 + std::accumulate(prefix.begin(), prefix.end(), 0U) % 5;
+  return terminal_.coloured(style_.stream, std::to_string(colour), prefix);
 }
 
-void LogPrinter::flush() { terminal_.write(style_.stream, std::exchange(pending_, {})); }
+void LogPrinter::write(const LogLine& line) {
+  constexpr auto kBufferSize = 32 * kKiB;
+  if (style_.timestamps && line.time) pending_ += format_precise_time(*line.time) + " ";
+  if (style_.prefix) pending_ += prefix_of(line.replica);
+  pending_ += on_terminal_ ? with_colours_only(redact(line.text)) : redact(line.text);
+  pending_ += '\n';
+  if (std::ssize(pending_) > kBufferSize) flush();
+}
+
+void LogPrinter::flush() {
+  // Emptied first, so that lines are not printed twice if the write fails half-way.
+  const auto lines = std::exchange(pending_, {});
+  terminal_.write(style_.stream, lines);
+}
 
 }  // namespace train::cli

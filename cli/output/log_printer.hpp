@@ -1,27 +1,37 @@
 #pragma once
 
+#include <string>
+
 #include "cli/output/terminal.hpp"
 #include "core/backend/logs.hpp"
 
 namespace train::cli {
 
+// Prints a job's log lines, with their secrets hidden.
 class LogPrinter : public LogSink {
  public:
   struct Style {
     Stream stream = Stream::out;
+    // Whether each line starts with its replica's name.
     bool prefix = true;
     bool timestamps = false;
   };
 
   LogPrinter(Terminal& terminal, Style style);
+
   void write(const LogLine& line) override;
   void flush() override;
 
  private:
+  [[nodiscard]] std::string prefix_of(std::string_view replica) const;
+
   Terminal& terminal_;
   Style style_;
   bool on_terminal_;
   std::string pending_;
 };
+
+// Keeps a program's colours and progress bars, and spells out every other sequence that would control the terminal.
+std::string with_colours_only(std::string_view text);
 
 }  // namespace train::cli

@@ -2,21 +2,28 @@
 
 #include <cstdint>
 #include <mutex>
+#include <string>
+#include <string_view>
 
 #include "core/base/error.hpp"
 #include "core/base/reporter.hpp"
 
 namespace train::cli {
 
-enum class Stream : std::uint8_t { out = 1, err = 2 };
+enum class Stream : std::uint8_t { out, err };
 
-// Results go to stdout and all else to stderr. Messages have their secrets hidden and their control characters spelt
-// out.
+// Results go to stdout and everything else to stderr. Messages have their secrets hidden and their control characters
+// spelt out.
 class Terminal : public Reporter {
  public:
   enum class Level : std::uint8_t { debug, info, warning, error };
 
+  // Tests pass the descriptors of files.
+  explicit Terminal(int out_descriptor = 1, int err_descriptor = 2) : out_(out_descriptor), err_(err_descriptor) {}
+
+  // Messages of a lower level are dropped.
   void set_level(Level level) { level_ = level; }
+
   void debug(std::string_view message) override;
   void note(std::string_view message) override;
   void warn(std::string_view message) override;
@@ -25,16 +32,21 @@ class Terminal : public Reporter {
   // Writes `bytes` as they are.
   void write(Stream stream, std::string_view bytes);
   void print(std::string_view result) { write(Stream::out, result); }
-  // Shows a line on a terminal until the next message; "" takes it away.
+  // Shows a line on a terminal until the next message; "" removes it.
   void show_progress(std::string_view line);
 
-  static bool is_terminal(Stream stream);
-  // `text` in the colour of an SGR code, if `stream` shows colours.
-  static std::string coloured(Stream stream, std::string_view code, std::string_view text);
+  [[nodiscard]] bool is_terminal(Stream stream) const;
+  // `text` in the colour of an SGR code such as "1;31", if `stream` shows colours.
+  [[nodiscard]] std::string coloured(Stream stream, std::string_view code, std::string_view text) const;
 
  private:
-  void say(Level level, std::string_view lead, std::string_view message);
+  [[nodiscard]] int descriptor_of(Stream stream) const { return stream == Stream::out ? out_ : err_; }
+  [[nodiscard]] bool shows(Level level) const;
+  [[nodiscard]] bool understands_escapes(Stream stream) const;
+  void say(Level level, std::string_view prefix, std::string_view message);
 
+  int out_;
+  int err_;
   std::recursive_mutex mutex_;
   Level level_ = Level::info;
   bool progress_shown_ = false;

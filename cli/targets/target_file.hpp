@@ -8,12 +8,12 @@
 
 namespace train::cli {
 
-// Changes the user's target file and leaves its other lines, comments too, as they are.
-// Other writers wait for as long as this lives.
+// Edits the user's target file, and keeps its comments. Other writers wait for as long as this lives.
 class TargetFile {
  public:
   explicit TargetFile(Reporter& reporter);
 
+  // With the changes so far.
   [[nodiscard]] const Value& document() const { return document_; }
   // Null removes the entry.
   void set(const Strings& keys, const Value& value);
@@ -23,7 +23,8 @@ class TargetFile {
   Reporter& reporter_;
   std::string path_;
   File lock_;
-  std::string original_;
+  std::string original_text_;
+  // Every change is made to both. `save` checks the lines against the document.
   Strings lines_;
   Value document_;
 };

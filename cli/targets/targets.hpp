@@ -1,32 +1,38 @@
 #pragma once
 
-#include <map>
+#include <string>
+#include <vector>
 
+#include "cli/flags/flag_table.hpp"
 #include "cli/flags/flag_value.hpp"
+#include "core/document/value.hpp"
 
 namespace train::cli {
 
-// A name for a set of flags, with tables of substitutes.
+// A saved set of flags, with tables of replacements for images and GPU types.
 struct Target {
   // Empty where no target applies.
   std::string name;
-  // The user's, then the project's.
-  std::vector<Uses> layers;
+  // The flags from each file that defines it: the user's, then the project's.
+  std::vector<FlagValues> layers;
   Strings files;
   StringMap accelerators;
   StringMap images;
 
-  // The last value of a flag, or "".
-  [[nodiscard]] std::string value_of(const Setting& setting) const;
+  // All layers, in order.
+  [[nodiscard]] FlagValues flags() const;
 };
 
-// The user's target file and the project's.
+// The targets in the user's config file and in the project's .train.yaml.
 class Targets {
  public:
-  Targets();
+  // Reads both files. `table` must outlive this.
+  explicit Targets(const FlagTable& table);
 
+  // Sorted.
   [[nodiscard]] Strings names() const;
-  [[nodiscard]] const std::string& default_name() const { return default_; }
+  // Empty if there is none.
+  [[nodiscard]] const std::string& default_name() const { return default_name_; }
   // Throws for an unknown name, and for a project's target that sets what it may not.
   [[nodiscard]] Target find(const std::string& name) const;
 
@@ -34,19 +40,19 @@ class Targets {
   struct Source {
     std::string path;
     Value document;
-    // Where a project's paths must stay. Empty for the user's own file.
-    std::string root;
+    // The folder in which a project's paths must stay. Empty for the user's own file.
+    std::string project_root;
   };
-  void load(const std::string& path, const std::string& root);
 
+  void load(const std::string& path, const std::string& project_root);
+  void load_project_file();
+  void add_layer(Target& target, const Source& source, const Value& definition) const;
+
+  const FlagTable& table_;
   std::vector<Source> sources_;
-  std::string default_;
+  std::string default_name_;
 };
 
 std::string user_targets_path();
-// Makes the paths of this machine in `use` absolute, from `folder`, and returns them.
-Strings anchor_paths(Use& use, const std::string& folder);
-// The shell leaves the ~ of --flag=~/path as it is.
-void expand_home(Use& use);
 
 }  // namespace train::cli

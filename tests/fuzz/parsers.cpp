@@ -3,11 +3,13 @@
 #include <array>
 #include <cstdlib>
 
-#include "cli/output/filter.hpp"
 #include "cli/gcloud/config.hpp"
 #include "cli/job/env_file.hpp"
-#include "cli/job/resolve.hpp"
+#include "cli/job/job_file.hpp"
+#include "cli/job/job_flags.hpp"
+#include "cli/output/filter.hpp"
 #include "cli/output/format.hpp"
+#include "cli/parser.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/time.hpp"
 #include "core/base/unicode.hpp"
@@ -27,9 +29,23 @@ void require(bool holds) {
   if (!holds) std::abort();
 }
 
-void finish_job(Draft& draft) {
-  draft.spec.name = "job";
-  const auto spec = resolve(draft, {}, "project", true);
+struct Builders {
+  JobSpecBuilder job;
+  GcloudBuilder gcloud{.job = job, .dialect = native_dialect()};
+};
+
+// A job that passes the checks must survive the way through a job file.
+void finish_job(Builders& builders) {
+  auto& [job, gcloud] = builders;
+  job.spec.name = "job";
+  if (gcloud.kms != KmsKey()) gcloud.kms.project = "project";  // otherwise gcloud's configuration would be read
+  job.roles.finish();
+  gcloud.resolve_runtime({}, job.notices);
+  job.apply_replacements({}, job.notices);
+  gcloud.finish({});
+  job.finish();
+
+  const auto& spec = job.spec;
   check_spec(spec);
   const auto file = write_spec(spec);
   JobSpec again;
@@ -46,20 +62,23 @@ void command_line(const std::string& text) {
   for (const auto* flag : {"flags-file", "env-file", "overlay", "local-package-path"}) {
     if (contains(text, flag)) return;
   }
-  Draft draft;
-  apply_layer(draft, parse_arguments(split(text, "\n")).uses, false);
-  finish_job(draft);
+  const auto flags = parse_command_line(split(text, "
+")).flags;
+  Builders builders;
+  apply_gcloud_flags(flags, builders.gcloud);
+  apply_flags(job_flags(), flags, builders.job, builders.job.notices);
+  finish_job(builders);
 }
 
-template <void (*Read)(const Field&, Draft&)>
+template <void (*Read)(const Field&, GcloudBuilder&)>
 void config(const std::string& text) {
   const auto document = parse_document(decode_text(text), "fuzz");
-  Draft draft;
-  Read(Field(document, "fuzz"), draft);
-  finish_job(draft);
+  Builders builders;
+  Read(Field(document, "fuzz"), builders.gcloud);
+  finish_job(builders);
 }
 
-void job_file(const Field& file, Draft& draft) { read_spec(file, draft.spec); }
+void job_file(const Field& file, GcloudBuilder& builder) { apply_job_file(file, builder.job); }
 
 void uri(const std::string& text) {
   const auto parsed = parse_uri(text);
@@ -113,8 +132,8 @@ void small_formats(const std::string& text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace train::cli;
   static constexpr std::array kParsers{command_line,
-                                       config<read_ai_platform_config>,
-                                       config<read_vertex_config>,
+                                       config<apply_ai_platform_config>,
+                                       config<apply_vertex_config>,
                                        config<job_file>,
                                        uri,
                                        path_map,

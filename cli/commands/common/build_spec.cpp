@@ -2,76 +2,93 @@
 
 #include <algorithm>
 
-#include "backends/registry.hpp"
-#include "cli/flags/flag.hpp"
+#include "cli/commands/common/submit_flags.hpp"
 #include "cli/gcloud/config.hpp"
-#include "cli/job/resolve.hpp"
-#include "cli/flags/common_flags.hpp"
-#include "core/auth/gcloud_properties.hpp"
-#include "core/os/paths.hpp"
+#include "cli/gcloud/gcloud_builder.hpp"
+#include "cli/job/job_file.hpp"
+#include "cli/job/job_flags.hpp"
+#include "core/document/document.hpp"
 
 namespace train::cli {
 namespace {
 
-std::string value_of(const Call& call, std::string_view flag) { return call.get(find_flag(flag)->setting); }
+void apply_layer(const FlagValues& layer, bool is_target, GcloudBuilder& gcloud) {
+  gcloud.begin_layer(is_target);
+  // gcloud's flags come first, so that ours override them.
+  apply_gcloud_flags(layer, gcloud);
+  apply_flags(job_flags(), layer, gcloud.job, gcloud.job.notices);
+}
+
+// The keys tell which kind of file it is.
+void apply_config(const std::string& path, GcloudBuilder& gcloud) {
+  if (contains(path, "://")) throw usage_error("--config reads only local files", "download it first, with `train cp`");
+  const auto document = read_document(path);
+  const Field file(document, path == "-" ? "stdin" : path);
+  const auto entries = file.members();
+  const auto is_version = [](const Field& entry) { return camel_case(entry.key()) == "apiVersion"; };
+
+  gcloud.begin_layer(/*is_target=*/false);
+  if (entries.empty()) {
+    gcloud.job.notices.warn(path + " holds no settings");
+  } else if (std::ranges::any_of(entries, is_version)) {
+    apply_job_file(file, gcloud.job);
+  } else if (!apply_gcloud_config(file, gcloud)) {
+    throw file.error(
+        "cannot tell what kind of config this is",
+        "a job file starts with `apiVersion: train/v1`; gcloud's have `trainingInput` or `workerPoolSpecs`");
+  }
+}
+
+void apply_command_line(const Invocation& invocation, GcloudBuilder& gcloud) {
+  auto& job = gcloud.job;
+  if (invocation.command_line.find_all(kConfig).size() > 1)
+    job.notices.ignored("only the last --config counts, as in gcloud");
+  apply_layer(invocation.command_line, /*is_target=*/false, gcloud);
+
+  if (invocation.program_args) {
+    if (job.layer.has_args) {
+      throw usage_error("the program's arguments are given both with --args and after --", "keep one of the two");
+    }
+    job.set_args(*invocation.program_args);
+  }
+  if (!invocation.operands.empty()) {
+    if (gcloud.layer.has_display_name) throw usage_error("the job is named twice, also with --display-name");
+    job.spec.name = invocation.operands[0];
+  }
+}
 
 }  // namespace
 
-JobSpec build_spec(const Call& call, const Backend* backend, Notices& notices) {
-  Draft draft{.dialect = call.dialect};
-  for (const auto& layer : call.target.layers) apply_layer(draft, layer, true);
-  if (const auto config = call.get(kConfig); !config.empty()) read_config(config, draft);
-  if (std::ranges::count_if(call.uses, [](const Use& use) { return use.is(kConfig); }) > 1)
-    draft.notices.ignored("only the last --config counts, as in gcloud");
-  apply_layer(draft, call.uses, false);
-  if (call.program_args) {
-    if (draft.has_applied("args"))
-      throw usage_error("the program's arguments are given both with --args and after --", "keep one of the two");
-    draft.set_args(*call.program_args);
+BuiltSpec build_spec(const Invocation& invocation, const Backend* backend) {
+  const auto backend_has = [&](Feature feature) { return !backend || supports(backend->info().capabilities, feature); };
+  JobSpecBuilder job;
+  GcloudBuilder gcloud{.job = job, .dialect = invocation.dialect};
+
+  for (const auto& layer : invocation.target.layers) apply_layer(layer, /*is_target=*/true, gcloud);
+  if (invocation.flags.has(kConfig)) apply_config(invocation.flags.get(kConfig), gcloud);
+  apply_command_line(invocation, gcloud);
+
+  // gcloud's default region means nothing to another cloud.
+  if (job.spec.region.empty() && backend_has(Feature::provider_settings)) {
+    job.spec.region = gcloud_default_region(invocation.dialect, invocation.flags);
   }
-  if (!call.operands.empty()) {
-    if (draft.has_applied("display-name")) throw usage_error("the job is named twice, also with --display-name");
-    draft.spec.name = call.operands[0];
-  }
-  const auto has = [&](Feature feature) { return !backend || supports(backend->info().capabilities, feature); };
-  const auto property = [&](const char* name) { return gcloud_property(name, value_of(call, "configuration")); };
-  // Only gcloud's own words, for Google's own service, read gcloud's default region.
-  if (draft.spec.region.empty() && has(Feature::provider_settings) && call.dialect != Dialect::own) {
-    draft.spec.region = property(call.dialect == Dialect::vertex ? "ai/region" : "compute/region");
-  }
-  auto project = value_of(call, "project");
-  if (project.empty() && !draft.kms.empty()) project = property("core/project");
-  auto spec = resolve(draft, call.target, project, has(Feature::image));
-  notices = std::move(draft.notices);
-  return spec;
+  job.roles.finish();
+
+  // A backend that runs no images has no use for notes about them.
+  Notices discarded;
+  auto& image_notices = backend_has(Feature::image) ? job.notices : discarded;
+  gcloud.resolve_runtime(invocation.target, image_notices);
+  job.apply_replacements(invocation.target, image_notices);
+
+  gcloud.finish(invocation.flags);
+  job.finish();
+  return {std::move(job.spec), std::move(job.notices)};
 }
 
-void adapt_local_train(Call& call) {
-  const auto add = [&](std::string_view flag, const std::string& value) {
-    call.uses.insert(call.uses.begin(), {&find_flag(flag)->setting, {value}, "--" + std::string(flag)});
-  };
-  const auto drop = [&](std::string_view flag) {
-    return std::erase_if(call.uses, [&](const Use& use) { return use.setting->name == flag; });
-  };
-  const auto module = value_of(call, "module-name");
-  if (module.empty()) throw usage_error("--module-name is missing");
-  if (call.find(kTarget) || call.find(kBackend))
-    throw usage_error("`local train` always runs on this machine", "use `train submit` to choose where");
-  // Without --package-path gcloud takes the current folder for the package, and runs in its parent.
-  const auto top = split(module, ".")[0];
-  auto package = value_of(call, "package-path");
-  if (package.empty()) package = path_exists(top) || path_exists(top + ".py") ? top : ".";
-  if (!path_exists(package) && package != top) throw usage_error(package + " does not exist").at("--package-path");
-  drop("package-path");
-  add("work-dir", parent_path(absolute_path(package)));
-  if (!call.is_on(find_flag("distributed")->setting) &&
-      drop("worker-count") + drop("parameter-server-count") + drop("evaluator-count") > 0) {
-    call.terminal.warn("the counts are ignored without --distributed");
-  }
-  call.backend = local_backend().info().name;
-  add(kStreamLogs.name, "true");
-  add(kCancelOnExit.name, "true");
-  add(kFormat.name, "none");
+void check_job_flags(const FlagValues& flags) {
+  JobSpecBuilder job;
+  GcloudBuilder gcloud{.job = job, .dialect = native_dialect()};
+  apply_layer(flags, /*is_target=*/true, gcloud);
 }
 
 }  // namespace train::cli

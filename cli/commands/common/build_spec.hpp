@@ -5,11 +5,17 @@
 
 namespace train::cli {
 
-// The job that a call describes: its target, under its config, under its flags. It is not checked, and may lack a name.
-// `backend` may be null.
-JobSpec build_spec(const Call& call, const Backend* backend, Notices& notices);
+struct BuiltSpec {
+  // It is not checked, and may lack a name.
+  JobSpec spec;
+  Notices notices;
+};
 
-// OrderedGate `ai-platform local train` into a submit that runs in place and in the foreground.
-void adapt_local_train(Call& call);
+// The job that an invocation describes: its target, overridden by its --config, overridden by its flags.
+// `backend` is null for a job that is not bound for any.
+BuiltSpec build_spec(const Invocation& invocation, const Backend* backend);
+
+// Throws if one of `flags` has a value that no job could use.
+void check_job_flags(const FlagValues& flags);
 
 }  // namespace train::cli

@@ -1,47 +1,61 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "cli/commands/common/invocation.hpp"
 #include "cli/flags/flag.hpp"
 
 namespace train::cli {
 
+// A word after a command's name.
+struct Operand {
+  // What the shell's completion offers for it.
+  enum class Kind : std::uint8_t { anything, job, target };
+
+  std::string_view name;
+  Kind kind = Kind::anything;
+  bool optional = false;
+  Strings choices;
+};
+
 struct Command {
+  // Which flags its --help lists. --help-all lists them all.
+  enum class Help : std::uint8_t {
+    // All but the rare ones.
+    usual_flags,
+    everyday_flags,
+    // None: it refers to `train submit --help`.
+    like_submit,
+  };
+
   // "submit", "target add".
   std::string_view name;
-  // As the help shows them. One in brackets may be left out.
-  std::string_view operands;
   std::string_view summary;
   // Each is a comment line and a command.
   std::string_view examples;
-  // Beside the output flags, which every command takes.
-  std::vector<Group> groups;
-  // Flags of other groups.
-  Strings extra_flags;
-  void (*run)(Call& call) = nullptr;
+  std::vector<Operand> operands;
+  // What the help calls the words after "--". Empty if it takes none.
+  std::string_view trailing_words;
+  // Beside `global_flags()`.
+  FlagList flags;
+  Help help = Help::usual_flags;
+  // Whether --format applies to what it prints.
+  bool prints_records = true;
+  // Whether a target's flags are laid under its own before it runs.
+  bool uses_target = true;
+  void (*run)(Invocation& invocation) = nullptr;
 
   [[nodiscard]] bool takes(const Flag& flag) const;
+  // Whether it takes a job's flags. Other commands only look for jobs that exist.
+  [[nodiscard]] bool describes_job() const { return help != Help::usual_flags; }
+  // "submit [NAME] [-- ARGS]".
+  [[nodiscard]] std::string synopsis() const;
 };
 
-// In the order of the help.
-const std::vector<Command>& commands();
-// The groups of a command that submits a job, or stores flags for one.
-std::vector<Group> job_groups();
-
-// Runs one command line, and throws for whatever keeps it from succeeding.
-void run(const Strings& argv, Terminal& terminal);
-
-// Each is defined in commands/.
-Command submit_command();
-Command status_command();
-Command list_command();
-Command logs_command();
-Command wait_command();
-Command cancel_command();
-Command delete_command();
-Command cp_command();
-Command ls_command();
-Command doctor_command();
-Command completion_command();
-std::vector<Command> target_commands();
+// The flags that every command takes.
+const FlagList& global_flags();
 
 }  // namespace train::cli

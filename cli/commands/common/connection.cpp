@@ -3,112 +3,126 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "backends/registry.hpp"
-#include "cli/flags/flag.hpp"
 #include "cli/flags/common_flags.hpp"
-#include "core/base/redaction.hpp"
+#include "cli/gcloud/global_flags.hpp"
+#include "cli/job/job_flags.hpp"
+#include "cli/output/job_view.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::cli {
 namespace {
 
-const Backend& chosen_backend(const Call& call) {
-  if (!call.backend.empty()) return find_backend(call.backend);
-  throw usage_error("no backend is chosen",
-                    fmt::format("give --backend {} to run on this machine, or name a place once with "
-                                "`train target add NAME --backend B` and give --target NAME; the backends are {}",
-                                local_backend().info().name, join(backend_names(), ", ")));
+// A flag for each setting of any backend.
+FlagList backend_flags() {
+  static std::deque<Flag> storage;
+  // Backends share some settings, and --region is a job's flag too.
+  std::vector<const Setting*> seen{&kRegion};
+  FlagList flags;
+  for (const auto* backend : backends()) {
+    for (const auto* setting : backend->info().settings) {
+      if (std::ranges::find(seen, setting) != seen.end()) continue;
+      seen.push_back(setting);
+      storage.push_back(setting_flag(kBackendGroup, *setting));
+      flags.push_back(&storage.back());
+    }
+  }
+  return flags;
 }
 
-std::string describe(const JobStatus& job, const Value& record) {
-  std::vector<Strings> facts;
-  const auto add = [&](const char* title, const std::string& text) {
-    if (!text.empty()) facts.push_back({title, redact(text)});
-  };
-  add("Name:", job.name);
-  add("State:", name_of(job.state));
-  add("Reason:", job.reason);
-  add("Advice:", job.advice);
-  add("Backend:", fmt::format("{} ({})", record["backend"].text(), job.native_id));
-  add("Created:", record["createTime"].text());
-  add("Started:", record["startTime"].text());
-  add("Ended:", record["endTime"].text());
-  add("Labels:", text_at(record, "labels"));
-  add("More:", job.link);
-  std::vector<Strings> replicas(1, {"REPLICA", "STATE", "EXIT_CODE"});
-  for (const auto& replica : job.replicas) {
-    replicas.push_back(
-        {replica.replica.name(), name_of(replica.state), replica.exit_code ? std::to_string(*replica.exit_code) : "-"});
-  }
-  return make_table(facts) + (job.replicas.empty() ? "" : "\n" + make_table(replicas));
+// Null if the backend has no setting of that flag's name.
+const Setting* setting_for(const Backend& backend, const Flag& flag) {
+  const auto& settings = backend.info().settings;
+  const auto found = std::ranges::find(settings, flag.name, &Setting::name);
+  return found == settings.end() ? nullptr : *found;
+}
+
+bool is_foreign(const Backend& backend, const Flag& flag) {
+  return flag.group == kBackendGroup && !setting_for(backend, flag);
 }
 
 }  // namespace
 
-const Strings& job_fields() {
-  static const auto kFields =
-      split("name jobId backend nativeId state reason createTime startTime endTime labels replicas advice link", " ");
-  return kFields;
+const Flag kIgnoreMissing = toggle_flag(kMissingJobsGroup, "ignore-missing", "Exit 0 if there is no such job");
+
+const FlagList& connection_flags() {
+  static const auto kFlags =
+      concatenate({{&kTarget, &kBackend, &kRegionFlag}, backend_flags(), {&kTraceToken}, login_flags()});
+  return kFlags;
 }
 
-Format job_format(const Call& call, const std::string& otherwise) {
-  return {call.get(kFormat, call.is_on(kSummarize) ? "table" : otherwise), job_fields()};
+const Backend& chosen_backend(const Invocation& invocation) {
+  if (!invocation.backend.empty()) return find_backend(invocation.backend);
+  throw usage_error("no backend is chosen",
+                    fmt::format("use --backend {} to run on this machine, or save a target with "
+                                "`train target add NAME --backend B` and use --target NAME; the backends are {}",
+                                local_backend().info().name, join(backend_names(), ", ")));
 }
 
-Session::Session(const Call& call) : call_(call), backend_(chosen_backend(call)), storage_(call) {
-  const auto& own = backend_.info().settings;
-  for (const auto* use : call.all_uses()) {
-    const auto name = use->setting->name;
-    if (const auto setting = std::ranges::find(own, name, &Setting::name); setting != own.end()) {
-      for (const auto& value : use->values) settings_.put(**setting, value);
-    } else if (const auto flag = fmt::format("--{}", name);
-               find_flag(name)->group == Group::backend && !contains(foreign_flags_, flag)) {
-      foreign_flags_.push_back(flag);
-    }
+Session open_session(Invocation& invocation, const std::string& region) {
+  const auto& backend = chosen_backend(invocation);
+  SettingValues values;
+  for (const auto& value : invocation.flags) {
+    const auto* setting = setting_for(backend, *value.flag);
+    if (!setting) continue;
+    for (const auto& item : value.items) values.put(*setting, item);
   }
+  if (!region.empty() && supports(backend.info().capabilities, Feature::region)) values.put(kRegion, region);
+  return {backend, std::move(values), invocation.context()};
 }
 
-bool Session::supports(Feature feature) const { return train::supports(backend_.info().capabilities, feature); }
-
-train::Session& Session::library() {
-  if (!library_) library_.emplace(backend_, settings_, context());
-  return *library_;
+Strings foreign_flags(const Invocation& invocation) {
+  const auto& backend = chosen_backend(invocation);
+  Strings foreign;
+  for (const auto& value : invocation.flags) {
+    const auto spelling = value.flag->spelling();
+    if (is_foreign(backend, *value.flag) && !contains(foreign, spelling)) foreign.push_back(spelling);
+  }
+  return foreign;
 }
 
-std::optional<JobStatus> Session::find_job(const std::string& name) {
-  if (!call_.is_on(kIgnoreMissing)) return require_job(name);
+JobStatus require_job(const Invocation& invocation, Session& session, const std::string& name) {
   check_job_name(name);
-  auto job = service().status(name);
-  if (!job) call_.terminal.note("there is no job " + name);
+  if (auto job = session.service().status(name)) return std::move(*job);
+  throw Error(ErrorKind::rejected, fmt::format("there is no job {} on backend {}", name, invocation.backend),
+              fmt::format("run `{}` to see all jobs", command_for(invocation, "list", "")));
+}
+
+std::optional<JobStatus> find_job(const Invocation& invocation, Session& session, const std::string& name) {
+  if (!invocation.flags.is_on(kIgnoreMissing)) return require_job(invocation, session, name);
+  check_job_name(name);
+  auto job = session.service().status(name);
+  if (!job) invocation.terminal.note("there is no job " + name);
   return job;
 }
 
-JobStatus Session::require_job(const std::string& name) {
-  check_job_name(name);
-  if (auto job = service().status(name)) return std::move(*job);
-  throw Error(ErrorKind::rejected, fmt::format("there is no job {} on backend {}", name, backend_.info().name),
-              fmt::format("`{}` shows the jobs that there are", command_for("list", "")));
-}
+std::string command_for(const Invocation& invocation, std::string_view command, const std::string& job_name) {
+  const auto& backend = chosen_backend(invocation);
+  Strings words{"train", std::string(command)};
+  if (!job_name.empty()) words.push_back(shell_quote(job_name));
 
-std::string Session::command_for(std::string_view command, const std::string& job_name) const {
-  auto line = fmt::format("train {}{}", command, job_name.empty() ? "" : " " + shell_quote(job_name));
-  // These flags name where a service is; the others only shape a job.
-  static const auto kPlaces = split(
-      "target backend kubeconfig context namespace project region subscription resource-group workspace experiment",
-      " ");
-  for (const auto& use : call_.uses) {
-    const auto name = use.setting->name;
-    if (contains(kPlaces, name) && (use.is(kTarget) || use.is(kBackend) || settings_.has(*use.setting))) {
-      line += fmt::format(" --{} {}", name, shell_quote(use.text()));
+  for (const auto& value : invocation.command_line) {
+    const auto& flag = *value.flag;
+    const bool is_unused_region = value.is(kRegionFlag) && !setting_for(backend, flag);
+    if (!flag.locates || is_foreign(backend, flag) || is_unused_region) continue;
+    if (flag.needs_value()) {
+      append(words, {flag.spelling(), shell_quote(value.text())});
+    } else if (value.is_on()) {
+      words.push_back(flag.spelling());
     }
   }
-  return line;
+  return join(words, " ");
 }
 
-void Session::print(const JobStatus& job, const Format& format) const {
-  const auto record = status_record(job, backend_.info().name);
-  call_.terminal.print(format.is_plain_table() ? describe(job, record) : format.print(record, {}));
+Format job_format(const Invocation& invocation, std::string_view default_format) {
+  const auto& flags = invocation.flags;
+  return {flags.get(kFormat, flags.is_on(kSummarize) ? "table" : default_format), job_fields()};
+}
+
+void print_job(const Invocation& invocation, const JobStatus& job, const Format& format) {
+  invocation.terminal.print(format_job(job, invocation.backend, format));
 }
 
 }  // namespace train::cli

@@ -1,49 +1,40 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <string_view>
+
 #include "cli/commands/common/invocation.hpp"
 #include "cli/output/format.hpp"
-#include "cli/commands/common/storage_location.hpp"
-#include "core/backend/backend.hpp"
-#include "core/submit/follow.hpp"
 #include "core/submit/session.hpp"
 
+// For commands that talk to a backend.
 namespace train::cli {
 
-// The backend that a call chose, with its settings. It connects when first asked to.
-class Session {
- public:
-  // Throws if no backend is chosen. `call` must outlive this.
-  explicit Session(const Call& call);
+// --target, --backend, every backend's settings, and the credentials.
+const FlagList& connection_flags();
 
-  [[nodiscard]] const Backend& backend() const { return backend_; }
-  [[nodiscard]] bool supports(Feature feature) const;
-  SettingValues& settings() { return settings_; }
-  // The flags that belong to other backends.
-  [[nodiscard]] const Strings& foreign_flags() const { return foreign_flags_; }
-  Stores& stores() { return storage_.stores(); }
-  Context& context() { return storage_.context(); }
-  train::Session& library();
-  JobService& service() { return library().service(); }
+extern const Flag kIgnoreMissing;
 
-  // Nothing for a missing job under --ignore-missing; otherwise that throws.
-  std::optional<JobStatus> find_job(const std::string& name);
-  JobStatus require_job(const std::string& name);
-  // A command line that reaches this same job, such as "train logs a --target b".
-  [[nodiscard]] std::string command_for(std::string_view command, const std::string& job_name) const;
+// Throws if the invocation names none.
+const Backend& chosen_backend(const Invocation& invocation);
 
-  void print(const JobStatus& job, const Format& format) const;
+// The chosen backend with its settings. `region` overrides --region, unless it is empty.
+Session open_session(Invocation& invocation, const std::string& region = {});
 
- private:
-  const Call& call_;
-  const Backend& backend_;
-  SettingValues settings_;
-  Strings foreign_flags_;
-  StorageSession storage_;
-  std::optional<train::Session> library_;
-};
+// The backend settings that were given, and that the chosen backend does not have.
+Strings foreign_flags(const Invocation& invocation);
 
-// The fields of a job's record.
-const Strings& job_fields();
-Format job_format(const Call& call, const std::string& otherwise);
+// Throws if there is no such job.
+JobStatus require_job(const Invocation& invocation, Session& session, const std::string& name);
+// The same, but with --ignore-missing it says so and returns nothing.
+std::optional<JobStatus> find_job(const Invocation& invocation, Session& session, const std::string& name);
+
+// For hints: a command line that reaches the same service, such as "train logs a --target b". `job_name` may be empty.
+std::string command_for(const Invocation& invocation, std::string_view command, const std::string& job_name);
+
+// --format, for a job's fields.
+Format job_format(const Invocation& invocation, std::string_view default_format);
+void print_job(const Invocation& invocation, const JobStatus& job, const Format& format);
 
 }  // namespace train::cli

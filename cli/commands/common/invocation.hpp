@@ -1,46 +1,52 @@
 #pragma once
 
-#include "cli/job/builder.hpp"
-#include "cli/targets/targets.hpp"
+#include <optional>
+#include <string>
+
+#include "cli/flags/flag_table.hpp"
+#include "cli/flags/flag_value.hpp"
+#include "cli/gcloud/dialect.hpp"
 #include "cli/output/terminal.hpp"
+#include "cli/targets/choice.hpp"
+#include "core/backend/context.hpp"
 
 namespace train::cli {
 
-// One run of a command: its operands and flags, and the target under them.
-struct Call {
+// What the process offers a command. Tests replace all three.
+struct System {
   Terminal& terminal;
-  Dialect dialect = Dialect::own;
+  Transport& transport;
+  Clock& clock;
+};
+
+// One run of a command: its operands and flags, and the target under them.
+class Invocation {
+ public:
+  // Everything that is passed by reference must outlive this.
+  Invocation(const System& system, const FlagTable& all_flags, const Dialect& spoken, FlagValues typed_flags);
+
+  void set_destination(Destination destination);
+  // Set up when first asked for, with the credentials that `flags` choose.
+  Context& context();
+
+  Terminal& terminal;
+  const FlagTable& flag_table;
+  const Dialect& dialect;
+
   Strings operands;
-  Uses uses;
+  // What follows "--".
   std::optional<Strings> program_args;
+  FlagValues command_line;
+
   Target target;
   // Empty if none was chosen.
   std::string backend;
+  // The target's flags, then the command line's. Most code reads only these.
+  FlagValues flags;
 
-  // Reads the target and the backend from flags, variables and target files.
-  void choose_target();
-
-  // The target's uses, then the command line's.
-  [[nodiscard]] std::vector<const Use*> all_uses() const;
-  // The use that counts, or null.
-  [[nodiscard]] const Use* find(const Setting& setting) const;
-  [[nodiscard]] std::string get(const Setting& setting, const std::string& otherwise = {}) const;
-  [[nodiscard]] bool is_on(const Setting& setting, bool otherwise = false) const;
-  [[nodiscard]] Strings items(const Setting& setting) const;
-
-  // Nothing if the flag is not given. An error from `parse` names the flag.
-  template <typename Parse>
-  auto parsed(const Setting& setting, Parse parse) const -> std::optional<decltype(parse(std::string()))> {
-    const auto* use = find(setting);
-    if (!use) return std::nullopt;
-    try {
-      return parse(use->text());
-    } catch (const Error& error) {
-      throw error.at(use->place);
-    }
-  }
+ private:
+  System system_;
+  std::optional<Context> context_;
 };
-
-int parse_count(const std::string& text);
 
 }  // namespace train::cli

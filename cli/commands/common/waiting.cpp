@@ -2,109 +2,106 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "cli/output/log_printer.hpp"
+#include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/log_flags.hpp"
 #include "cli/flags/common_flags.hpp"
-#include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::cli {
 namespace {
 
-// From gcloud's master-replica-0 and workerpool1-0.
-std::string replica_of_task(std::string task) {
-  task = replace_all(replace_all(task, "-replica-", "-"), "master", "chief");
-  for (std::size_t pool = 0; pool < role_names().size(); ++pool)
-    task = replace_all(task, fmt::format("workerpool{}", pool), role_names()[pool]);
-  return task;
-}
+constexpr Seconds kDefaultStuckTimeout{120};
 
-Time parse_since(const std::string& text) {
-  if (const auto time = parse_time(text)) return *time;
-  return real_clock().now() -
-         std::min(parse_duration(text), std::chrono::floor<Seconds>(real_clock().now().time_since_epoch()));
-}
-
-bool cuts_short(ErrorKind kind) {
+// Whether the command was stopped from outside, with nothing wrong with the job or the service.
+bool is_interruption(ErrorKind kind) {
   return kind == ErrorKind::timed_out || kind == ErrorKind::interrupted || kind == ErrorKind::terminated ||
          kind == ErrorKind::closed_pipe || kind == ErrorKind::hung_up;
 }
 
+JobStatus follow_to_end(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options) {
+  const auto stream = invocation.dialect.runs_in_foreground ? Stream::out : Stream::err;
+  auto printer = make_log_printer(invocation, stream, job.replicas.size() != 1);
+  auto follow_options = options.follow;
+  if (options.stream_logs) follow_options.sink = &printer;
+  return follow(session.service(), job, follow_options, session.context());
+}
+
 }  // namespace
 
-LogQuery read_log_query(const Call& call) {
-  LogQuery query{.tail = call.parsed(kTail, parse_count), .since = call.parsed(kSince, parse_since)};
-  for (const auto* flag : {&kReplica, &kTaskName}) {
-    for (const auto& name : call.items(*flag)) query.replicas.push_back(replica_of_task(name));
-  }
-  return query;
+const Flag kWait =
+    toggle_flag(kSubmittingGroup, "wait", "Wait until the job has ended, and exit with its result").everyday();
+const Flag kStreamLogs = toggle_flag(kSubmittingGroup, "stream-logs", "Wait, and print the logs to stderr").everyday();
+const Flag kTimeout =
+    text_flag(kWaitingGroup, "timeout", "DURATION", "Stop waiting after this long, with exit code 124");
+const Flag kStartTimeout = text_flag(kWaitingGroup, "start-timeout", "DURATION",
+                                     "Stop a job that has not started by then (default: 2m, and only if it is stuck)");
+const Flag kCancelOnExit =
+    toggle_flag(kWaitingGroup, "cancel-on-exit", "Cancel the job if the wait is interrupted or times out");
+
+Error cannot_cancel(const BackendInfo& backend, const std::string& consequence) {
+  return usage_error(fmt::format("backend {} cannot cancel a job{}", backend.name, consequence),
+                     capability(backend.capabilities, Feature::cancel).remark);
 }
 
-void check_replicas(const LogQuery& query, const std::vector<ReplicaStatus>& replicas) {
-  Strings names;
-  for (const auto& replica : replicas) names.push_back(replica.replica.name());
-  for (const auto& wanted : query.replicas) {
-    const LogQuery one{.replicas = {wanted}};
-    if (names.empty() || std::ranges::any_of(names, [&](const std::string& name) { return one.selects(name); }))
-      continue;
-    throw usage_error(fmt::format("the job has no replica {}", wanted),
-                      names.size() > 8 ? fmt::format("its replicas go from {} to {}", names.front(), names.back())
-                                       : "it has " + join(names, ", "));
-  }
+WaitOptions read_wait_options(Invocation& invocation) {
+  const auto& flags = invocation.flags;
+  const auto& backend = chosen_backend(invocation).info();
+  const auto start_timeout = flags.parsed(kStartTimeout, parse_duration);
+  WaitOptions options{.follow = {.timeout = flags.parsed(kTimeout, parse_duration),
+                                 .stuck_timeout = start_timeout.value_or(kDefaultStuckTimeout),
+                                 .queue_timeout = start_timeout,
+                                 .can_cancel = supports(backend.capabilities, Feature::cancel),
+                                 .query = read_log_query(invocation)},
+                      .stream_logs = flags.is_on(kStreamLogs),
+                      .cancel_on_exit = flags.is_on(kCancelOnExit)};
+
+  if (options.follow.can_cancel) return options;
+  if (options.cancel_on_exit) throw cannot_cancel(backend, ", as --cancel-on-exit would");
+  if (start_timeout) throw cannot_cancel(backend, ", as --start-timeout would");
+  return options;
 }
 
-Waiter::Waiter(const Call& call, Session& session, const Format& format)
-    : call_(call), session_(session), format_(format), cancel_on_exit_(call.is_on(kCancelOnExit)) {
-  const auto start_timeout = call.parsed(kStartTimeout, parse_duration);
-  options_ = {.timeout = call.parsed(kTimeout, parse_duration),
-              .stuck_timeout = start_timeout.value_or(Seconds(120)),
-              .queue_timeout = start_timeout,
-              .can_cancel = session.supports(Feature::cancel),
-              .query = read_log_query(call)};
-  if ((cancel_on_exit_ || start_timeout) && !options_.can_cancel) {
-    throw usage_error(fmt::format("backend {} cannot cancel a job, as --{} would", call.backend,
-                                  cancel_on_exit_ ? kCancelOnExit.name : kStartTimeout.name),
-                      capability(session.backend().info().capabilities, Feature::cancel).remark);
-  }
-}
-
-void Waiter::wait(const JobStatus& job, bool stream_logs) {
-  const bool foreground = call_.dialect == Dialect::local_train;
-  LogPrinter printer(call_.terminal, {foreground ? Stream::out : Stream::err,
-                                      call_.is_on(kPrefix, job.replicas.size() != 1), call_.is_on(kTimestamps)});
-  auto options = options_;
-  if (stream_logs) options.sink = &printer;
-  auto& service = session_.service();
+void wait_for_job(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options,
+                  const Format& format) {
   JobStatus ended;
   try {
-    ended = follow(service, job, options, session_.context());
+    ended = follow_to_end(invocation, session, job, options);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::timed_out) throw leave(error, job.name, job.identity);
-    const auto left = leave(error, job.name, job.identity);
-    session_.print(service.status(job.name).value_or(job), format_);
-    throw Error(left);
+    const auto outcome = abandon_job(invocation, session, options, error, job.name, job.identity);
+    // A script that gave up waiting still gets to read how far the job has come.
+    if (error.kind() == ErrorKind::timed_out)
+      print_job(invocation, session.service().status(job.name).value_or(job), format);
+    throw Error(outcome);
   }
-  if (ended.state == State::succeeded) call_.terminal.note(fmt::format("job {} succeeded", ended.name));
-  session_.print(ended, format_);
-  // With several replicas streaming, the lines that matter have scrolled by among the others'.
-  require_success(service, ended, !stream_logs || ended.replicas.size() > 1, call_.terminal);
+
+  if (ended.state == State::succeeded) invocation.terminal.note(fmt::format("job {} succeeded", ended.name));
+  print_job(invocation, ended, format);
+  // With several replicas streaming, the lines that matter have scrolled by among the others.
+  const bool show_last_lines = !options.stream_logs || ended.replicas.size() > 1;
+  require_success(session.service(), ended, show_last_lines, invocation.terminal);
 }
 
-Error Waiter::leave(const Error& cause, const std::string& job_name, const Identity& identity) {
-  if (!cuts_short(cause.kind())) return cause;
+Error abandon_job(const Invocation& invocation, Session& session, const WaitOptions& options, const Error& cause,
+                  const std::string& job_name, const Identity& identity) {
+  if (!is_interruption(cause.kind())) return cause;
+  const auto with_hint = [&](const std::string& hint) { return Error(cause.kind(), cause.what(), hint); };
+  // Otherwise the signal would also abort the requests below.
   forget_interruption();
-  if (!cancel_on_exit_) {
-    return {
-        cause.kind(), cause.what(),
-        fmt::format("the job goes on: follow it with `{}`, or end it with `{}`", session_.command_for("wait", job_name),
-                    session_.command_for(options_.can_cancel ? "cancel" : "delete", job_name))};
+
+  if (!options.cancel_on_exit) {
+    const auto* stop_command = options.follow.can_cancel ? "cancel" : "delete";
+    return with_hint(fmt::format("the job is still running: follow it with `{}`, or stop it with `{}`",
+                                 command_for(invocation, "wait", job_name),
+                                 command_for(invocation, stop_command, job_name)));
   }
-  const auto job = session_.service().status(job_name);
+
+  auto& service = session.service();
+  const auto job = service.status(job_name);
+  // A job of that name with another digest is someone else's.
   if (!job || job->identity.digest != identity.digest || has_ended(job->state)) return cause;
-  session_.service().cancel(*job, "");
-  if (call_.dialect == Dialect::local_train) await_end(session_.service(), *job, real_clock());
-  return {cause.kind(), cause.what(), fmt::format("job {} is cancelled", job_name)};
+  service.cancel(*job, "");
+  if (invocation.dialect.runs_in_foreground) await_end(service, *job, session.context().clock);
+  return with_hint(fmt::format("job {} is cancelled", job_name));
 }
 
 }  // namespace train::cli

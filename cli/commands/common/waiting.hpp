@@ -1,30 +1,43 @@
 #pragma once
 
-#include "cli/commands/common/connection.hpp"
+#include <string>
 
+#include "cli/commands/common/invocation.hpp"
+#include "cli/output/format.hpp"
+#include "core/submit/follow.hpp"
+#include "core/submit/session.hpp"
+
+// Waiting for a job, for `submit` and `wait`.
 namespace train::cli {
 
-// Waits for a job on behalf of `submit` and `wait`.
-class Waiter {
- public:
-  // Reads the flags, so that a bad one is found before anything is sent.
-  Waiter(const Call& call, Session& session, const Format& format);
+extern const Flag kWait;
+extern const Flag kStreamLogs;
+extern const Flag kTimeout;
+extern const Flag kStartTimeout;
+extern const Flag kCancelOnExit;
 
-  // Prints the ended job, and throws unless it succeeded.
-  void wait(const JobStatus& job, bool stream_logs);
-  // For an error that cuts the command short: cancels the job or says that it goes on. Returns the error to end with.
-  [[nodiscard]] Error leave(const Error& cause, const std::string& job_name, const Identity& identity);
+// The default --format once a job has ended.
+constexpr std::string_view kEndedJobFormat = "yaml(jobId,state,startTime,endTime)";
 
- private:
-  const Call& call_;
-  Session& session_;
-  const Format& format_;
-  FollowOptions options_;
-  bool cancel_on_exit_;
+struct WaitOptions {
+  FollowOptions follow;
+  bool stream_logs = false;
+  bool cancel_on_exit = false;
 };
 
-LogQuery read_log_query(const Call& call);
-// Throws if `query` names a replica that the job lacks.
-void check_replicas(const LogQuery& query, const std::vector<ReplicaStatus>& replicas);
+// Call it before anything is sent, so that a bad flag leaves no job behind.
+WaitOptions read_wait_options(Invocation& invocation);
+
+// Prints the ended job, and throws unless it succeeded.
+void wait_for_job(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options,
+                  const Format& format);
+
+// If `cause` is a signal, a timeout or a closed pipe, cancels the job or else says that it is still running.
+// Returns the error that the command ends with.
+[[nodiscard]] Error abandon_job(const Invocation& invocation, Session& session, const WaitOptions& options,
+                                const Error& cause, const std::string& job_name, const Identity& identity);
+
+// The error for a backend that cannot cancel jobs. `consequence` ends its sentence, and may be empty.
+[[nodiscard]] Error cannot_cancel(const BackendInfo& backend, const std::string& consequence = {});
 
 }  // namespace train::cli

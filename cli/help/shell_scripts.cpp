@@ -1,7 +1,4 @@
-
-
-#include "cli/commands/common/command.hpp"
-#include "cli/completion.hpp"
+#include "cli/help/shell_scripts.hpp"
 
 namespace train::cli {
 namespace {
@@ -42,22 +39,11 @@ end
 complete -c train -f -n 'count (__train_candidates) >/dev/null' -a '(__train_candidates)'
 )script";
 
-void run_completion(Call& call) {
-  const auto shell = parse_choice(call.operands[0], {"bash", "zsh", "fish"});
-  if (!call.program_args) {
-    call.terminal.print(shell == "bash" ? kBash : shell == "zsh" ? kZsh : kFish);
-    return;
-  }
-  for (const auto& candidate : complete(*call.program_args, call.terminal)) call.terminal.print(candidate + "\n");
-}
-
 }  // namespace
 
-Command completion_command() {
-  return {"completion", "SHELL [-- WORDS]", "Print the completion script for bash, zsh or fish", R"(
-# For this shell; the packages install all three
-source <(train completion bash))", {},
-          {},           run_completion};
+std::string_view completion_script(std::string_view shell) {
+  if (shell == "bash") return kBash;
+  return shell == "zsh" ? kZsh : kFish;
 }
 
 }  // namespace train::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/commands/common/command.hpp"
+
+// Each is defined in the file of its name, and listed in cli/grammar.cpp.
+namespace train::cli {
+
+Command submit_command();
+Command status_command();
+Command list_command();
+Command logs_command();
+Command wait_command();
+Command cancel_command();
+Command delete_command();
+Command cp_command();
+Command ls_command();
+std::vector<Command> target_commands();
+Command doctor_command();
+
+}  // namespace train::cli

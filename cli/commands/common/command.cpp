@@ -1,0 +1,27 @@
+#include "cli/commands/common/command.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/flags/common_flags.hpp"
+#include "cli/gcloud/global_flags.hpp"
+
+namespace train::cli {
+
+const FlagList& global_flags() {
+  static const auto kFlags =
+      concatenate({{&kFlagsFile, &kFormat, &kVerbosity, &kHelp, &kHelpAll, &kVersion}, gcloud_global_flags()});
+  return kFlags;
+}
+
+bool Command::takes(const Flag& flag) const { return includes(flags, flag) || includes(global_flags(), flag); }
+
+std::string Command::synopsis() const {
+  std::string text(name);
+  for (const auto& operand : operands) {
+    text += operand.optional ? fmt::format(" [{}]", operand.name) : fmt::format(" {}", operand.name);
+  }
+  if (!trailing_words.empty()) text += fmt::format(" [-- {}]", trailing_words);
+  return text;
+}
+
+}  // namespace train::cli

@@ -1,0 +1,66 @@
+#include "cli/gcloud/dialect.hpp"
+
+namespace train::cli {
+namespace {
+
+const Dialect& ai_platform_dialect() {
+  static const Dialect kDialect{.status_format = "yaml",
+                                .list_columns = {"jobId", "status", "createTime"},
+                                .logs_follow_by_default = true,
+                                .region_property = "compute/region",
+                                .always_passes_job_dir = true};
+  return kDialect;
+}
+
+const Dialect& vertex_dialect() {
+  static const Dialect kDialect{.status_format = "yaml",
+                                .list_format = "yaml",
+                                .logs_follow_by_default = true,
+                                .region_property = "ai/region",
+                                .config_defaults_to_worker_pools = true,
+                                .names_may_repeat = true};
+  return kDialect;
+}
+
+const Dialect& local_train_dialect() {
+  static const Dialect kDialect{.runs_in_foreground = true};
+  return kDialect;
+}
+
+}  // namespace
+
+const Dialect& native_dialect() {
+  static const Dialect kDialect;
+  return kDialect;
+}
+
+const std::vector<Alias>& gcloud_aliases() {
+  static const std::vector<Alias> kAliases{
+      {{"ai-platform", "jobs", "submit", "training"}, "submit", &ai_platform_dialect()},
+      {{"ai-platform", "jobs", "describe"}, "status", &ai_platform_dialect()},
+      {{"ai-platform", "jobs", "list"}, "list", &ai_platform_dialect()},
+      {{"ai-platform", "jobs", "stream-logs"}, "logs", &ai_platform_dialect()},
+      {{"ai-platform", "jobs", "cancel"}, "cancel", &ai_platform_dialect()},
+      {{"ai-platform", "local", "train"}, "submit", &local_train_dialect()},
+      {{"ai", "custom-jobs", "create"}, "submit", &vertex_dialect()},
+      {{"ai", "custom-jobs", "describe"}, "status", &vertex_dialect()},
+      {{"ai", "custom-jobs", "list"}, "list", &vertex_dialect()},
+      {{"ai", "custom-jobs", "stream-logs"}, "logs", &vertex_dialect()},
+      {{"ai", "custom-jobs", "cancel"}, "cancel", &vertex_dialect()},
+  };
+  return kAliases;
+}
+
+std::string_view former_name_of(std::string_view group) { return group == "ai-platform" ? "ml-engine" : ""; }
+
+bool is_release_track(std::string_view word) { return word == "alpha" || word == "beta"; }
+
+std::string_view gcloud_commands_summary() {
+  return R"(gcloud's commands work too:
+  train ai-platform jobs submit training|describe|list|stream-logs|cancel
+  train ai-platform local train
+  train ai custom-jobs create|describe|list|stream-logs|cancel
+)";
+}
+
+}  // namespace train::cli

@@ -1,0 +1,28 @@
+#include "cli/job/job_file.hpp"
+
+#include "core/catalog/machines.hpp"
+#include "core/spec/spec_file.hpp"
+
+namespace train::cli {
+
+void apply_job_file(const Field& file, JobSpecBuilder& builder) {
+  const auto& document = file.value();
+  if (document.has("targets"))
+    throw file.error("this is a file of targets, not a job file", "choose a target with --target");
+  if (document.has("kind")) {
+    throw file.error("this is a Kubernetes manifest, not a job file", "--overlay merges a pod template into the job");
+  }
+
+  if (document.has("roles")) builder.roles.clear();
+  read_spec(file, builder.spec);
+  if (document.has("framework")) builder.has_framework = true;
+
+  for (const auto& [kind, role] : builder.spec.roles) {
+    const auto& size = role.size;
+    const bool gpus_come_with_machine =
+        !size.machine_type.empty() && size.accelerator == find_machine(size.machine_type).built_in;
+    if (!gpus_come_with_machine) builder.roles.keep_gpus(kind);
+  }
+}
+
+}  // namespace train::cli

@@ -1,0 +1,28 @@
+#include "cli/output/filter.hpp"
+#include "core/document/yaml.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train::cli {
+
+TEST_CASE("filters match as gcloud's do") {
+  const auto job =
+      parse_yaml("{name: od_01, state: RUNNING, labels: {team: vision}, createTime: '2026-02-01T00:00:00Z'}", "f");
+  const auto matches = [&](const char* text) {
+    return parse_filter(text, {"name", "state", "labels", "createTime"})(job);
+  };
+  for (const auto* text :
+       {"state=running", "name:od labels.team=vision", "state=FAILED OR name~^od_[0-9]+$", "NOT (state=FAILED)",
+        "-labels.owner:*", "createTime>2026-01-15", "state != 'FAILED' AND name:od*", "state=JOB_STATE_RUNNING"}) {
+    CAPTURE(text);
+    CHECK(matches(text));
+  }
+  for (const auto* text : {"state=RUN", "name:od state=FAILED", "createTime<2026-01-15", "name!~od",
+                           "name=x AND name=y OR state=RUNNING"}) {
+    CAPTURE(text);
+    CHECK_FALSE(matches(text));
+  }
+  CHECK(contains(refusal([&] { matches("stat=x"); }), "did you mean state?"));
+  CHECK(refusal([&] { matches("(state=x"); }) == "a bracket is not closed");
+}
+
+}  // namespace train::cli
