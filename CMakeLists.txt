@@ -4,7 +4,7 @@ project(train VERSION 0.1.0 LANGUAGES CXX)
 option(TRAIN_WERROR "Treat compiler warnings as errors" OFF)
 option(TRAIN_TESTS "Build the unit tests" OFF)
 option(TRAIN_UNITY "Compile each folder as one file" ON)
-option(TRAIN_SANITIZE "Build with ASan and UBSan, and with the tests also the fuzzer; takes Clang" OFF)
+set(TRAIN_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzer) or thread; requires Clang")
 set(TRAIN_STATIC_LIBRARIES "" CACHE PATH "What cmake/static-libraries has built; links all but libc statically")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -7,10 +7,10 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Designated initialisers leave fields out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 reports these inside std::string and std::optional, for correct code (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow -Wno-maybe-uninitialized)
-else()
+elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Clang reports libstdc++ 12's own use of get_temporary_buffer in every stable sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
@@ -32,6 +32,13 @@ endfunction()
 
 if(TRAIN_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only")
+endif()
+if(TRAIN_SANITIZE STREQUAL "address")
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+elseif(TRAIN_SANITIZE STREQUAL "thread")
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+elseif(TRAIN_SANITIZE)
+  message(FATAL_ERROR "TRAIN_SANITIZE must be address or thread, not ${TRAIN_SANITIZE}")
 endif()

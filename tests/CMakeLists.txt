@@ -18,7 +18,7 @@ add_test(NAME unit COMMAND train-tests)
 
 add_executable(train-fuzz fuzz/parsers.cpp)
 target_link_libraries(train-fuzz PRIVATE train-lib)
-if(TRAIN_SANITIZE)
+if(TRAIN_SANITIZE STREQUAL "address")
   target_link_options(train-fuzz PRIVATE -fsanitize=fuzzer)
 else()
   target_sources(train-fuzz PRIVATE fuzz/replay.cpp)
