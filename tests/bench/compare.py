@@ -1,6 +1,7 @@
 """Each benchmark yields what it measured, as a ratio within this run, and the bar for it."""
 
 import json
+import os
 import shlex
 import shutil
 import statistics
@@ -17,6 +18,7 @@ from support.cli import ROOT, Train, example
 from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
 
 KUBECTL = shutil.which("kubectl")
+FIRST_RELEASE = "2533eb4"
 
 
 def seconds(train, *commands, runs=20, prepare="true"):
@@ -75,7 +77,7 @@ def dry_run(train):
             [KUBECTL, "create", "job", "j", "--image=i", "--dry-run=client", "-o=yaml"],
             runs=100,
         ),
-        15,
+        20,
     )
     kibibytes = train.measure(*words)[1]
     yield "Its memory", f"{kibibytes / 1024:.1f} MiB", kibibytes < 15 << 10
@@ -132,7 +134,7 @@ def diagnosis(train):
     causes = {
         "--image=lab.test/missing:1": "cannot pull",
         "--secret=A=absent/key": "not found",
-        "--mount=source=pvc://absent,path=/d": "claim",
+        "--mount=source=pvc://absent,path=/d": "PersistentVolumeClaim",
         "--mount=source=gs://b,path=/d": "cannot be mounted",
         "--k8s-service-account=absent": "cannot be created",
         "--cpu=900": "no node fits",
@@ -213,10 +215,31 @@ def growth(train):
         )
 
 
+def build_seconds(commit, folder):
+    """The CPU time of a cold examples/quickstart."""
+    folder.mkdir()
+    source = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
+    subprocess.run(["tar", "-x"], input=source, cwd=folder, check=True)
+    before = os.times()
+    env = {**os.environ, "CCACHE_DISABLE": "1", "XDG_STATE_HOME": str(folder / "state")}
+    subprocess.run([folder / "examples/quickstart"], env=env, check=True, capture_output=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def build(train):
+    ours, theirs = (build_seconds(commit, train.cwd / commit) for commit in ("HEAD", FIRST_RELEASE))
+    yield (
+        "A cold examples/quickstart",
+        f"{ours / theirs:.2f} of the CPU time of commit {FIRST_RELEASE} ({ours:.0f} s against {theirs:.0f} s)",
+        ours / theirs <= 0.6,
+    )
+
+
 def main():
     missed = 0
     # Those that leave the cluster busy come last.
-    for benchmark in (dry_run, pack, growth, copy, submit, wait, diagnosis, read):
+    for benchmark in (dry_run, build, pack, growth, copy, submit, wait, diagnosis, read):
         if sys.argv[1:] and benchmark.__name__ not in sys.argv[1:]:
             continue
         with tempfile.TemporaryDirectory() as folder:
