@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/error.hpp"
 #include "core/document/value.hpp"
@@ -24,6 +25,15 @@ struct Connection {
   bool direct = false;
 };
 
+// One field of a multipart/form-data body (RFC 7578).
+struct FormPart {
+  std::string name;
+  // Empty for a field that is not a file.
+  std::string file_name;
+  std::string content_type;
+  std::string content;
+};
+
 struct Request {
   std::string method = "GET";
   std::string url;
@@ -36,6 +46,8 @@ struct Request {
   bool repeatable = true;
   // Takes a successful reply's body piece by piece. Once it has been called, the request is not retried.
   std::function<void(std::string_view)> on_body = nullptr;
+  // If there are any parts, they are sent in place of `body`. The transport sets the Content-Type header.
+  std::vector<FormPart> form;
 };
 
 struct Response {

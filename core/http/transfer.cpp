@@ -136,13 +136,16 @@ void Transfer::set_method_and_headers() {
     curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
   } else if (method != "GET") {
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
-    if (method != "DELETE" || !request_.body.empty()) {
+    if (!request_.form.empty()) {
+      set_form();
+    } else if (method != "DELETE" || !request_.body.empty()) {
       curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
       curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request_.body.empty() ? "" : request_.body.data());
     }
   }
   // An empty value keeps libcurl from adding a header of its own, which a signature would not cover.
-  request_.headers.insert({{"content-type", ""}, {"expect", ""}});
+  request_.headers.try_emplace("expect", "");
+  if (request_.form.empty()) request_.headers.try_emplace("content-type", "");
   headers_.reset();
   for (const auto& [name, joined] : request_.headers) {
     // Only a list header may repeat; a line break anywhere else would forge a header.
@@ -154,6 +157,18 @@ void Transfer::set_method_and_headers() {
     }
   }
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_.get());
+}
+
+void Transfer::set_form() {
+  form_.reset(curl_mime_init(handle()));
+  for (const auto& field : request_.form) {
+    curl_mimepart* part = curl_mime_addpart(form_.get());
+    curl_mime_name(part, field.name.c_str());
+    if (!field.file_name.empty()) curl_mime_filename(part, field.file_name.c_str());
+    if (!field.content_type.empty()) curl_mime_type(part, field.content_type.c_str());
+    curl_mime_data(part, field.content.data(), field.content.size());
+  }
+  curl_easy_setopt(handle(), CURLOPT_MIMEPOST, form_.get());
 }
 
 void Transfer::take_header(std::string_view line) {

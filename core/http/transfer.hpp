@@ -29,6 +29,7 @@ class Transfer {
 
   void set_connection();
   void set_method_and_headers();
+  void set_form();
   void take_header(std::string_view line);
   void take_body(std::string_view bytes);
   template <void (Transfer::*Take)(std::string_view)>
@@ -37,6 +38,7 @@ class Transfer {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_;
   CurlList headers_{nullptr, curl_slist_free_all};
   CurlList connect_to_{nullptr, curl_slist_free_all};
+  std::unique_ptr<curl_mime, decltype(&curl_mime_free)> form_{nullptr, curl_mime_free};
   Request request_;
   Response response_;
   std::size_t header_bytes_ = 0;

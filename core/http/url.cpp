@@ -20,9 +20,9 @@ bool Url::is_loopback() const {
 
 Url parse_url(const std::string& text) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-  const auto part = [&](CURLUPart which) {
+  const auto part = [&](CURLUPart which, unsigned int flags = 0) {
     char* value = nullptr;
-    if (curl_url_get(parsed.get(), which, &value, 0) != CURLUE_OK) return std::string();
+    if (curl_url_get(parsed.get(), which, &value, flags) != CURLUE_OK) return std::string();
     const std::unique_ptr<char, decltype(&curl_free)> owner(value, curl_free);
     return std::string(value);
   };
@@ -32,7 +32,13 @@ Url parse_url(const std::string& text) {
   }
   auto host = lower(part(CURLUPART_HOST));
   if (host.starts_with('[')) host = host.substr(1, host.size() - 2);
-  return {part(CURLUPART_SCHEME), host, part(CURLUPART_PORT), part(CURLUPART_PATH), part(CURLUPART_QUERY)};
+  return {.scheme = part(CURLUPART_SCHEME),
+          .host = host,
+          .port = part(CURLUPART_PORT),
+          .path = part(CURLUPART_PATH),
+          .query = part(CURLUPART_QUERY),
+          .user = part(CURLUPART_USER, CURLU_URLDECODE),
+          .password = part(CURLUPART_PASSWORD, CURLU_URLDECODE)};
 }
 
 std::string encode_query(const StringMap& parameters) {

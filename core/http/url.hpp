@@ -16,6 +16,9 @@ struct Url {
   // Both as written, still encoded.
   std::string path;
   std::string query;
+  // From https://USER:PASSWORD@host, both decoded.
+  std::string user;
+  std::string password;
 
   // The host, with the port if there is one.
   [[nodiscard]] std::string authority() const;

@@ -102,8 +102,13 @@ std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read
   return mounted_path(mounts, uri).value();
 }
 
-PathMapper::PathMapper(JobSpec& spec, const DataAccess& access, std::string backend, Notices& notices)
-    : spec_(spec), access_(access), backend_(std::move(backend)), notices_(notices) {
+PathMapper::PathMapper(JobSpec spec, const DataAccess& access, std::string backend, Notices& notices)
+    : spec_(std::move(spec)), access_(access), backend_(std::move(backend)), notices_(notices) {}
+
+void PathMapper::map_job() {
+  auto& spec = spec_;
+  const auto& access = access_;
+  auto& notices = notices_;
   const bool on_this_machine = std::ranges::count(access.mountable, Kind::local) > 0;
   for (auto& [from, to] : spec.path_map) {
     if (try_parse_uri(to).value_or(Uri{Kind::gcs}).kind == Kind::local)

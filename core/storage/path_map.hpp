@@ -33,15 +33,20 @@ std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read
 // Rewrites the storage that a job names to where its replicas will find it, and mounts what has to be.
 class PathMapper {
  public:
-  // Changes `spec`, which must outlive this.
-  PathMapper(JobSpec& spec, const DataAccess& access, std::string backend, Notices& notices);
+  // `access` and `notices` must outlive this.
+  PathMapper(JobSpec spec, const DataAccess& access, std::string backend, Notices& notices);
 
-  // For a text file that is sent with the job.
-  std::string rewrite(std::string_view text, bool decode = true);
+  // Rewrites the mounts, job dir, program, arguments and variables. Call it once, before rewrite().
+  void map_job();
+  // For a text file that is sent with the job. It may add mounts.
+  std::string rewrite(std::string_view text) { return rewrite(text, true); }
+
+  [[nodiscard]] const JobSpec& mapped_spec() const { return spec_; }
   // The buckets that the program is left to open by itself.
   [[nodiscard]] const Strings& unmounted() const { return unmounted_; }
 
  private:
+  std::string rewrite(std::string_view text, bool decode);
   void check_mountable(const Uri& uri) const;
   void rewrite_all(Program& program, Strings& args, StringMap& env);
   // What takes the place of the start of `text`, and its length. Nothing if no storage starts there.
@@ -49,7 +54,7 @@ class PathMapper {
   std::string reach(const std::string& location, bool mapped, bool decode);
   [[nodiscard]] std::string relocate(const std::string& text) const;
 
-  JobSpec& spec_;
+  JobSpec spec_;
   const DataAccess& access_;
   std::string backend_;
   Notices& notices_;

@@ -102,8 +102,10 @@ Job prepare_job(JobSpec spec, const BackendInfo& info, const StringMap& identify
   for (auto& package : spec.code.packages) package = apply_map(spec.path_map, package);
   job.bundle = collect_code(spec, notices);
   PathMapper mapper(spec, info.data, info.name, notices);
+  mapper.map_job();
   const auto map_paths = [&](std::string_view text) { return mapper.rewrite(text); };
   for (const auto& file : spec.code.files) rewrite_file(job.bundle, base_name(file.path), map_paths, notices);
+  spec = mapper.mapped_spec();
   job.unmounted = mapper.unmounted();
   warn_of_read_only_results(spec, notices);
   if (std::ranges::count(info.data.mountable, Uri::Kind::local) == 0)
