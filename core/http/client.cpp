@@ -5,20 +5,48 @@
 #include <algorithm>
 
 #include "core/base/time.hpp"
-#include "core/document/json.hpp"
-#include "core/os/signals.hpp"
 
 namespace train {
 namespace {
 
-constexpr int kMostAttempts = 9;
+constexpr int kMaxAttempts = 9;
 // Where nothing answers at all, the address is more likely wrong than the service busy.
-constexpr int kMostConnectAttempts = 5;
+constexpr int kMaxConnectAttempts = 5;
+constexpr int kMaxRenewals = 2;
+// The first attempt that starts after this much time is the last.
+constexpr Seconds kRetryTimeout{90};
 
+// Doubles from 100 ms to 2 s. Up to half as much again is added, so that many clients do not retry in step.
 Milliseconds backoff(int attempt, Time now) {
-  const auto step = std::min(Milliseconds(50) * (1 << attempt), Milliseconds(2000));
-  const auto jitter = now.time_since_epoch().count() / 1000 % (step.count() / 2);
-  return step + Milliseconds(jitter);
+  constexpr Milliseconds kFirstStep{100};
+  constexpr Milliseconds kLongestStep{2000};
+  const auto step = std::min(kFirstStep * (1 << (attempt - 1)), kLongestStep);
+
+  // The clock's microseconds are random enough for that.
+  const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch()).count();
+  const Milliseconds jitter(microseconds % (step.count() / 2));
+  return step + jitter;
+}
+
+// Zero if the header is absent, or holds a date.
+Seconds retry_after(const Response& response) {
+  constexpr Seconds kLongestWait{60};
+  const Seconds asked(to_integer(lookup(response.headers, "retry-after")).value_or(0));
+  return std::clamp(asked, Seconds(0), kLongestWait);
+}
+
+bool should_retry(const Request& request, const Response& response) {
+  // Only "too many requests" promises that the service did nothing.
+  return request.repeatable ? response.transient() : response.status == 429;
+}
+
+bool should_retry(const Request& request, const ConnectionError& error, int attempt, bool body_delivered) {
+  switch (error.stage()) {
+    case ConnectionError::Stage::before_sending: return attempt < kMaxConnectAttempts;
+    case ConnectionError::Stage::after_sending: return request.repeatable && !body_delivered;
+    case ConnectionError::Stage::hopeless: return false;
+  }
+  return false;
 }
 
 }  // namespace
@@ -27,35 +55,37 @@ HttpClient::HttpClient(Transport& transport, Clock& clock, Reporter& reporter)
     : transport_(transport), clock_(clock), reporter_(reporter) {}
 
 Response HttpClient::send(const Request& request, Authorizer* authorizer) {
+  const Deadline retry_deadline(clock_, kRetryTimeout);
   int renewals = 0;
-  bool delivered = false;
-  const Deadline give_up(clock_, Seconds(90));
+  bool body_delivered = false;
+
   for (int attempt = 1;; ++attempt) {
+    // Each attempt is signed anew, because signatures are dated and tokens expire.
     auto signed_request = request;
     if (authorizer) authorizer->authorize(signed_request);
     if (request.on_body) {
       signed_request.on_body = [&](std::string_view bytes) {
-        delivered = true;
+        body_delivered = true;
         request.on_body(bytes);
       };
     }
-    const bool last = attempt >= kMostAttempts || give_up.passed();
+
+    const bool is_last = attempt >= kMaxAttempts || retry_deadline.passed();
     auto pause = backoff(attempt, clock_.now());
     try {
       auto response = transport_.send(signed_request);
       reporter_.debug(fmt::format("{} {}: {}", request.method, request.url, response.status));
-      if (response.status == 401 && authorizer && renewals++ < 2 && authorizer->renew()) continue;
-      if (last || !response.transient() || (!request.repeatable && response.status != 429)) return response;
-      const auto asked =
-          std::clamp<std::int64_t>(to_integer(lookup(response.headers, "retry-after")).value_or(0), 0, 60);
-      pause = std::max<Milliseconds>(pause, Seconds(asked));
+
+      if (response.status == 401 && authorizer && renewals < kMaxRenewals) {
+        ++renewals;
+        const bool renewed = authorizer->renew();
+        if (renewed) continue;
+      }
+      if (is_last || !should_retry(request, response)) return response;
+      pause = std::max<Milliseconds>(pause, retry_after(response));
     } catch (const ConnectionError& error) {
       reporter_.debug(fmt::format("{} {}: {}", request.method, request.url, error.what()));
-      using enum ConnectionError::Stage;
-      const bool again = error.stage() == before_sending
-                             ? attempt < kMostConnectAttempts
-                             : error.stage() == after_sending && request.repeatable && !delivered;
-      if (last || !again) throw;
+      if (is_last || !should_retry(request, error, attempt, body_delivered)) throw;
     }
     clock_.sleep(pause);
   }

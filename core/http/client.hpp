@@ -21,7 +21,7 @@ class Authorizer {
  public:
   virtual ~Authorizer() = default;
   virtual void authorize(Request& request) = 0;
-  // Called after a 401. True if new credentials may do better.
+  // Called after a 401. Drops the cached credentials, and returns whether new ones may do better.
   virtual bool renew() { return false; }
 };
 
@@ -31,7 +31,7 @@ class HttpClient {
   // All three must outlive this.
   HttpClient(Transport& transport, Clock& clock, Reporter& reporter);
 
-  // Retries what may heal, then returns the last reply whatever its status. Throws ConnectionError if none came.
+  // Retries transient failures, then returns the last reply whatever its status. Throws ConnectionError if none came.
   Response send(const Request& request, Authorizer* authorizer = nullptr);
   // For long-lived requests, which their owner reopens when they break.
   std::unique_ptr<StreamGroup> make_stream_group() { return transport_.make_stream_group(); }

@@ -1,6 +1,8 @@
 #include "core/http/curl_transport.hpp"
 
 #include <mutex>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/http/transfer.hpp"
@@ -12,7 +14,7 @@ namespace {
 class CurlStream : public HttpStream {
  public:
   CurlStream(CURLM* multi, const Request& request) : multi_(multi) {
-    transfer_.prepare(request, true);
+    transfer_.prepare(request, Transfer::Mode::stream);
     curl_easy_setopt(transfer_.handle(), CURLOPT_PRIVATE, this);
     curl_multi_add_handle(multi_, transfer_.handle());
   }
@@ -44,11 +46,18 @@ class CurlStreamGroup : public StreamGroup {
   }
 
   void pump(Milliseconds timeout) override {
-    int count = 0;
     curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(timeout.count()), nullptr);
     throw_if_interrupted();
-    curl_multi_perform(multi_.get(), &count);
-    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+
+    int still_running = 0;
+    curl_multi_perform(multi_.get(), &still_running);
+
+    // libcurl has one message for each transfer that has ended.
+    while (true) {
+      int messages_left = 0;
+      const CURLMsg* message = curl_multi_info_read(multi_.get(), &messages_left);
+      if (!message) return;
+
       CurlStream* stream = nullptr;
       curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &stream);
       stream->end(message->data.result);
@@ -63,8 +72,9 @@ class CurlTransport : public Transport {
  public:
   Response send(const Request& request) override {
     auto transfer = take_idle_transfer();
-    transfer->prepare(request);
+    transfer->prepare(request, Transfer::Mode::single_request);
     auto response = transfer->run();
+
     const std::scoped_lock lock(mutex_);
     idle_.push_back(std::move(transfer));
     return response;

@@ -2,28 +2,40 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "core/base/text.hpp"
 #include "core/document/json.hpp"
 
 namespace train {
 
-bool Response::transient() const { return status == 408 || status == 429 || (status >= 500 && status != 501); }
+bool Response::transient() const {
+  constexpr int kRequestTimeout = 408;
+  constexpr int kTooManyRequests = 429;
+  constexpr int kNotImplemented = 501;
+  return status == kRequestTimeout || status == kTooManyRequests || (status >= 500 && status != kNotImplemented);
+}
 
 Value Response::json() const {
   try {
     return parse_json(body).value_or(Value());
   } catch (const Error& error) {
+    // The parser's message starts with "reply".
     throw Error(ErrorKind::unavailable, std::string("cannot use the service's ") + error.what());
   }
 }
 
-Error reply_error(const Response& response, std::string_view action, std::string said, std::string hint) {
-  if (response.status >= 300 && response.status < 400) said = "a redirect, which train does not follow";
-  if (said.empty()) said = trim(response.body.substr(0, 300));
-  constexpr std::size_t kLongestMessage = 4000;
-  return {response.transient() ? ErrorKind::unavailable : ErrorKind::rejected,
-          fmt::format("{}: {}{}(HTTP {})", action, said.substr(0, kLongestMessage), said.empty() ? "" : " ",
-                      response.status),
-          std::move(hint)};
+Error reply_error(const Response& response, std::string_view action, std::string reason, std::string hint) {
+  constexpr std::size_t kLongestExcerpt = 300;
+  constexpr std::size_t kLongestReason = 4000;
+
+  const bool is_redirect = response.status >= 300 && response.status < 400;
+  if (is_redirect) reason = "a redirect, which train does not follow";
+  if (reason.empty()) reason = trim(response.body.substr(0, kLongestExcerpt));
+  if (!reason.empty()) reason = reason.substr(0, kLongestReason) + " ";
+
+  const auto kind = response.transient() ? ErrorKind::unavailable : ErrorKind::rejected;
+  return {kind, fmt::format("{}: {}(HTTP {})", action, reason, response.status), std::move(hint)};
 }
 
 }  // namespace train

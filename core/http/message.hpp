@@ -3,21 +3,24 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/document/value.hpp"
 
 namespace train {
 
-// Certificates and keys are PEM text, so that none has to be on disk.
+// How to reach a server. Certificates and keys are PEM text, so that none has to be on disk.
 struct Connection {
-  // Replaces the system's roots.
+  // Replaces the system's root certificates.
   std::string ca;
   std::string certificate;
   std::string key;
   // The name to verify in place of the URL's host.
   std::string server_name;
+  // Skips the check of the server's certificate.
   bool insecure = false;
   // Empty: the proxy variables decide.
   std::string proxy;
@@ -44,7 +47,7 @@ struct Request {
   Connection connection;
   // False if doing it twice could have twice the effect. It is then retried only when it surely did nothing.
   bool repeatable = true;
-  // Takes a successful reply's body piece by piece. Once it has been called, the request is not retried.
+  // Receives a successful reply's body piece by piece. Once it has been called, the request is not retried.
   std::function<void(std::string_view)> on_body = nullptr;
   // If there are any parts, they are sent in place of `body`. The transport sets the Content-Type header.
   std::vector<FormPart> form;
@@ -66,7 +69,15 @@ struct Response {
 // No complete reply arrived.
 class ConnectionError : public Error {
  public:
-  enum class Stage { before_sending, after_sending, hopeless };
+  enum class Stage {
+    // The server cannot have seen the request.
+    before_sending,
+    // The server may have acted on it.
+    after_sending,
+    // A retry would fail in the same way, as with an untrusted certificate.
+    hopeless,
+  };
+
   ConnectionError(Stage stage, const std::string& message, std::string hint = {})
       : Error(ErrorKind::unavailable, message, std::move(hint)), stage_(stage) {}
   [[nodiscard]] Stage stage() const { return stage_; }
@@ -75,8 +86,8 @@ class ConnectionError : public Error {
   Stage stage_;
 };
 
-// The error for a failed reply: "<action>: <what the service said> (HTTP 403)".
-// Without `said`, the start of the body stands in.
-Error reply_error(const Response& response, std::string_view action, std::string said = {}, std::string hint = {});
+// The error for a failed reply: "<action>: <reason> (HTTP 403)".
+// `reason` is the service's own message; without one, the start of the body is shown.
+Error reply_error(const Response& response, std::string_view action, std::string reason = {}, std::string hint = {});
 
 }  // namespace train

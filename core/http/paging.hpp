@@ -1,27 +1,28 @@
 #pragma once
 
 #include <set>
+#include <string>
+#include <utility>
 
+#include "core/http/byte_range.hpp"
 #include "core/http/client.hpp"
 
-// Replies that come in pieces: the ranges of a file, and the pages of a list.
 namespace train {
 
-// The value of a Range header.
-std::string byte_range(std::uint64_t offset, std::size_t size);
-// Those bytes of the reply. Throws if the file called `name` no longer has them.
-std::string ranged_body(Response response, std::uint64_t offset, std::size_t size, const std::string& name);
-
-// Refuses a list that goes round in circles, or on for ever.
+// Stops a paged listing that goes round in circles, or on for ever.
 class PageGuard {
  public:
-  explicit PageGuard(std::string listed, std::size_t most = 20'000) : listed_(std::move(listed)), most_(most) {}
-  // Takes the marker of the next page, and returns it. An empty one ends the list.
-  std::string next(const std::string& marker);
+  // `listed` names what is being listed, for the error.
+  explicit PageGuard(std::string listed, std::size_t max_pages = 20'000)
+      : listed_(std::move(listed)), max_pages_(max_pages) {}
+
+  // Checks the token of the next page, and returns it. An empty one ends the listing.
+  std::string next(const std::string& token);
 
  private:
   std::string listed_;
-  std::size_t most_;
+  std::size_t max_pages_;
+  // Digests, because a token can be long.
   std::set<std::string> seen_;
 };
 

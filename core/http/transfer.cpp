@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
 #include "core/base/units.hpp"
-#include "core/http/url.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/signals.hpp"
@@ -27,7 +28,9 @@ CURL* new_handle() {
 
 // The binary may run on another distribution than the one that libcurl was built for.
 std::string system_ca_file() {
-  if (auto chosen = environment_or("SSL_CERT_FILE", environment_or("CURL_CA_BUNDLE")); !chosen.empty()) return chosen;
+  auto chosen = environment_or("SSL_CERT_FILE", environment_or("CURL_CA_BUNDLE"));
+  if (!chosen.empty()) return chosen;
+
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
     if (is_regular_file(path)) return path;
@@ -35,128 +38,169 @@ std::string system_ca_file() {
   return {};
 }
 
-void set_blob(CURL* handle, CURLoption option, std::string& pem) {
-  curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
-  if (!pem.empty()) curl_easy_setopt(handle, option, &blob);
+void set_pem(CURL* handle, CURLoption option, std::string& pem) {
+  if (pem.empty()) return;
+  curl_blob blob{.data = pem.data(), .len = pem.size(), .flags = CURL_BLOB_COPY};
+  curl_easy_setopt(handle, option, &blob);
 }
 
 int abort_if_interrupted(void*, curl_off_t, curl_off_t, curl_off_t, curl_off_t) { return interrupted() ? 1 : 0; }
+
+// From a line such as "HTTP/1.1 200 OK".
+int status_in(std::string_view status_line) {
+  constexpr std::size_t kDigits = 3;
+  const auto code = status_line.substr(status_line.find(' ') + 1, kDigits);
+  return static_cast<int>(to_integer(code).value_or(0));
+}
 
 }  // namespace
 
 Transfer::Transfer() : handle_(new_handle(), curl_easy_cleanup) {}
 
-template <void (Transfer::*Take)(std::string_view)>
+template <void (Transfer::*Receive)(std::string_view)>
 std::size_t Transfer::callback(char* data, std::size_t size, std::size_t count, void* self) {
   auto& transfer = *static_cast<Transfer*>(self);
   try {
-    (transfer.*Take)({data, size * count});
+    (transfer.*Receive)({data, size * count});
     return size * count;
   } catch (...) {
-    transfer.failure_ = std::current_exception();
-    return 0;
+    transfer.callback_error_ = std::current_exception();
+    return 0;  // tells libcurl to stop
   }
 }
 
-void Transfer::prepare(const Request& request, bool quiet_ok) {
+void Transfer::prepare(const Request& request, Mode mode) {
   request_ = request;
   response_ = {};
   header_bytes_ = 0;
-  failure_ = nullptr;
-  message_[0] = '\0';
+  callback_error_ = nullptr;
+  curl_message_[0] = '\0';
+
   CURL* curl = handle();
   curl_easy_reset(curl);
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, message_.data());
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, curl_message_.data());
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "train");
   curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
   curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 15L);
-  curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(curl, CURLOPT_TCP_KEEPIDLE, 30L);
-  curl_easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, 10L);
-  if (!quiet_ok) {
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 100L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 45L);
-    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 256L * 1024);
-    curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, 256L * 1024);
-  }
   // libcurl silently resends a request when a kept connection turns out to be dead.
   curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, request.repeatable ? 0L : 1L);
+  if (mode == Mode::single_request) {
+    // Large buffers speed up copying. Streams keep small ones, because there may be thousands of them.
+    constexpr long kBufferBytes = 256 * kKiB;
+    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, kBufferBytes);
+    curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, kBufferBytes);
+  }
+
+  set_timeouts(mode);
+  set_callbacks();
+  set_connection();
+  set_method_and_body();
+  set_headers();
+}
+
+void Transfer::set_timeouts(Mode mode) {
+  constexpr long kConnectSeconds = 15;
+  constexpr long kIdleSecondsBeforeProbe = 30;
+  constexpr long kSecondsBetweenProbes = 10;
+  constexpr long kStalledBytesPerSecond = 100;
+  constexpr long kStalledSeconds = 45;
+
+  CURL* curl = handle();
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(curl, CURLOPT_TCP_KEEPIDLE, kIdleSecondsBeforeProbe);
+  curl_easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, kSecondsBetweenProbes);
+  if (mode == Mode::single_request) {
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, kStalledBytesPerSecond);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kStalledSeconds);
+  }
+}
+
+void Transfer::set_callbacks() {
+  CURL* curl = handle();
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, abort_if_interrupted);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &callback<&Transfer::take_header>);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &callback<&Transfer::receive_header>);
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, this);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &callback<&Transfer::take_body>);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &callback<&Transfer::receive_body>);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
-  set_connection();
-  set_method_and_headers();
 }
 
 void Transfer::set_connection() {
   CURL* curl = handle();
-  auto& connection = request_.connection;
-  auto url = parse_url(request_.url);
+  const auto& connection = request_.connection;
+  const auto url = parse_url(request_.url);
   curl_easy_setopt(curl, CURLOPT_URL, request_.url.c_str());
-  if (!connection.proxy.empty() || url.is_loopback() || connection.direct) {
-    curl_easy_setopt(curl, CURLOPT_PROXY, connection.proxy.c_str());
+
+  const bool ignores_proxy_variables = !connection.proxy.empty() || connection.direct || url.is_loopback();
+  if (ignores_proxy_variables) {
+    curl_easy_setopt(curl, CURLOPT_PROXY, connection.proxy.c_str());  // "" means no proxy
     curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
   }
-  if (url.scheme != "https") return;
 
-  if (!connection.server_name.empty()) {
-    request_.headers["host"] = url.authority();
-    const auto route = "::" + url.authority() + (url.port.empty() ? ":443" : "");
-    connect_to_.reset(curl_slist_append(nullptr, route.c_str()));
-    curl_easy_setopt(curl, CURLOPT_CONNECT_TO, connect_to_.get());
-    url.host = connection.server_name;
-    curl_easy_setopt(curl, CURLOPT_URL, (url.origin() + url.path + (url.query.empty() ? "" : "?" + url.query)).c_str());
-  }
+  if (url.scheme != "https") return;
+  if (!connection.server_name.empty()) set_server_name(url);
+  set_tls();
+}
+
+// libcurl verifies the host of the URL. So the URL gets the name to verify, and is routed to the real address.
+void Transfer::set_server_name(Url url) {
+  request_.headers["host"] = url.authority();
+
+  // HOST:PORT:TO-HOST:TO-PORT, where an empty HOST and PORT match any.
+  auto route = "::" + url.authority();
+  if (url.port.empty()) route += ":443";
+  connect_to_.reset(curl_slist_append(nullptr, route.c_str()));
+  curl_easy_setopt(handle(), CURLOPT_CONNECT_TO, connect_to_.get());
+
+  url.host = request_.connection.server_name;
+  auto renamed_url = url.origin() + url.path;
+  if (!url.query.empty()) renamed_url += "?" + url.query;
+  curl_easy_setopt(handle(), CURLOPT_URL, renamed_url.c_str());
+}
+
+void Transfer::set_tls() {
+  CURL* curl = handle();
+  auto& connection = request_.connection;
   curl_easy_setopt(curl, CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, connection.insecure ? 0L : 1L);
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, connection.insecure ? 0L : 2L);
-  const auto roots = system_ca_file();
-  if (!roots.empty()) curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, roots.c_str());
-  if (!connection.ca.empty() || connection.insecure) {
+
+  const auto system_roots = system_ca_file();
+  if (!system_roots.empty()) curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, system_roots.c_str());
+  const bool ignores_system_roots = !connection.ca.empty() || connection.insecure;
+  if (ignores_system_roots) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, nullptr);
     curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
-  } else if (!roots.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, roots.c_str());
+  } else if (!system_roots.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, system_roots.c_str());
   }
-  set_blob(curl, CURLOPT_CAINFO_BLOB, connection.ca);
-  set_blob(curl, CURLOPT_SSLCERT_BLOB, connection.certificate);
-  set_blob(curl, CURLOPT_SSLKEY_BLOB, connection.key);
+
+  set_pem(curl, CURLOPT_CAINFO_BLOB, connection.ca);
+  set_pem(curl, CURLOPT_SSLCERT_BLOB, connection.certificate);
+  set_pem(curl, CURLOPT_SSLKEY_BLOB, connection.key);
 }
 
-void Transfer::set_method_and_headers() {
+void Transfer::set_method_and_body() {
   CURL* curl = handle();
   const auto& method = request_.method;
+  const auto body = request_.body;
+  if (method == "GET") return;
   if (method == "HEAD") {
     curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
-  } else if (method != "GET") {
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
-    if (!request_.form.empty()) {
-      set_form();
-    } else if (method != "DELETE" || !request_.body.empty()) {
-      curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
-      curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request_.body.empty() ? "" : request_.body.data());
-    }
+    return;
   }
-  // An empty value keeps libcurl from adding a header of its own, which a signature would not cover.
-  request_.headers.try_emplace("expect", "");
-  if (request_.form.empty()) request_.headers.try_emplace("content-type", "");
-  headers_.reset();
-  for (const auto& [name, joined] : request_.headers) {
-    // Only a list header may repeat; a line break anywhere else would forge a header.
-    for (const auto& value : name.starts_with("impersonate-") ? split(joined, "\n") : Strings{joined}) {
-      if (has_control(value) || has_control(name))
-        throw usage_error("the value for the HTTP header " + name + " holds a control character");
-      headers_.reset(
-          curl_slist_append(headers_.release(), fmt::format("{}:{}{}", name, value.empty() ? "" : " ", value).c_str()));
-    }
+
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
+  if (!request_.form.empty()) {
+    set_form();
+  } else if (method != "DELETE" || !body.empty()) {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+    // Given a null pointer, libcurl would read the body from standard input.
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
   }
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_.get());
 }
 
 void Transfer::set_form() {
@@ -171,25 +215,66 @@ void Transfer::set_form() {
   curl_easy_setopt(handle(), CURLOPT_MIMEPOST, form_.get());
 }
 
-void Transfer::take_header(std::string_view line) {
-  header_bytes_ += line.size();
-  if (header_bytes_ > kMiB)
-    throw ConnectionError(Stage::hopeless, "the reply's headers are larger than the limit of 1 MiB");
-  if (line.starts_with("HTTP/")) {
-    response_ = {.status = static_cast<int>(to_integer(line.substr(line.find(' ') + 1, 3)).value_or(0))};
-  } else if (const auto header = split_once(line, ":")) {
-    auto& value = response_.headers[lower(header->first)];
-    value += (value.empty() ? "" : "\n") + trim(header->second);
-    if (lower(header->first) == "content-length" && !request_.on_body && request_.method != "HEAD") {
-      response_.body.reserve(std::clamp<std::int64_t>(to_integer(value).value_or(0), 0, kMaxReplyBytes));
+void Transfer::set_headers() {
+  // An empty value keeps libcurl from adding a header of its own, which a signature would not cover.
+  request_.headers.try_emplace("expect", "");
+  if (request_.form.empty()) request_.headers.try_emplace("content-type", "");
+
+  headers_.reset();
+  for (const auto& [name, value] : request_.headers) {
+    // Only these headers may repeat; a line break in any other would forge a header.
+    const bool may_repeat = name.starts_with("impersonate-");
+    if (may_repeat) {
+      for (const auto& line : split(value, "\n")) add_header(name, line);
+    } else {
+      add_header(name, value);
     }
+  }
+  curl_easy_setopt(handle(), CURLOPT_HTTPHEADER, headers_.get());
+}
+
+void Transfer::add_header(const std::string& name, const std::string& value) {
+  if (has_control(name) || has_control(value)) {
+    throw usage_error("the value for the HTTP header " + name + " holds a control character");
+  }
+  const auto line = value.empty() ? name + ":" : name + ": " + value;
+  curl_slist* earlier = headers_.release();
+  headers_.reset(curl_slist_append(earlier, line.c_str()));
+}
+
+void Transfer::receive_header(std::string_view line) {
+  header_bytes_ += line.size();
+  if (header_bytes_ > kMiB) {
+    throw ConnectionError(Stage::hopeless, "the reply's headers are larger than the limit of 1 MiB");
+  }
+
+  // A status line starts the reply afresh, since an interim reply such as "100 Continue" may have come first.
+  if (line.starts_with("HTTP/")) {
+    response_ = {.status = status_in(line)};
+    return;
+  }
+
+  const auto header = split_once(line, ":");
+  if (!header) return;
+  const auto name = lower(header->first);
+  auto& value = response_.headers[name];
+  if (!value.empty()) value += "\n";
+  value += trim(header->second);
+
+  const bool keeps_body = !request_.on_body && request_.method != "HEAD";
+  if (name == "content-length" && keeps_body) {
+    response_.body.reserve(std::clamp<std::int64_t>(to_integer(value).value_or(0), 0, kMaxReplyBytes));
   }
 }
 
-void Transfer::take_body(std::string_view bytes) {
+void Transfer::receive_body(std::string_view bytes) {
   if (request_.on_body && response_.ok()) {
     request_.on_body(bytes);
-  } else if (std::ssize(response_.body.append(bytes)) > kMaxReplyBytes) {
+    return;
+  }
+
+  response_.body.append(bytes);
+  if (std::ssize(response_.body) > kMaxReplyBytes) {
     throw ConnectionError(Stage::hopeless, fmt::format("the reply from {} is larger than the limit of {}",
                                                        parse_url(request_.url).origin(), format_size(kMaxReplyBytes)));
   }
@@ -198,10 +283,14 @@ void Transfer::take_body(std::string_view bytes) {
 Response Transfer::run() { return finish(curl_easy_perform(handle())); }
 
 Response Transfer::finish(CURLcode result) {
-  if (failure_) std::rethrow_exception(failure_);
+  if (callback_error_) std::rethrow_exception(callback_error_);
   if (result == CURLE_OK) return std::move(response_);
   throw_if_interrupted();
-  const std::string cause = message_[0] == '\0' ? curl_easy_strerror(result) : message_.data();
+  throw_failure(result);
+}
+
+void Transfer::throw_failure(CURLcode result) const {
+  const std::string cause = curl_message_[0] == '\0' ? curl_easy_strerror(result) : curl_message_.data();
   const auto message = fmt::format("cannot reach {}: {}", parse_url(request_.url).origin(), cause);
   if (result == CURLE_SSL_CERTPROBLEM || result == CURLE_SSL_CACERT_BADFILE) {
     throw usage_error(message, "check the certificates and the key that are configured for it");
@@ -209,12 +298,13 @@ Response Transfer::finish(CURLcode result) {
   if (result == CURLE_PEER_FAILED_VERIFICATION) {
     throw ConnectionError(Stage::hopeless, message, "the server's certificate is not from a CA that is trusted for it");
   }
-  long sent = 0;
-  curl_easy_getinfo(handle(), CURLINFO_REQUEST_SIZE, &sent);
-  const bool nobody_there = result == CURLE_COULDNT_CONNECT || result == CURLE_COULDNT_RESOLVE_HOST ||
-                            result == CURLE_COULDNT_RESOLVE_PROXY || sent == 0;
-  throw ConnectionError(nobody_there ? Stage::before_sending : Stage::after_sending, message,
-                        "check the address, the network and any proxy");
+
+  long bytes_sent = 0;
+  curl_easy_getinfo(handle(), CURLINFO_REQUEST_SIZE, &bytes_sent);
+  const bool never_connected =
+      result == CURLE_COULDNT_CONNECT || result == CURLE_COULDNT_RESOLVE_HOST || result == CURLE_COULDNT_RESOLVE_PROXY;
+  const auto stage = never_connected || bytes_sent == 0 ? Stage::before_sending : Stage::after_sending;
+  throw ConnectionError(stage, message, "check the address, the network and any proxy");
 }
 
 }  // namespace train

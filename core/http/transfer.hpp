@@ -5,45 +5,63 @@
 #include <array>
 #include <exception>
 #include <memory>
+#include <string>
+#include <string_view>
 
 #include "core/http/message.hpp"
+#include "core/http/url.hpp"
 
 namespace train {
 
-// One libcurl handle. Only core/http includes this.
+// One libcurl handle, which serves one request at a time. Only core/http includes this.
 class Transfer {
  public:
+  // A single request fails when it stalls, but a stream may stay silent for hours.
+  enum class Mode { single_request, stream };
+
   Transfer();
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
-  // `quiet_ok` is for a stream that may stay silent for hours.
-  void prepare(const Request& request, bool quiet_ok = false);
+  void prepare(const Request& request, Mode mode);
+  // Sends the prepared request, and waits for the whole reply.
   Response run();
-  // The reply, once libcurl has ended the transfer with `result`.
+  // The reply, once libcurl has ended the transfer with `result`. Throws if there is none.
   Response finish(CURLcode result);
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
 
  private:
   using CurlList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
+  void set_timeouts(Mode mode);
+  void set_callbacks();
   void set_connection();
-  void set_method_and_headers();
+  void set_server_name(Url url);
+  void set_tls();
+  void set_method_and_body();
   void set_form();
-  void take_header(std::string_view line);
-  void take_body(std::string_view bytes);
-  template <void (Transfer::*Take)(std::string_view)>
+  void set_headers();
+  void add_header(const std::string& name, const std::string& value);
+
+  void receive_header(std::string_view line);
+  void receive_body(std::string_view bytes);
+  // Calls `Receive` for libcurl, which an exception must not pass through.
+  template <void (Transfer::*Receive)(std::string_view)>
   static std::size_t callback(char* data, std::size_t size, std::size_t count, void* self);
 
+  [[noreturn]] void throw_failure(CURLcode result) const;
+
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_;
+  // libcurl does not copy these three, so they live as long as the request.
   CurlList headers_{nullptr, curl_slist_free_all};
   CurlList connect_to_{nullptr, curl_slist_free_all};
   std::unique_ptr<curl_mime, decltype(&curl_mime_free)> form_{nullptr, curl_mime_free};
+
   Request request_;
   Response response_;
   std::size_t header_bytes_ = 0;
-  std::exception_ptr failure_;
-  std::array<char, CURL_ERROR_SIZE> message_{};
+  std::exception_ptr callback_error_;
+  std::array<char, CURL_ERROR_SIZE> curl_message_{};
 };
 
 }  // namespace train

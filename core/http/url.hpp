@@ -34,9 +34,9 @@ std::string encode_query(const StringMap& parameters);
 StringMap decode_query(std::string_view query);
 std::string with_query(const std::string& url, const StringMap& parameters);
 
-// `address`, led by `scheme` if it has none.
+// Puts `scheme` in front of an address that has none.
 std::string with_scheme(const std::string& address, std::string_view scheme);
-// Credentials go with a link from a service only if it leads back there.
+// Throws unless a URL that `service` returned points back to it, since our credentials will be sent there.
 void require_same_origin(const std::string& link, const std::string& service);
 
 }  // namespace train
