@@ -2,64 +2,123 @@
 
 #include <fmt/format.h>
 
+#include "core/base/error.hpp"
 #include "core/base/redaction.hpp"
 #include "core/document/ini.hpp"
 #include "core/document/json.hpp"
 #include "core/document/xml.hpp"
 #include "core/http/url.hpp"
 #include "core/os/environment.hpp"
-#include "core/os/real_clock.hpp"
+#include "core/os/paths.hpp"
 
 namespace train {
 namespace {
 
 std::string profile_name() { return environment_or("AWS_PROFILE", "default"); }
 
+// The profile's settings from both of its files. The credentials file wins.
+StringMap read_profile(const std::string& name) {
+  const Path folder = home_folder() + "/.aws";
+  const auto credentials_file = environment_or("AWS_SHARED_CREDENTIALS_FILE", folder / "credentials");
+  const auto config_file = environment_or("AWS_CONFIG_FILE", folder / "config");
+  const auto config_section = name == "default" ? name : "profile " + name;
+
+  auto profile = read_ini_section(credentials_file, name);
+  profile.merge(read_ini_section(config_file, config_section));
+  if (profile.empty() && name != "default") {
+    throw Error(ErrorKind::rejected, fmt::format("there is no AWS profile '{}'", name), "fix or unset AWS_PROFILE");
+  }
+  return profile;
+}
+
 // Amazon's services and tools all give keys in this form.
 AwsKeys keys_in(const Value& reply) {
   if (reply["AccessKeyId"].empty()) throw Error(ErrorKind::rejected, "the source of the AWS credentials gave no keys");
-  return {reply["AccessKeyId"].text(), reply["SecretAccessKey"].text(),
-          reply[reply.has("Token") ? "Token" : "SessionToken"].text(),
-          parse_time(reply["Expiration"].text()).value_or(Time::max())};
+
+  // The metadata services have a name of their own for the session token.
+  const char* session_key = reply.has("Token") ? "Token" : "SessionToken";
+  return {.id = reply["AccessKeyId"].text(),
+          .secret = reply["SecretAccessKey"].text(),
+          .session = reply[session_key].text(),
+          .expiry = parse_time(reply["Expiration"].text()).value_or(Time::max())};
+}
+
+AwsKeys keys_from_variables() {
+  AwsKeys keys{.id = environment_or("AWS_ACCESS_KEY_ID"),
+               .secret = environment_or("AWS_SECRET_ACCESS_KEY"),
+               .session = environment_or("AWS_SESSION_TOKEN")};
+  if (keys.secret.empty()) {
+    throw Error(ErrorKind::rejected, "AWS_ACCESS_KEY_ID is set, but AWS_SECRET_ACCESS_KEY is not");
+  }
+  return keys;
 }
 
 AwsKeys keys_from_tool(const Strings& command) {
-  return keys_in(parse_json(ask_tool(command, "check the AWS profile " + profile_name())).value_or(Value()));
+  const auto output = ask_tool(command, "check the AWS profile " + profile_name());
+  return keys_in(parse_json(output).value_or(Value()));
+}
+
+Response ask_metadata_service(HttpClient& http, Request request) {
+  request.connection.direct = true;
+  auto response = http.send(request);
+  if (!response.ok()) throw reply_error(response, "cannot get keys from the metadata service");
+  return response;
+}
+
+// Empty outside an ECS task or an EKS pod.
+std::string container_credentials_url() {
+  auto full_url = environment_or("AWS_CONTAINER_CREDENTIALS_FULL_URI");
+  if (!full_url.empty()) return full_url;
+  const auto path = environment_or("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
+  return path.empty() ? "" : "http://169.254.170.2" + path;
+}
+
+// https://docs.aws.amazon.com/sdkref/latest/guide/feature-container-credentials.html
+AwsKeys keys_of_container(HttpClient& http, const std::string& url) {
+  const auto token_file = environment_or("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
+  const auto token =
+      token_file.empty() ? environment_or("AWS_CONTAINER_AUTHORIZATION_TOKEN") : read_secret_file(token_file);
+  return keys_in(ask_metadata_service(http, {.url = url, .headers = {{"authorization", token}}}).json());
+}
+
+// IMDSv2: open a session, ask for the name of the instance's role, then for that role's keys.
+AwsKeys keys_of_instance(HttpClient& http) {
+  const auto host = trim_trailing(environment_or("AWS_EC2_METADATA_SERVICE_ENDPOINT", "http://169.254.169.254"), '/');
+  const auto session = ask_metadata_service(http, {.method = "PUT",
+                                                   .url = host + "/latest/api/token",
+                                                   .headers = {{"x-aws-ec2-metadata-token-ttl-seconds", "60"}}});
+  const StringMap headers{{"x-aws-ec2-metadata-token", session.body}};
+
+  const auto roles_url = host + "/latest/meta-data/iam/security-credentials/";
+  const auto role = trim(ask_metadata_service(http, {.url = roles_url, .headers = headers}).body);
+  return keys_in(ask_metadata_service(http, {.url = roles_url + url_encode(role), .headers = headers}).json());
 }
 
 }  // namespace
 
 AwsLogin::AwsLogin(HttpClient& http, const LoginOptions& options)
-    : http_(http), instance_metadata_(options.instance_metadata) {
-  const auto name = profile_name();
-  const auto folder = home_folder() + "/.aws";
-  profile_ = read_ini_section(environment_or("AWS_SHARED_CREDENTIALS_FILE", folder + "/credentials"), name);
-  profile_.merge(read_ini_section(environment_or("AWS_CONFIG_FILE", folder + "/config"),
-                                  name == "default" ? name : "profile " + name));
-  if (profile_.empty() && name != "default")
-    throw Error(ErrorKind::rejected, fmt::format("there is no AWS profile '{}'", name), "correct AWS_PROFILE");
-}
+    : http_(http), instance_metadata_(options.instance_metadata), profile_(read_profile(profile_name())) {}
 
 std::string AwsLogin::region() const {
-  return environment_or(
-      "AWS_REGION",
-      environment_or("AWS_DEFAULT_REGION", profile_.contains("region") ? profile_.at("region") : "us-east-1"));
+  auto chosen = environment_or("AWS_REGION", environment_or("AWS_DEFAULT_REGION"));
+  if (!chosen.empty()) return chosen;
+  return profile_.contains("region") ? profile_.at("region") : "us-east-1";
 }
 
 std::string AwsLogin::endpoint(const std::string& service) const {
-  return trim_trailing(environment_or("AWS_ENDPOINT_URL_" + upper(service),
-                                      environment_or("AWS_ENDPOINT_URL", lookup(profile_, "endpoint_url"))),
-                       '/');
+  const auto for_all_services = environment_or("AWS_ENDPOINT_URL", lookup(profile_, "endpoint_url"));
+  return trim_trailing(environment_or("AWS_ENDPOINT_URL_" + upper(service), for_all_services), '/');
 }
 
 AwsKeys AwsLogin::keys() {
   const std::scoped_lock lock(mutex_);
-  if (!keys_ || real_clock().now() + Seconds(60) > keys_->expiry) {
-    keys_ = fetch();
-    register_secret(keys_->secret);
-    register_secret(keys_->session);
-  }
-  return *keys_;
+  if (keys_ && !expires_soon(keys_->expiry, http_.clock())) return *keys_;
+
+  auto fresh = fetch();
+  register_secret(fresh.secret);
+  register_secret(fresh.session);
+  keys_ = fresh;
+  return fresh;
 }
 
 bool AwsLogin::renew() {
@@ -69,66 +128,47 @@ bool AwsLogin::renew() {
   return true;
 }
 
-AwsKeys AwsLogin::assume_role() {
+// https://docs.aws.amazon.com/STS/latest/APIReference/API_AssumeRoleWithWebIdentity.html
+AwsKeys AwsLogin::from_web_identity() {
+  const auto role = environment_or("AWS_ROLE_ARN");
   const auto body =
       encode_query({{"Action", "AssumeRoleWithWebIdentity"},
                     {"Version", "2011-06-15"},
-                    {"RoleArn", environment_or("AWS_ROLE_ARN")},
+                    {"RoleArn", role},
                     {"RoleSessionName", environment_or("AWS_ROLE_SESSION_NAME", "train")},
                     {"WebIdentityToken", read_secret_file(environment_or("AWS_WEB_IDENTITY_TOKEN_FILE"))}});
-  const auto url = endpoint("sts").empty() ? fmt::format("https://sts.{}.amazonaws.com", region()) : endpoint("sts");
-  const auto response = http_.send({"POST", url + "/", {{"content-type", "application/x-www-form-urlencoded"}}, body});
+  auto url = endpoint("sts");
+  if (url.empty()) url = fmt::format("https://sts.{}.amazonaws.com", region());
+
+  const auto response = http_.send({.method = "POST",
+                                    .url = url + "/",
+                                    .headers = {{"content-type", "application/x-www-form-urlencoded"}},
+                                    .body = body});
   const auto reply = parse_xml(response.body);
-  if (!response.ok())
-    throw reply_error(response, "cannot assume the role " + environment_or("AWS_ROLE_ARN"),
-                      reply["Error"]["Message"].text());
+  if (!response.ok()) throw reply_error(response, "cannot assume the role " + role, reply["Error"]["Message"].text());
   return keys_in(reply["AssumeRoleWithWebIdentityResult"]["Credentials"]);
 }
 
-AwsKeys AwsLogin::from_metadata() {
-  const auto ask = [&](const char* method, const std::string& url, const StringMap& headers) {
-    const auto response =
-        http_.send({.method = method, .url = url, .headers = headers, .connection = {.direct = true}});
-    if (!response.ok()) throw reply_error(response, "cannot get keys from the metadata service");
-    return response;
-  };
-  const auto relative = environment_or("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
-  if (const auto url = environment_or("AWS_CONTAINER_CREDENTIALS_FULL_URI",
-                                      relative.empty() ? "" : "http://169.254.170.2" + relative);
-      !url.empty()) {
-    const auto file = environment_or("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
-    return keys_in(ask("GET", url,
-                       {{"authorization",
-                         file.empty() ? environment_or("AWS_CONTAINER_AUTHORIZATION_TOKEN") : read_secret_file(file)}})
-                       .json());
-  }
-  const auto host = trim_trailing(environment_or("AWS_EC2_METADATA_SERVICE_ENDPOINT", "http://169.254.169.254"), '/');
-  const StringMap session{
-      {"x-aws-ec2-metadata-token",
-       ask("PUT", host + "/latest/api/token", {{"x-aws-ec2-metadata-token-ttl-seconds", "60"}}).body}};
-  const auto roles = host + "/latest/meta-data/iam/security-credentials/";
-  return keys_in(ask("GET", roles + url_encode(trim(ask("GET", roles, session).body)), session).json());
-}
-
 AwsKeys AwsLogin::fetch() {
-  if (AwsKeys keys{environment_or("AWS_ACCESS_KEY_ID"), environment_or("AWS_SECRET_ACCESS_KEY"),
-                   environment_or("AWS_SESSION_TOKEN")};
-      !keys.id.empty()) {
-    if (keys.secret.empty())
-      throw Error(ErrorKind::rejected, "AWS_ACCESS_KEY_ID is set, but AWS_SECRET_ACCESS_KEY is not");
-    return keys;
-  }
-  if (!environment_or("AWS_WEB_IDENTITY_TOKEN_FILE").empty()) return assume_role();
+  if (!environment_or("AWS_ACCESS_KEY_ID").empty()) return keys_from_variables();
+  if (!environment_or("AWS_WEB_IDENTITY_TOKEN_FILE").empty()) return from_web_identity();
+
+  // Role chains, MFA and single sign-on are left to Amazon's own CLI.
   if (profile_.contains("role_arn") || profile_.contains("sso_account_id")) {
     return keys_from_tool({"aws", "configure", "export-credentials", "--profile", profile_name()});
   }
   if (profile_.contains("aws_access_key_id")) {
-    return {profile_.at("aws_access_key_id"), lookup(profile_, "aws_secret_access_key"),
-            lookup(profile_, "aws_session_token")};
+    return {.id = profile_.at("aws_access_key_id"),
+            .secret = lookup(profile_, "aws_secret_access_key"),
+            .session = lookup(profile_, "aws_session_token")};
   }
-  if (profile_.contains("credential_process"))
+  if (profile_.contains("credential_process")) {
     return keys_from_tool({"/bin/sh", "-c", profile_.at("credential_process")});
-  return instance_metadata_ ? from_metadata() : AwsKeys();
+  }
+
+  if (!instance_metadata_) return {};
+  const auto container_url = container_credentials_url();
+  return container_url.empty() ? keys_of_instance(http_) : keys_of_container(http_, container_url);
 }
 
 }  // namespace train

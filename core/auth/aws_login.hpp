@@ -1,5 +1,9 @@
 #pragma once
 
+#include <mutex>
+#include <optional>
+#include <string>
+
 #include "core/auth/login.hpp"
 
 namespace train {
@@ -7,27 +11,29 @@ namespace train {
 struct AwsKeys {
   std::string id;
   std::string secret;
+  // The session token, which only temporary keys have.
   std::string session;
   Time expiry = Time::max();
 };
 
-// Keys from the variables, a web identity, a profile or the metadata service. Safe to share between threads.
+// Keys from the first of: the variables, a web identity, the profile, the metadata service.
+// Safe to share between threads.
 class AwsLogin {
  public:
+  // Throws if AWS_PROFILE names a profile that does not exist. `http` must outlive this.
   AwsLogin(HttpClient& http, const LoginOptions& options);
 
   // Empty if there are none.
   AwsKeys keys();
-  // False if the keys do not expire, so that new ones would be the same.
+  // Drops the cached keys. False if they do not expire, so that new ones would be the same.
   bool renew();
   [[nodiscard]] std::string region() const;
-  // The address of a service such as "s3", or "" for Amazon's own.
+  // The address that the user chose for a service such as "s3", or "" for Amazon's own.
   [[nodiscard]] std::string endpoint(const std::string& service) const;
 
  private:
   AwsKeys fetch();
-  AwsKeys assume_role();
-  AwsKeys from_metadata();
+  AwsKeys from_web_identity();
 
   HttpClient& http_;
   bool instance_metadata_;

@@ -1,23 +1,29 @@
 #pragma once
 
+#include <string>
+
 #include "core/auth/login.hpp"
 
 namespace train {
 
-// A Microsoft Entra token for `resource`: from a service principal, a federated token, a managed identity or `az`.
+// A Microsoft Entra token, from the first of: a client secret, a federated token, a managed identity, `az`.
 class AzureLogin : public TokenLogin {
  public:
-  AzureLogin(HttpClient& http, const LoginOptions& options, std::string resource)
-      : http_(http), instance_metadata_(options.instance_metadata), resource_(std::move(resource)) {}
+  // `resource` is what the token is for, such as https://storage.azure.com. `http` must outlive this.
+  AzureLogin(HttpClient& http, const LoginOptions& options, std::string resource);
 
+  // Whether there is anything to ask for a token. Sends no request.
   [[nodiscard]] bool has_source() const;
 
  protected:
   Token fetch() override;
 
  private:
-  Token as_application();
-  Token as_managed_identity();
+  Token from_service_principal();
+  Token from_identity_endpoint();
+  Token from_instance_metadata();
+  Token from_cli();
+  [[nodiscard]] StringMap managed_identity_query(const std::string& api_version) const;
 
   HttpClient& http_;
   bool instance_metadata_;

@@ -1,22 +1,34 @@
 #include "core/auth/gcloud_properties.hpp"
 
+#include "core/base/text.hpp"
 #include "core/document/document.hpp"
 #include "core/document/ini.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 
 namespace train {
+namespace {
+
+std::string active_configuration() {
+  auto chosen = environment_or("CLOUDSDK_ACTIVE_CONFIG_NAME");
+  if (!chosen.empty()) return chosen;
+
+  const auto file = Path(gcloud_folder()) / "active_config";
+  return is_regular_file(file) ? trim(read_text_file(file)) : "default";
+}
+
+}  // namespace
 
 std::string gcloud_folder() { return environment_or("CLOUDSDK_CONFIG", home_folder() + "/.config/gcloud"); }
 
 std::string gcloud_property(const std::string& name, std::string configuration) {
-  if (auto value = environment_or("CLOUDSDK_" + upper(replace_all(name, "/", "_"))); !value.empty()) return value;
-  const auto active = gcloud_folder() + "/active_config";
-  if (configuration.empty()) configuration = environment_or("CLOUDSDK_ACTIVE_CONFIG_NAME");
-  if (configuration.empty()) configuration = is_regular_file(active) ? trim(read_text_file(active)) : "default";
-  const auto parts = split(name, "/");
-  return lookup(read_ini_section(gcloud_folder() + "/configurations/config_" + configuration, parts.at(0)),
-                parts.at(1));
+  auto from_variable = environment_or("CLOUDSDK_" + upper(replace_all(name, "/", "_")));
+  if (!from_variable.empty()) return from_variable;
+
+  if (configuration.empty()) configuration = active_configuration();
+  const auto file = Path(gcloud_folder()) / "configurations" / ("config_" + configuration);
+  const auto [section, key] = cut(name, "/");
+  return lookup(read_ini_section(file, section), key);
 }
 
 }  // namespace train

@@ -1,38 +1,47 @@
 #pragma once
 
+#include <string>
+
+#include "core/auth/google_api.hpp"
 #include "core/auth/login.hpp"
+#include "core/document/value.hpp"
 
 namespace train {
 
-// A Google access token: given outright, or from Application Default Credentials, `gcloud` or the metadata server.
+// A Google access token, from the first of: a token that the user supplied, Application Default Credentials,
+// the metadata server, `gcloud`.
 class GoogleLogin : public TokenLogin {
  public:
-  GoogleLogin(HttpClient& http, LoginOptions options) : http_(http), options_(std::move(options)) {}
+  // `http` must outlive this.
+  GoogleLogin(HttpClient& http, LoginOptions options);
 
   void authorize(Request& request) override;
   // Whether a variable or flag names credentials.
   [[nodiscard]] bool is_explicit() const;
+  // Whether there is anything to ask for a token. Sends no request.
   [[nodiscard]] bool has_source() const;
-  // The credentials file in use, or null.
+  // The content of the credentials file in use, or null.
   [[nodiscard]] Value credentials() const;
 
  protected:
   Token fetch() override;
 
  private:
-  [[nodiscard]] std::string given_token() const;
+  [[nodiscard]] std::string supplied_token() const;
+  // The user's own token, before any impersonation.
   Token own_token();
   Token from_credentials(const Value& file);
-  Token exchange(const Value& file);
+  Token from_external_account(const Value& file);
+  std::string read_external_token(const Value& source);
+  Token from_metadata_server();
+  Token from_gcloud();
+
+  // In order: each one's token is used to get the next one's.
+  [[nodiscard]] Strings accounts_to_impersonate() const;
   Token impersonate(const Token& source, const std::string& url);
 
   HttpClient& http_;
   LoginOptions options_;
 };
-
-// The address of one of Google's APIs, unless gcloud's property for it says otherwise. No slash ends it.
-std::string google_endpoint(const std::string& api, const std::string& otherwise);
-// The error for a failed reply from one of them.
-Error google_error(const Response& response, std::string_view action, std::string hint = {});
 
 }  // namespace train

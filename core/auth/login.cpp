@@ -4,17 +4,36 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/base/redaction.hpp"
 #include "core/document/document.hpp"
 #include "core/http/url.hpp"
 #include "core/os/process.hpp"
-#include "core/os/real_clock.hpp"
 
 namespace train {
+namespace {
+
+bool is_secret_field(const std::string& name) {
+  return contains(name, "secret") || name.ends_with("_token") || name.ends_with("assertion");
+}
+
+Seconds token_lifetime(const Value& reply) {
+  constexpr Seconds kUsual = std::chrono::hours(1);
+  constexpr Seconds kLongest = std::chrono::hours(24);
+  const Seconds stated(reply["expires_in"].integer(kUsual.count()));
+  return std::clamp(stated, Seconds(0), kLongest);
+}
+
+}  // namespace
+
+bool expires_soon(Time expiry, const Clock& clock) {
+  constexpr Seconds kMargin{60};
+  return clock.now() + kMargin > expiry;
+}
 
 std::string TokenLogin::token() {
   const std::scoped_lock lock(mutex_);
-  if (token_.text.empty() || real_clock().now() + Seconds(60) > token_.expiry) {
+  if (token_.text.empty() || expires_soon(token_.expiry, clock_)) {
     token_ = fetch();
     register_secret(token_.text);
   }
@@ -30,9 +49,11 @@ bool TokenLogin::renew() {
 }
 
 Token request_token(HttpClient& http, Request request, const StringMap& form) {
+  // An error reply may quote the request.
   for (const auto& [name, value] : form) {
-    if (contains(name, "secret") || name.ends_with("_token") || name.ends_with("assertion")) register_secret(value);
+    if (is_secret_field(name)) register_secret(value);
   }
+
   const auto body = encode_query(form);
   if (!form.empty()) {
     request.method = "POST";
@@ -41,19 +62,24 @@ Token request_token(HttpClient& http, Request request, const StringMap& form) {
   }
   const auto response = http.send(request);
   const auto reply = response.json();
-  if (!response.ok() || reply["access_token"].empty()) {
-    const auto& said = reply[reply.has("error_description") ? "error_description" : "error"].text();
-    throw reply_error(response, "cannot log in at " + parse_url(request.url).origin(),
-                      response.ok() ? "the reply has no token" : said, "check the credentials");
+  if (response.ok() && !reply["access_token"].empty()) {
+    return {.text = reply["access_token"].text(), .expiry = http.clock().now() + token_lifetime(reply)};
   }
-  return {reply["access_token"].text(),
-          real_clock().now() + Seconds(std::clamp<std::int64_t>(reply["expires_in"].integer(3600), 0, 86400))};
+
+  const char* reason_key = reply.has("error_description") ? "error_description" : "error";
+  const std::string reason = response.ok() ? "the reply has no token" : reply[reason_key].text();
+  throw reply_error(response, "cannot log in at " + parse_url(request.url).origin(), reason, "check the credentials");
 }
 
 std::string ask_tool(const Strings& command, const std::string& hint) {
-  const auto [exit_code, output] = run_process(command, {{"CLOUDSDK_CORE_DISABLE_PROMPTS", "1"}});
-  if (exit_code == 0 && !trim(output).empty()) return trim(output);
-  throw Error(ErrorKind::rejected, fmt::format("`{}` gave no credentials (exit code {})", command[0], exit_code), hint);
+  // gcloud would otherwise ask questions that nobody can answer.
+  const auto result = run_process(command, {{"CLOUDSDK_CORE_DISABLE_PROMPTS", "1"}});
+  auto output = trim(result.output);
+  if (result.exit_code != 0 || output.empty()) {
+    throw Error(ErrorKind::rejected,
+                fmt::format("`{}` gave no credentials (exit code {})", command[0], result.exit_code), hint);
+  }
+  return output;
 }
 
 std::string read_secret_file(const std::string& path) {

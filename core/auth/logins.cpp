@@ -13,7 +13,8 @@ GoogleLogin& Logins::google() {
 }
 
 AzureLogin& Logins::azure(const std::string& resource) {
-  return azure_by_resource_.try_emplace(resource, http_, options_, resource).first->second;
+  azure_by_resource_.try_emplace(resource, http_, options_, resource);
+  return azure_by_resource_.at(resource);
 }
 
 const Strings& credential_variable_names() {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/auth/aws_login.hpp"
 #include "core/auth/azure_login.hpp"

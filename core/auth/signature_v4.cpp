@@ -3,69 +3,102 @@
 #include <fmt/format.h>
 
 #include "core/base/digest.hpp"
+#include "core/base/text.hpp"
 #include "core/http/url.hpp"
 
 namespace train {
 namespace {
 
-constexpr const char* kStamp = "%Y%m%dT%H%M%SZ";
 // Content-MD5 protects the body at a fraction of the cost, and is itself signed.
-constexpr const char* kUnsignedBody = "UNSIGNED-PAYLOAD";
+constexpr const char* kUnsignedPayload = "UNSIGNED-PAYLOAD";
 
-std::string scope_of(const Signer& signer, Time time) { return format_time(time, "%Y%m%d") + "/" + signer.scope; }
+std::string date_of(Time time) { return format_time(time, "%Y%m%d"); }
 
-std::string names_of(const StringMap& headers) {
+std::string timestamp_of(Time time) { return format_time(time, "%Y%m%dT%H%M%SZ"); }
+
+std::string credential_scope(const Signer& signer, Time time) { return date_of(time) + "/" + signer.scope; }
+
+std::string credential_of(const Signer& signer, Time time) {
+  return signer.identity + "/" + credential_scope(signer, time);
+}
+
+std::string signed_header_names(const StringMap& headers) {
   Strings names;
   for (const auto& [name, value] : headers) names.push_back(name);
   return join(names, ";");
 }
 
-std::string signature(const std::string& method, const Url& url, const StringMap& headers, const Signer& signer,
-                      Time time) {
-  std::string lines;
-  for (const auto& [name, value] : headers) lines += fmt::format("{}:{}\n", name, value);
-  const auto canonical =
-      join({method, url.path, encode_query(decode_query(url.query)), lines, names_of(headers), kUnsignedBody}, "\n");
-  return to_hex(signer.sign(
-      format_time(time, "%Y%m%d"),
-      join({signer.algorithm, format_time(time, kStamp), scope_of(signer, time), sha256_hex(canonical)}, "\n")));
+std::string canonical_request(const std::string& method, const Url& url, const StringMap& headers) {
+  // Encoding the query again sorts it, and gives each name its "=".
+  const auto canonical_query = encode_query(decode_query(url.query));
+  std::string canonical_headers;
+  for (const auto& [name, value] : headers) canonical_headers += fmt::format("{}:{}\n", name, value);
+  return join({method, url.path, canonical_query, canonical_headers, signed_header_names(headers), kUnsignedPayload},
+              "\n");
+}
+
+std::string signature_of(const std::string& canonical, const Signer& signer, Time time) {
+  const auto string_to_sign =
+      join({signer.algorithm, timestamp_of(time), credential_scope(signer, time), sha256_hex(canonical)}, "\n");
+  return to_hex(signer.sign(date_of(time), string_to_sign));
 }
 
 }  // namespace
 
 Signer s3_signer(const AwsKeys& keys, const std::string& region) {
-  return {"Amz", "AWS4-HMAC-SHA256", keys.id, region + "/s3/aws4_request",
-          [secret = keys.secret, region](const std::string& date, const std::string& text) {
-            auto key = "AWS4" + secret;
-            for (const auto& step : Strings{date, region, "s3", "aws4_request", text}) key = hmac_sha256(key, step);
-            return key;
-          }};
+  const auto sign = [secret = keys.secret, region](const std::string& date, const std::string& string_to_sign) {
+    const auto date_key = hmac_sha256("AWS4" + secret, date);
+    const auto region_key = hmac_sha256(date_key, region);
+    const auto service_key = hmac_sha256(region_key, "s3");
+    const auto signing_key = hmac_sha256(service_key, "aws4_request");
+    return hmac_sha256(signing_key, string_to_sign);
+  };
+  return {.vendor = "Amz",
+          .algorithm = "AWS4-HMAC-SHA256",
+          .identity = keys.id,
+          .scope = region + "/s3/aws4_request",
+          .sign = sign};
+}
+
+Signer gcs_signer(const std::string& email, const std::string& private_key) {
+  const auto sign = [private_key](const std::string&, const std::string& string_to_sign) {
+    return sign_rs256(private_key, string_to_sign);
+  };
+  return {.vendor = "Goog",
+          .algorithm = "GOOG4-RSA-SHA256",
+          .identity = email,
+          .scope = "auto/storage/goog4_request",
+          .sign = sign};
 }
 
 void sign_s3_request(Request& request, const AwsKeys& keys, const std::string& region, Time time) {
   const auto url = parse_url(request.url);
-  const auto signer = s3_signer(keys, region);
   auto& headers = request.headers;
   headers.insert(
-      {{"host", url.authority()}, {"x-amz-content-sha256", kUnsignedBody}, {"x-amz-date", format_time(time, kStamp)}});
+      {{"host", url.authority()}, {"x-amz-content-sha256", kUnsignedPayload}, {"x-amz-date", timestamp_of(time)}});
   if (!keys.session.empty()) headers["x-amz-security-token"] = keys.session;
-  auto proof =
-      fmt::format("{} Credential={}/{}, SignedHeaders={}, Signature={}", signer.algorithm, keys.id,
-                  scope_of(signer, time), names_of(headers), signature(request.method, url, headers, signer, time));
-  headers["authorization"] = std::move(proof);
+
+  const auto signer = s3_signer(keys, region);
+  const auto header_names = signed_header_names(headers);
+  const auto signature = signature_of(canonical_request(request.method, url, headers), signer, time);
+  headers["authorization"] = fmt::format("{} Credential={}, SignedHeaders={}, Signature={}", signer.algorithm,
+                                         credential_of(signer, time), header_names, signature);
 }
 
-std::string signed_link(const std::string& url, StringMap query, const Signer& signer, Time time) {
+std::string presign_url(const std::string& url, StringMap query, const Signer& signer, Time time) {
+  // The longest that either service allows.
+  constexpr Seconds kLifetime = std::chrono::days(7);
   const auto prefix = "X-" + signer.vendor + "-";
   query.insert({{prefix + "Algorithm", signer.algorithm},
-                {prefix + "Credential", signer.identity + "/" + scope_of(signer, time)},
-                {prefix + "Date", format_time(time, kStamp)},
-                {prefix + "Expires", "604800"},
+                {prefix + "Credential", credential_of(signer, time)},
+                {prefix + "Date", timestamp_of(time)},
+                {prefix + "Expires", std::to_string(kLifetime.count())},
                 {prefix + "SignedHeaders", "host"}});
-  const auto link = with_query(url, query);
-  const auto parts = parse_url(link);
-  return fmt::format("{}&{}Signature={}", link, prefix,
-                     signature("GET", parts, {{"host", parts.authority()}}, signer, time));
+
+  const auto unsigned_url = with_query(url, query);
+  const auto parts = parse_url(unsigned_url);
+  const auto signature = signature_of(canonical_request("GET", parts, {{"host", parts.authority()}}), signer, time);
+  return with_query(unsigned_url, {{prefix + "Signature", signature}});
 }
 
 }  // namespace train

@@ -1,23 +1,38 @@
 #pragma once
 
-#include "core/auth/aws_login.hpp"
+#include <functional>
+#include <string>
 
+#include "core/auth/aws_login.hpp"
+#include "core/base/time.hpp"
+#include "core/http/message.hpp"
+
+// Signature Version 4, which Cloud Storage shares with S3 apart from some names and the kind of key.
+// https://docs.aws.amazon.com/AmazonS3/latest/API/sig-v4-header-based-auth.html
+// https://docs.aws.amazon.com/AmazonS3/latest/API/sigv4-query-string-auth.html
+// https://cloud.google.com/storage/docs/access-control/signing-urls-manually
 namespace train {
 
-// Signature Version 4 for S3. The path of `request` must be encoded as url_encode does it.
-void sign_s3_request(Request& request, const AwsKeys& keys, const std::string& region, Time time);
-
-// A link that anyone may GET for a week. Google's differ only in names, and in who signs.
+// Who signs, and how.
 struct Signer {
-  // "Amz" or "Goog".
+  // As in X-Amz-Date or X-Goog-Date: "Amz" or "Goog".
   std::string vendor;
   std::string algorithm;
+  // An access key's ID, or a service account's email address.
   std::string identity;
-  // What follows the date in the scope.
+  // REGION/SERVICE/REQUEST-TYPE, which follows the date in the credential scope.
   std::string scope;
-  std::function<std::string(const std::string& date, const std::string& text)> sign;
+  // Returns the raw signature. `date` is YYYYMMDD.
+  std::function<std::string(const std::string& date, const std::string& string_to_sign)> sign;
 };
-std::string signed_link(const std::string& url, StringMap query, const Signer& signer, Time time);
+
 Signer s3_signer(const AwsKeys& keys, const std::string& region);
+// `private_key` is the PEM text of a service account's key.
+Signer gcs_signer(const std::string& email, const std::string& private_key);
+
+// Adds the Authorization header, and the headers that it requires. The URL's path must be encoded as by url_encode.
+void sign_s3_request(Request& request, const AwsKeys& keys, const std::string& region, Time time);
+// A URL that anyone may GET for a week after `time`.
+std::string presign_url(const std::string& url, StringMap query, const Signer& signer, Time time);
 
 }  // namespace train

@@ -1,99 +1,115 @@
+// Azure Blob Storage: https://learn.microsoft.com/en-us/rest/api/storageservices/blob-service-rest-api
+
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "core/base/digest.hpp"
-#include "core/document/xml.hpp"
+#include "core/base/text.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/stores.hpp"
+#include "core/storage/xml_bodies.hpp"
 
 namespace train {
 namespace {
 
-// Blocks that are never committed vanish by themselves.
+// There is nothing to clean up: Azure drops blocks that are never committed.
 class BlobUpload : public Upload {
  public:
-  BlobUpload(AzureAccount& account, std::string path, std::size_t blocks)
-      : account_(account), path_(std::move(path)), ids_(blocks) {}
+  BlobUpload(AzureAccount& account, std::string path, std::size_t block_count)
+      : account_(account), path_(std::move(path)), block_ids_(block_count) {}
 
-  // A block is named by its content, so that two writers of one blob cannot mix theirs up.
   void put(std::size_t index, std::uint64_t, std::string_view bytes) override {
+    // A block is named by its content, so that two writers of one blob cannot mix theirs up.
+    // All of a blob's IDs must be equally long.
     const auto digest = md5(bytes);
-    const auto& id = ids_.at(index) = to_base64(fmt::format("{:06}-{}", index, to_hex(digest)));
-    account_.send("PUT", path_, {{"comp", "block"}, {"blockid", id}}, {{"content-md5", to_base64(digest)}}, bytes);
+    const auto block_id = to_base64(fmt::format("{:06}-{}", index, to_hex(digest)));
+    block_ids_.at(index) = block_id;
+
+    account_.send({.method = "PUT",
+                   .path = path_,
+                   .query = {{"comp", "block"}, {"blockid", block_id}},
+                   .headers = {{"content-md5", to_base64(digest)}},
+                   .body = bytes});
   }
 
   void finish(const std::string& md5) override {
-    const auto body = R"(<?xml version="1.0" encoding="utf-8"?><BlockList><Latest>)" + join(ids_, "</Latest><Latest>") +
-                      "</Latest></BlockList>";
-    account_.send("PUT", path_, {{"comp", "blocklist"}}, {{"x-ms-blob-content-md5", to_base64(md5)}}, body);
+    const auto body = azure_block_list_xml(block_ids_);
+    account_.send({.method = "PUT",
+                   .path = path_,
+                   .query = {{"comp", "blocklist"}},
+                   .headers = {{"x-ms-blob-content-md5", to_base64(md5)}},
+                   .body = body});
   }
 
  private:
   AzureAccount& account_;
   std::string path_;
-  Strings ids_;
+  Strings block_ids_;
 };
 
 class BlobStore : public Store {
  public:
-  explicit BlobStore(std::shared_ptr<AzureAccount> account) : account_(std::move(account)) {}
+  explicit BlobStore(std::unique_ptr<AzureAccount> account) : account_(std::move(account)) {}
 
   std::optional<Entry> stat(const std::string& path) override { return account_->stat(path); }
 
   void list(const std::string& folder, bool recursive, const std::function<void(Entry)>& visit) override {
-    const auto prefix = folder.empty() ? "" : folder + "/";
+    const auto prefix = folder_prefix(folder);
     StringMap query{{"restype", "container"}};
     if (!prefix.empty()) query["prefix"] = prefix;
     if (!recursive) query["delimiter"] = "/";
-    account_->list_pages("", query, [&](const Value& page) {
-      for (const auto& [kind, item] : page["Blobs"].members()) {
-        const auto name = item["Name"].text().substr(std::min(prefix.size(), item["Name"].text().size()));
-        const auto& facts = item["Properties"];
-        if (kind == "BlobPrefix") {
-          visit({.name = trim_trailing(name, '/'), .is_folder = true});
-        } else if (!name.empty() && !name.ends_with('/') && facts["ResourceType"].text() != "directory") {
-          visit({name,
-                 static_cast<std::uint64_t>(facts["Content-Length"].integer()),
-                 {from_base64(facts["Content-MD5"].text()).value_or("")},
-                 facts["Etag"].text()});
-        }
+
+    account_->list("", query, [&](const AzureListItem& item) {
+      const auto name = name_after_prefix(item.name, prefix);
+      if (item.element == "BlobPrefix") {
+        visit({.name = trim_trailing(name, '/'), .is_folder = true});
+      } else if (!is_folder_marker(name) && item.resource_type != "directory") {
+        visit({.name = name, .size = item.size, .checksum = {.digest = item.md5}, .version = item.etag});
       }
     });
   }
 
   std::string read(const std::string& path, const std::string& version, std::uint64_t offset,
                    std::size_t size) override {
-    return account_->read(
-        path, offset, size,
-        version.empty() ? StringMap() : StringMap{{"if-match", '"' + replace_all(version, "\"", "") + '"'}});
+    // An ETag is quoted in a header, but not in a listing.
+    StringMap headers;
+    if (!version.empty()) headers["if-match"] = '"' + replace_all(version, "\"", "") + '"';
+    return account_->read(path, offset, size, headers);
   }
 
-  [[nodiscard]] Layout layout(std::uint64_t size) const override { return {.part_size = part_size_for(size, 50'000)}; }
+  [[nodiscard]] Layout layout(std::uint64_t size) const override {
+    constexpr std::uint64_t kMaxBlocks = 50'000;
+    return {.part_size = part_size_for(size, kMaxBlocks)};
+  }
 
   void write(const std::string& path, std::string_view bytes, const std::string& md5) override {
-    account_->send("PUT", path, {},
-                   {{"x-ms-blob-type", "BlockBlob"},
-                    {"content-md5", to_base64(md5)},
-                    {"content-type", "application/octet-stream"}},
-                   bytes);
+    account_->send({.method = "PUT",
+                    .path = path,
+                    .headers = {{"x-ms-blob-type", "BlockBlob"},
+                                {"content-md5", to_base64(md5)},
+                                {"content-type", "application/octet-stream"}},
+                    .body = bytes});
   }
 
   std::unique_ptr<Upload> begin(const std::string& path, std::uint64_t size, const std::string&) override {
-    return std::make_unique<BlobUpload>(*account_, path, (size - 1) / layout(size).part_size + 1);
+    return std::make_unique<BlobUpload>(*account_, path, part_count(size, layout(size).part_size));
   }
 
-  void create() override { account_->send("PUT", "", {{"restype", "container"}}, {}, {}, {409}); }
+  void create() override {
+    // 409 means that it exists already.
+    account_->send({.method = "PUT", .query = {{"restype", "container"}}, .allowed_statuses = {409}});
+  }
 
   std::string signed_url(const std::string& path) override { return account_->signed_url(path); }
 
  private:
-  std::shared_ptr<AzureAccount> account_;
+  std::unique_ptr<AzureAccount> account_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> make_blob_store(std::shared_ptr<AzureAccount> account) {
+std::unique_ptr<Store> make_blob_store(std::unique_ptr<AzureAccount> account) {
   return std::make_unique<BlobStore>(std::move(account));
 }
 

@@ -4,164 +4,222 @@
 #include <utility>
 
 #include "core/base/digest.hpp"
+#include "core/base/error.hpp"
 #include "core/os/parallel.hpp"
 #include "core/os/signals.hpp"
 
 namespace train {
 namespace {
 
-constexpr std::uint64_t kLongestRead = 8 * kMiB;
-// For the parts of one file that are under way.
-constexpr std::uint64_t kMemory = 40 * kMiB;
-
-// Works out a Checksum from bytes that come in order.
+// Computes a Checksum's digest from bytes that come in order.
 class ChecksumBuilder {
  public:
+  // 0 for a plain MD5 of the whole.
   explicit ChecksumBuilder(std::uint64_t part_size) : part_size_(part_size) {}
 
   void add(std::string_view bytes) {
-    if (part_size_ == 0) whole_.add(std::exchange(bytes, {}));
+    if (part_size_ == 0) {
+      total_.add(bytes);
+      return;
+    }
     while (!bytes.empty()) {
-      const auto piece = bytes.substr(0, part_size_ - filled_);
+      const auto piece = bytes.substr(0, part_size_ - bytes_in_part_);
       part_.add(piece);
       bytes.remove_prefix(piece.size());
-      filled_ += piece.size();
-      if (filled_ == part_size_) end_part();
+      bytes_in_part_ += piece.size();
+      if (bytes_in_part_ == part_size_) end_part();
     }
   }
 
   std::string finish() {
-    if (filled_ > 0) end_part();
-    return whole_.finish();
+    if (bytes_in_part_ > 0) end_part();
+    return total_.finish();
   }
 
  private:
   void end_part() {
-    whole_.add(std::exchange(part_, Hasher(Hasher::Algorithm::md5)).finish());
-    filled_ = 0;
+    total_.add(part_.finish());
+    part_ = Hasher(Hasher::Algorithm::md5);
+    bytes_in_part_ = 0;
   }
 
   std::uint64_t part_size_;
-  std::uint64_t filled_ = 0;
-  Hasher whole_{Hasher::Algorithm::md5};
+  std::uint64_t bytes_in_part_ = 0;
+  Hasher total_{Hasher::Algorithm::md5};
   Hasher part_{Hasher::Algorithm::md5};
 };
 
-std::string read_part(const Source& source, std::uint64_t offset, std::uint64_t size) {
-  size = std::min(size, source.entry.size - offset);
-  auto bytes = size == 0 ? "" : source.read(offset, std::min(size, kLongestRead));
-  while (bytes.size() < size) bytes += source.read(offset + bytes.size(), std::min(size - bytes.size(), kLongestRead));
+// Shorter than `max_size` at the end of the file.
+std::string read_part(const Source& source, std::uint64_t offset, std::uint64_t max_size) {
+  constexpr std::uint64_t kLongestRead = 8 * kMiB;
+  const auto size = std::min(max_size, source.entry.size - offset);
+  if (size == 0) return {};
+
+  // Most parts need one read, whose result is not copied again.
+  auto bytes = source.read(offset, std::min(size, kLongestRead));
+  while (bytes.size() < size) {
+    const std::uint64_t missing = size - bytes.size();
+    bytes += source.read(offset + bytes.size(), std::min(missing, kLongestRead));
+  }
   return bytes;
 }
 
-std::string sum_of(const Source& source, std::uint64_t part_size) {
-  ChecksumBuilder summer(part_size);
+Checksum compute_checksum(const Source& source, std::uint64_t part_size) {
+  ChecksumBuilder builder(part_size);
   for (std::uint64_t offset = 0; offset < source.entry.size; offset += kMiB) {
     throw_if_interrupted();
-    summer.add(read_part(source, offset, kMiB));
+    builder.add(read_part(source, offset, kMiB));
   }
-  return summer.finish();
+  return {.digest = builder.finish(), .part_size = part_size};
 }
 
-Checksum known_checksum(const Source& source) {
-  return source.entry.checksum.digest.empty() && source.ask_checksum ? source.ask_checksum() : source.entry.checksum;
+Checksum stored_checksum(const Source& source) {
+  if (source.entry.checksum.is_known() || !source.ask_checksum) return source.entry.checksum;
+  return source.ask_checksum();
 }
 
-void verify(const Source& from, const Checksum& expected, const std::string& found) {
-  // What a listing took for a checksum may be none, which the store knows when asked about that file.
-  if (expected.digest.empty() || expected.digest == found) return;
-  if (const auto asked = from.ask_checksum(); asked.digest.empty() || asked.digest == found) return;
-  throw Error(ErrorKind::rejected, from.name + " does not match its checksum",
-              "it is damaged, or changed while it was being read; try again");
+void verify_checksum(const Source& source, const Checksum& expected, const std::string& actual_digest) {
+  if (!expected.is_known() || expected.digest == actual_digest) return;
+
+  // A listing cannot tell that an encrypted object's ETag is not a checksum. Asking about that one file can.
+  const auto confirmed = source.ask_checksum ? source.ask_checksum() : expected;
+  if (!confirmed.is_known() || confirmed.digest == actual_digest) return;
+
+  throw Error(ErrorKind::rejected, source.name + " does not match its checksum",
+              "it is corrupted, or changed while it was being read; try again");
 }
 
-void copy_in_parts(const Source& from, const Checksum& expected, Store& store, const std::string& path,
-                   const std::function<void(std::uint64_t)>& advance) {
-  const auto size = from.entry.size;
-  const auto layout = store.layout(size);
-  const bool whole_is_known = !expected.digest.empty() && expected.part_size == 0;
-  const bool sums_whole = layout.needs_md5 || whole_is_known;
-  const bool sums_parts = !expected.digest.empty() && !whole_is_known;
-  ChecksumBuilder whole(0);
-  ChecksumBuilder parts(expected.part_size);
-  const auto upload = store.begin(path, size, whole_is_known ? expected.digest : "");
-  OrderedGate turns;
-  run_in_parallel((size - 1) / layout.part_size + 1, std::max<std::uint64_t>(1, kMemory / layout.part_size),
-                  [&](std::size_t index) {
-                    try {
-                      const auto offset = index * layout.part_size;
-                      const auto bytes = read_part(from, offset, layout.part_size);
-                      if (!layout.in_order) upload->put(index, offset, bytes);
-                      if (sums_whole || sums_parts || layout.in_order) {
-                        turns.take(index, [&] {
-                          if (sums_whole) whole.add(bytes);
-                          if (sums_parts) parts.add(bytes);
-                          if (layout.in_order) upload->put(index, offset, bytes);
-                        });
-                      }
-                      if (advance) advance(bytes.size());
-                    } catch (...) {
-                      turns.give_up();
-                      throw;
-                    }
-                  });
-  const auto digest = sums_whole ? whole.finish() : "";
-  verify(from, expected, sums_parts ? parts.finish() : digest);
-  upload->finish(digest);
-}
+// Parts are read and written in parallel. Only hashing, and writing to a store that asks for it, are done in order.
+class MultipartCopy {
+ public:
+  MultipartCopy(const Source& from, Checksum expected, Store& store, const std::string& path)
+      : from_(from),
+        expected_(std::move(expected)),
+        layout_(store.layout(from.entry.size)),
+        expects_md5_(expected_.is_known() && expected_.part_size == 0),
+        computes_md5_(expects_md5_ || layout_.needs_md5),
+        computes_part_checksum_(expected_.is_known() && !expects_md5_),
+        part_checksum_(expected_.part_size),
+        upload_(store.begin(path, from.entry.size, expects_md5_ ? expected_.digest : "")) {}
 
-void copy_once(const Source& from, Store& store, const std::string& path,
-               const std::function<void(std::uint64_t)>& advance) {
-  const auto expected = known_checksum(from);
-  if (from.entry.size > store.layout(from.entry.size).part_size) {
-    copy_in_parts(from, expected, store, path, advance);
-    return;
+  void run(const OnBytesCopied& on_copied) {
+    // Each thread holds one part in memory.
+    constexpr std::uint64_t kMemoryBudget = 40 * kMiB;
+    const auto threads = std::max<std::uint64_t>(1, kMemoryBudget / layout_.part_size);
+    run_in_parallel(part_count(from_.entry.size, layout_.part_size), threads, [&](std::size_t index) {
+      try {
+        const auto size = copy_part(index);
+        if (on_copied) on_copied(size);
+      } catch (...) {
+        // Later parts would otherwise wait for this one for ever.
+        gate_.give_up();
+        throw;
+      }
+    });
+
+    const auto md5_digest = computes_md5_ ? md5_.finish() : "";
+    verify_checksum(from_, expected_, computes_part_checksum_ ? part_checksum_.finish() : md5_digest);
+    upload_->finish(md5_digest);
   }
+
+ private:
+  // Returns the part's size.
+  std::size_t copy_part(std::size_t index) {
+    const auto offset = index * layout_.part_size;
+    const auto bytes = read_part(from_, offset, layout_.part_size);
+    if (!layout_.in_order) upload_->put(index, offset, bytes);
+
+    const bool has_ordered_step = computes_md5_ || computes_part_checksum_ || layout_.in_order;
+    if (has_ordered_step) {
+      gate_.take(index, [&] {
+        if (computes_md5_) md5_.add(bytes);
+        if (computes_part_checksum_) part_checksum_.add(bytes);
+        if (layout_.in_order) upload_->put(index, offset, bytes);
+      });
+    }
+    return bytes.size();
+  }
+
+  const Source& from_;
+  Checksum expected_;
+  Store::Layout layout_;
+  // Hashing costs time, so only what the source can confirm or the destination needs is computed.
+  bool expects_md5_;
+  bool computes_md5_;
+  bool computes_part_checksum_;
+  Hasher md5_{Hasher::Algorithm::md5};
+  ChecksumBuilder part_checksum_;
+  OrderedGate gate_;
+  std::unique_ptr<Upload> upload_;
+};
+
+void copy_in_one_part(const Source& from, const Checksum& expected, Store& store, const std::string& path) {
   const auto bytes = read_part(from, 0, from.entry.size);
-  const auto digest = md5(bytes);
-  ChecksumBuilder parts(expected.part_size);
-  if (expected.part_size > 0) parts.add(bytes);
-  verify(from, expected, expected.part_size > 0 ? parts.finish() : digest);
-  store.write(path, bytes, digest);
-  if (advance) advance(bytes.size());
+  const auto md5_digest = md5(bytes);
+  if (expected.part_size == 0) {
+    verify_checksum(from, expected, md5_digest);
+  } else {
+    ChecksumBuilder builder(expected.part_size);
+    builder.add(bytes);
+    verify_checksum(from, expected, builder.finish());
+  }
+  store.write(path, bytes, md5_digest);
+}
+
+void copy_once(const Source& from, Store& store, const std::string& path, const OnBytesCopied& on_copied) {
+  const auto size = from.entry.size;
+  const auto expected = stored_checksum(from);
+  if (size > store.layout(size).part_size) {
+    MultipartCopy(from, expected, store, path).run(on_copied);
+  } else {
+    copy_in_one_part(from, expected, store, path);
+    if (on_copied) on_copied(size);
+  }
 }
 
 }  // namespace
 
 Source source_in(Store& store, const Uri& uri, Entry entry) {
-  auto read = [&store, path = uri.path, version = entry.version](std::uint64_t offset, std::size_t size) {
+  const auto read = [&store, path = uri.path, version = entry.version](std::uint64_t offset, std::size_t size) {
     return store.read(path, version, offset, size);
   };
-  return {uri.text(), std::move(entry), uri.kind == Uri::Kind::local, std::move(read),
-          [&store, path = uri.path] { return store.stat(path).value_or(Entry()).checksum; }};
+  const auto ask_checksum = [&store, path = uri.path] {
+    const auto current = store.stat(path);
+    return current ? current->checksum : Checksum();
+  };
+  return {.name = uri.text(),
+          .entry = std::move(entry),
+          .is_local = uri.kind == Uri::Kind::local,
+          .read = read,
+          .ask_checksum = ask_checksum};
 }
 
 Source source_of(const File& file, std::string name) {
-  return {std::move(name), {.size = file.size()}, true, [&file](std::uint64_t offset, std::size_t size) {
-            return file.read_at(offset, size);
-          }};
+  const auto read = [&file](std::uint64_t offset, std::size_t size) { return file.read_at(offset, size); };
+  return {.name = std::move(name), .entry = {.size = file.size()}, .is_local = true, .read = read};
 }
 
 Source source_of(std::string_view text, std::string name) {
-  return {std::move(name), {.size = text.size()}, true, [text](std::uint64_t offset, std::size_t size) {
-            return std::string(text.substr(offset, size));
-          }};
+  const auto read = [text](std::uint64_t offset, std::size_t size) { return std::string(text.substr(offset, size)); };
+  return {.name = std::move(name), .entry = {.size = text.size()}, .is_local = true, .read = read};
 }
 
 bool has_same_content(const Source& a, const Source& b) {
   if (a.entry.size != b.entry.size) return false;
-  auto left = known_checksum(a);
-  auto right = known_checksum(b);
-  if (a.is_local && (b.is_local || !right.digest.empty())) left = {sum_of(a, right.part_size), right.part_size};
-  if (b.is_local && !left.digest.empty()) right = {sum_of(b, left.part_size), left.part_size};
-  return !left.digest.empty() && left.digest == right.digest && left.part_size == right.part_size;
+
+  // A local file is hashed in the form of the other side's checksum, and only if there will be one to compare with.
+  auto of_a = stored_checksum(a);
+  auto of_b = stored_checksum(b);
+  if (a.is_local && (b.is_local || of_b.is_known())) of_a = compute_checksum(a, of_b.part_size);
+  if (b.is_local && of_a.is_known()) of_b = compute_checksum(b, of_a.part_size);
+  return of_a.is_known() && of_a.digest == of_b.digest && of_a.part_size == of_b.part_size;
 }
 
-void copy_file(const Source& from, Store& store, const std::string& path,
-               const std::function<void(std::uint64_t)>& advance) {
+void copy_file(const Source& from, Store& store, const std::string& path, const OnBytesCopied& on_copied) {
   try {
-    copy_once(from, store, path, advance);
+    copy_once(from, store, path, on_copied);
   } catch (const StartOver&) {
+    // With no progress reports, so that no byte is counted twice.
     copy_once(from, store, path, nullptr);
   }
 }

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
 #include "core/os/files.hpp"
 #include "core/storage/store.hpp"
 
@@ -13,7 +18,7 @@ struct Source {
   // Cheap to read twice.
   bool is_local = false;
   std::function<std::string(std::uint64_t offset, std::size_t size)> read;
-  // The store's best checksum, which takes a request.
+  // The store's best checksum, which costs a request. Null if the file is in no store.
   std::function<Checksum()> ask_checksum = nullptr;
 };
 
@@ -22,11 +27,13 @@ Source source_in(Store& store, const Uri& uri, Entry entry);
 Source source_of(const File& file, std::string name);
 Source source_of(std::string_view text, std::string name);
 
-// Whether the two are known to hold the same bytes.
+// Whether the two are known to hold the same bytes. A remote file is never downloaded to find out.
 bool has_same_content(const Source& a, const Source& b);
 
+// Is told of each part that has been copied, from several threads at once.
+using OnBytesCopied = std::function<void(std::uint64_t bytes)>;
+
 // Copies in parallel parts. What was read is checked against the source's checksum before the file gets its name.
-void copy_file(const Source& from, Store& store, const std::string& path,
-               const std::function<void(std::uint64_t bytes)>& advance = nullptr);
+void copy_file(const Source& from, Store& store, const std::string& path, const OnBytesCopied& on_copied = nullptr);
 
 }  // namespace train

@@ -3,8 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <unordered_map>
+#include <utility>
 
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
 #include "core/os/parallel.hpp"
 #include "core/os/paths.hpp"
@@ -13,176 +18,229 @@
 namespace train {
 namespace {
 
-bool names_folder(const std::string& location) { return cut_query(location).first.ends_with('/'); }
+bool ends_in_slash(const std::string& location) { return cut_query(location).first.ends_with('/'); }
 
+// Nothing if `location` is a folder, or does not exist.
 std::optional<Entry> file_at(Stores& stores, const std::string& location) {
   const auto uri = parse_uri(location);
-  return names_folder(location) ? std::nullopt : stores.open(uri).stat(uri.path);
+  if (ends_in_slash(location)) return std::nullopt;
+  return stores.open(uri).stat(uri.path);
 }
 
-std::vector<Entry> list_folder_at(Stores& stores, const Uri& uri, bool recursive) {
+std::vector<Entry> list_folder_at(Stores& stores, const Uri& folder, bool recursive) {
   std::vector<Entry> entries;
-  stores.open(uri).list(uri.path, recursive, [&](Entry entry) { entries.push_back(std::move(entry)); });
-  const bool local = uri.kind == Uri::Kind::local;
-  if (entries.empty() && (local ? !is_folder(uri.path) : !uri.path.empty())) {
-    throw Error(local ? ErrorKind::usage : ErrorKind::rejected, "there is nothing at " + uri.text(),
-                contains(uri.path, "*") ? "train takes no wildcards; name the folder" : "");
+  stores.open(folder).list(folder.path, recursive, [&](Entry entry) { entries.push_back(std::move(entry)); });
+
+  // In a store, only the root can be empty and still exist.
+  const bool is_local = folder.kind == Uri::Kind::local;
+  const bool may_be_empty = is_local ? is_folder(folder.path) : folder.path.empty();
+  if (entries.empty() && !may_be_empty) {
+    throw Error(is_local ? ErrorKind::usage : ErrorKind::rejected, "there is nothing at " + folder.text(),
+                contains(folder.path, "*") ? "wildcards are not supported; name the folder" : "");
   }
+
   std::ranges::sort(entries, {}, &Entry::name);
   return entries;
 }
 
-// An object's name is anyone's text, and a folder may hold links to anywhere.
-bool stays_inside(const Uri& folder, const std::string& name) {
+// Whether `name` can be written under `folder`, and would stay there. An object can have any name, such as "../x".
+bool is_safe_name(const Uri& folder, const std::string& name) {
+  if (name.find('\0') != std::string::npos) return false;
   for (const auto& segment : split(name, "/")) {
-    if (segment.empty() || segment == "." || segment == ".." || contains(segment, std::string_view("\0", 1)))
-      return false;
+    if (segment.empty() || segment == "." || segment == "..") return false;
   }
   if (folder.kind != Uri::Kind::local) return is_utf8(name);
-  return !contains(name, "/") || path_below(real_path(folder.path), real_path(parent_path(folder.child(name).path)));
+  if (!contains(name, "/")) return true;
+
+  // A subfolder may be a symbolic link to anywhere.
+  const auto real_parent = real_path(parent_path(folder.child(name).path));
+  return path_below(real_path(folder.path), real_parent).has_value();
 }
 
-bool holds_anything(Store& store, const Uri& folder) {
-  if (folder.kind == Uri::Kind::local) return is_folder(folder.path);
+bool is_existing_folder(Store& store, const Uri& uri) {
+  if (uri.kind == Uri::Kind::local) return is_folder(uri.path);
+
   // Ends the listing at its first entry.
   struct Found : std::exception {};
   try {
-    store.list(folder.path, false, [](const Entry&) { throw Found(); });
+    store.list(uri.path, /*recursive=*/false, [](const Entry&) { throw Found(); });
   } catch (const Found&) {
     return true;
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::rejected) throw;  // the right to write needs none to list
+    // The user may have permission to write, but not to list.
+    if (error.kind() != ErrorKind::rejected) throw;
   }
   return false;
 }
 
-// A file gets its name by a rename, which would put it in the place of a link or a device.
-std::string file_behind(const std::string& path) {
+// A file gets its name by a rename, which would replace a symbolic link or a device in place of writing to it.
+std::string resolve_local_target(const std::string& path) {
   const auto absolute = absolute_path(path);
   const bool is_stream =
       absolute.starts_with("/dev/std") || absolute.starts_with("/dev/fd/") || absolute.starts_with("/proc/");
-  if (is_stream || (path_exists(path) && !is_regular_file(path)))
+  const bool exists = path_exists(path);
+  if (is_stream || (exists && !is_regular_file(path))) {
     throw usage_error(path + " is not a regular file", "copy to a file, and read that");
-  return path_exists(path) ? real_path(path) : path;
+  }
+  return exists ? real_path(path) : path;
 }
 
-struct Task {
-  Entry entry;
-  std::optional<Entry> present;
+struct CopyTask {
+  // Relative to both the source and the target. Empty if those name the file itself.
+  std::string relative_path;
+  Entry source;
+  // What the target has under that name now.
+  std::optional<Entry> existing;
 };
+
+// Many small files at once, fewer medium ones, and a large one alone but in parts: each way within the same memory.
+std::size_t files_at_once(std::uint64_t file_size) {
+  if (file_size <= kMiB) return 12;
+  if (file_size <= 8 * kMiB) return 4;
+  return 1;
+}
 
 class Copier {
  public:
-  // With `single`, `from` and `to` name the files themselves.
-  Copier(Stores& stores, Uri from, Uri to, bool single, const std::function<void(const CopyProgress&)>& watch)
-      : source_(stores.open(from)),
-        target_(stores.open(to)),
-        from_(std::move(from)),
-        to_(std::move(to)),
-        single_(single),
-        watch_(watch) {}
+  Copier(Stores& stores, Uri source, Uri target, const OnCopyProgress& on_progress)
+      : source_store_(stores.open(source)),
+        target_store_(stores.open(target)),
+        source_(std::move(source)),
+        target_(std::move(target)),
+        on_progress_(on_progress) {}
 
-  CopyProgress run(std::vector<Task> tasks) {
-    for (const auto& task : tasks) progress_.total_bytes += task.entry.size;
-    progress_.total_files = tasks.size();
-    // Many small files at once, fewer middling ones, and a large one in parts: each way within the same memory.
-    std::ranges::stable_sort(tasks, {}, [](const Task& task) { return threads_for(task); });
-    for (auto first = tasks.begin(); first != tasks.end();) {
-      const auto threads = threads_for(*first);
-      const auto end = std::find_if(first, tasks.end(), [&](const Task& task) { return threads_for(task) != threads; });
-      run_in_parallel(end - first, threads,
-                      [&](std::size_t index) { copy(first[static_cast<std::ptrdiff_t>(index)]); });
-      first = end;
+  CopyProgress run(const std::vector<CopyTask>& tasks) {
+    std::map<std::size_t, std::vector<const CopyTask*>> batches_by_threads;
+    for (const auto& task : tasks) {
+      batches_by_threads[files_at_once(task.source.size)].push_back(&task);
+      progress_.total_bytes += task.source.size;
     }
+    progress_.total_files = tasks.size();
+
+    for (const auto& [threads, batch] : batches_by_threads) copy_batch(batch, threads);
     return progress_;
   }
 
  private:
-  static std::size_t threads_for(const Task& task) {
-    return task.entry.size <= kMiB ? 12 : task.entry.size <= 8 * kMiB ? 4 : 1;
+  void copy_batch(const std::vector<const CopyTask*>& batch, std::size_t threads) {
+    run_in_parallel(batch.size(), threads, [&](std::size_t index) { copy(*batch[index]); });
   }
 
-  void report(const std::function<void()>& change) {
-    const std::scoped_lock lock(mutex_);
-    change();
-    watch_(progress_);
-  }
-
-  void copy(const Task& task) {
-    const auto name = single_ ? "" : task.entry.name;
-    const auto source = source_in(source_, from_.child(name), task.entry);
-    const auto destination = to_.child(name);
-    if (task.present && has_same_content(source, source_in(target_, destination, *task.present))) {
-      report([&] {
-        ++progress_.skipped_files;
-        progress_.skipped_bytes += task.entry.size;
-      });
+  void copy(const CopyTask& task) {
+    const auto source = source_in(source_store_, source_.child(task.relative_path), task.source);
+    const auto target = target_.child(task.relative_path);
+    if (task.existing && has_same_content(source, source_in(target_store_, target, *task.existing))) {
+      add_progress({.skipped_bytes = task.source.size, .skipped_files = 1});
       return;
     }
-    copy_file(source, target_, destination.path,
-              [&](std::uint64_t bytes) { report([&] { progress_.copied_bytes += bytes; }); });
-    report([&] { ++progress_.copied_files; });
+
+    copy_file(source, target_store_, target.path, [&](std::uint64_t bytes) { add_progress({.copied_bytes = bytes}); });
+    add_progress({.copied_files = 1});
   }
 
-  Store& source_;
-  Store& target_;
-  Uri from_;
-  Uri to_;
-  bool single_;
-  const std::function<void(const CopyProgress&)>& watch_;
+  void add_progress(const CopyProgress& step) {
+    const std::scoped_lock lock(mutex_);
+    progress_.copied_bytes += step.copied_bytes;
+    progress_.copied_files += step.copied_files;
+    progress_.skipped_bytes += step.skipped_bytes;
+    progress_.skipped_files += step.skipped_files;
+    on_progress_(progress_);
+  }
+
+  Store& source_store_;
+  Store& target_store_;
+  Uri source_;
+  Uri target_;
+  const OnCopyProgress& on_progress_;
   std::mutex mutex_;
   CopyProgress progress_;
 };
 
+// Where a single file called `name` goes when it is copied to `location`.
+Uri target_for_file(Store& store, const std::string& location, const std::string& name) {
+  auto target = parse_uri(location);
+  const bool is_folder_target = ends_in_slash(location) || target.path.empty() || is_existing_folder(store, target);
+  if (is_folder_target) {
+    if (!is_safe_name(target, name)) {
+      throw usage_error(fmt::format("'{}' is not a valid file name", name), "add a file name to the destination");
+    }
+    return target.child(name);
+  }
+
+  if (target.kind == Uri::Kind::local) target.path = resolve_local_target(target.path);
+  return target;
+}
+
+// Sets each task's `existing`.
+void find_existing_files(Store& store, const Uri& target, std::vector<CopyTask>& tasks) {
+  // A local folder may hold far more than is copied into it, and asking about one file is cheap.
+  if (target.kind == Uri::Kind::local) {
+    for (auto& task : tasks) task.existing = store.stat(target.child(task.relative_path).path);
+    return;
+  }
+
+  // In a store, one listing saves a request for each file.
+  std::unordered_map<std::string, Entry> by_name;
+  store.list(target.path, /*recursive=*/true, [&](const Entry& entry) { by_name.emplace(entry.name, entry); });
+  for (auto& task : tasks) {
+    const auto found = by_name.find(task.relative_path);
+    if (found != by_name.end()) task.existing = found->second;
+  }
+}
+
+CopyProgress copy_folder(Stores& stores, const Uri& source, const Uri& target, const OnCopyProgress& on_progress) {
+  const auto target_within_source = source.below(target);
+  if (target_within_source && !target_within_source->empty()) throw usage_error("cannot copy a folder into itself");
+
+  auto entries = list_folder_at(stores, source, /*recursive=*/true);
+  auto& target_store = stores.open(target);
+  if (target_store.stat(target.path)) {
+    throw usage_error(target.text() + " is a file, and cannot hold a folder's contents");
+  }
+  if (target.kind == Uri::Kind::local) make_folders(target.path);
+
+  std::vector<CopyTask> tasks;
+  Strings unsafe_names;
+  for (auto& entry : entries) {
+    const auto name = entry.name;
+    if (is_safe_name(target, name)) {
+      tasks.push_back({.relative_path = name, .source = std::move(entry)});
+    } else {
+      unsafe_names.push_back(name);
+    }
+  }
+  find_existing_files(target_store, target, tasks);
+
+  const auto progress = Copier(stores, source, target, on_progress).run(tasks);
+  if (!unsafe_names.empty()) {
+    throw Error(ErrorKind::rejected,
+                fmt::format("{} such as '{}' cannot be written under {}, so only the other files were copied",
+                            count_of(unsafe_names.size(), "name"), unsafe_names[0], target.text()),
+                "a name cannot lead outside the destination, and must be UTF-8 in a store");
+  }
+  return progress;
+}
+
 }  // namespace
 
 std::vector<Entry> list_location(Stores& stores, const std::string& location, bool recursive) {
-  if (auto file = file_at(stores, location)) return {std::move(*file)};
+  const auto file = file_at(stores, location);
+  if (file) return {*file};
   return list_folder_at(stores, parse_uri(location), recursive);
 }
 
 CopyProgress copy_tree(Stores& stores, const std::string& from, const std::string& to,
-                       const std::function<void(const CopyProgress&)>& watch) {
+                       const OnCopyProgress& on_progress) {
   const auto source = parse_uri(from);
-  auto target = parse_uri(to);
-  auto& store = stores.open(target);
-  const bool local = target.kind == Uri::Kind::local;
-  if (auto file = file_at(stores, from)) {
-    if (names_folder(to) || target.path.empty() || holds_anything(store, target)) {
-      if (!stays_inside(target, file->name))
-        throw usage_error(fmt::format("'{}' is no name for a file", file->name), "give the whole destination");
-      target = target.child(file->name);
-    } else if (local) {
-      target.path = file_behind(target.path);
-    }
-    return Copier(stores, source, target, true, watch).run({{std::move(*file), store.stat(target.path)}});
-  }
+  const auto target = parse_uri(to);
+  auto& target_store = stores.open(target);
 
-  if (!source.below(target).value_or("").empty()) throw usage_error("cannot copy a folder into itself");
-  auto entries = list_folder_at(stores, source, true);
-  if (store.stat(target.path)) throw usage_error(target.text() + " is a file, and cannot hold a folder's contents");
-  std::unordered_map<std::string, Entry> present;
-  if (local) make_folders(target.path);
-  if (!local) store.list(target.path, true, [&](const Entry& entry) { present.emplace(entry.name, entry); });
-  std::vector<Task> tasks;
-  Strings refused;
-  for (auto& entry : entries) {
-    if (!stays_inside(target, entry.name)) {
-      refused.push_back(entry.name);
-      continue;
-    }
-    const auto twin = present.find(entry.name);
-    auto there = local                   ? store.stat(target.child(entry.name).path)
-                 : twin == present.end() ? std::nullopt
-                                         : std::optional(twin->second);
-    tasks.push_back({std::move(entry), std::move(there)});
-  }
-  const auto progress = Copier(stores, source, target, false, watch).run(std::move(tasks));
-  if (refused.empty()) return progress;
-  throw Error(ErrorKind::rejected,
-              fmt::format("{} such as '{}' cannot stand under {}, and only the others were copied",
-                          count_of(refused.size(), "name"), refused[0], target.text()),
-              "a name may not lead outside the destination, and must be UTF-8 in a store");
+  const auto file = file_at(stores, from);
+  if (!file) return copy_folder(stores, source, target, on_progress);
+
+  const auto target_file = target_for_file(target_store, to, file->name);
+  const CopyTask task{.source = *file, .existing = target_store.stat(target_file.path)};
+  return Copier(stores, source, target_file, on_progress).run({task});
 }
 
 }  // namespace train

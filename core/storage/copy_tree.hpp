@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
 #include "core/storage/stores.hpp"
 
 namespace train {
@@ -13,10 +18,13 @@ struct CopyProgress {
   std::size_t skipped_files = 0;
 };
 
-// Copies a file, or a folder's contents, leaving what is there already. A file goes into `to` if that ends in a slash
-// or is a folder. `watch` is called from one thread at a time.
+// Called from one thread at a time.
+using OnCopyProgress = std::function<void(const CopyProgress&)>;
+
+// Copies a file, or a folder's contents, and skips files that are already there with the same content.
+// A file goes into `to` if that ends in a slash or is a folder.
 CopyProgress copy_tree(Stores& stores, const std::string& from, const std::string& to,
-                       const std::function<void(const CopyProgress&)>& watch);
+                       const OnCopyProgress& on_progress);
 
 // A file, or what a folder holds, sorted by name. Throws if there is nothing at `location`.
 std::vector<Entry> list_location(Stores& stores, const std::string& location, bool recursive);

@@ -3,244 +3,278 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "core/base/error.hpp"
-#include "core/base/percent.hpp"
+#include "core/base/text.hpp"
 #include "core/os/paths.hpp"
 
 namespace train {
 namespace {
 
-using Kind = Uri::Kind;
+constexpr std::string_view kSchemeSeparator = "://";
 
-// What stands around a path in arguments, shell text and config files.
-constexpr std::string_view kDelimiters = " \t\r\n,;'\"`()[]{}<>|&";
-
-bool starts_path(std::string_view text, std::size_t at) {
-  if (at == 0) return true;
-  const char before = text[at - 1];
-  // A URI may follow a flag's letter or a comma alike, but /data is no path in /old/data or in gs://data.
-  if (text[at] != '/') return !only_alnum_or({&before, 1}, "+/.");
-  return kDelimiters.find(before) != std::string_view::npos || before == '=' ||
-         (before == ':' && !text.substr(at).starts_with("//"));
+bool looks_like_config_file(const std::string& path) {
+  constexpr std::array kExtensions{".config", ".cfg",   ".conf", ".gin",  ".ini",
+                                   ".json",   ".pbtxt", ".toml", ".yaml", ".yml"};
+  const auto ends_path = [&](const char* extension) { return path.ends_with(extension); };
+  return contains(path, "/") && std::ranges::any_of(kExtensions, ends_path);
 }
 
-// Whether a path that ends just before `text[at]` is whole, and not the start of a longer name.
-bool ends_path(std::string_view text, std::size_t at) {
-  return at == text.size() || kDelimiters.find(text[at]) != std::string_view::npos ||
-         contains("/:\\", text.substr(at, 1));
+// Where "://" is, if it is near enough to the start of `text` to end the scheme of a store. Otherwise npos.
+std::size_t find_scheme_end(std::string_view text) {
+  constexpr std::string_view kLongestScheme = "https://";
+  return text.substr(0, kLongestScheme.size()).find(kSchemeSeparator);
 }
 
-bool has_prefix(std::string_view text, std::string_view path) {
-  return !path.empty() && text.starts_with(path) && ends_path(text, path.size());
+bool starts_with_scheme(std::string_view text) {
+  const auto scheme_end = find_scheme_end(text);
+  return scheme_end != std::string_view::npos && only_alnum_or(text.substr(0, scheme_end), "");
 }
 
-const StringMap::value_type* longest_prefix(const StringMap& map, std::string_view text) {
-  const StringMap::value_type* best = nullptr;
-  for (const auto& entry : map) {
-    if (has_prefix(text, trim_trailing(entry.first, '/')) && (!best || entry.first.size() > best->first.size()))
-      best = &entry;
-  }
-  return best;
+// The length of the location that `text` starts with. `rule` is the --map rule that matches it, or null.
+std::size_t location_length(std::string_view text, const MapRule* rule) {
+  // The part that the rule matched belongs to the location even if it holds a delimiter, such as a space.
+  const auto matched = rule ? trim_trailing(rule->first, '/').size() : 0;
+  const auto word = text.substr(0, text.find_first_of(kPathDelimiters, matched));
+
+  const auto scheme_end = find_scheme_end(text);
+  const auto after_scheme = scheme_end == std::string_view::npos ? 0 : scheme_end + kSchemeSeparator.size();
+  const auto next_scheme_end = word.find(kSchemeSeparator, after_scheme);
+  if (next_scheme_end == std::string_view::npos) return word.size();
+
+  // In a list such as gs://a/x:gs://b/y, the next URI is a location of its own.
+  const auto separator = text.find_last_of(":=", next_scheme_end - 1);
+  return std::max<std::size_t>(1, std::min(separator, next_scheme_end));
 }
 
-bool looks_like_config(const std::string& location) {
-  return std::ranges::any_of(split(".config .cfg .conf .gin .ini .json .pbtxt .toml .yaml .yml", " "),
-                             [&](const std::string& end) { return location.ends_with(end); });
+bool follows_quote(std::string_view text, std::size_t at) {
+  return at > 0 && (text[at - 1] == '"' || text[at - 1] == '\'');
 }
 
 }  // namespace
-
-void split_at_paths(std::string_view text, const Strings& paths,
-                    const std::function<void(std::string_view, const std::string*)>& piece) {
-  std::size_t done = 0;
-  for (std::size_t at = text.find('/'); at < text.size(); at = text.find('/', std::max(at + 1, done))) {
-    const std::string* best = nullptr;
-    for (const auto& path : paths) {
-      if (has_prefix(text.substr(at), path) && (!best || path.size() > best->size())) best = &path;
-    }
-    if (!best || !starts_path(text, at)) continue;
-    if (at > done) piece(text.substr(done, at - done), nullptr);
-    piece(*best, best);
-    done = at + best->size();
-  }
-  if (done < text.size()) piece(text.substr(done), nullptr);
-}
-
-std::string apply_map(const StringMap& map, const std::string& location) {
-  const auto* rule = longest_prefix(map, location);
-  if (!rule) return location;
-  const auto [address, query] = cut_query(rule->second);
-  auto rest = location.substr(trim_trailing(rule->first, '/').size());
-  if (address.starts_with("https://") && !location.starts_with("https://"))
-    rest = replace_all(replace_all(rest, "%", "%25"), "?", "%3F");
-  return trim_trailing(address, '/') + rest + (query.empty() ? "" : "?" + query);
-}
-
-std::optional<std::string> mounted_path(const std::vector<Mount>& mounts, const Uri& uri) {
-  std::optional<std::string> best;
-  std::size_t shortest = SIZE_MAX;
-  for (const auto& mount : mounts) {
-    const auto rest = parse_uri(mount.source).below(uri);
-    if (!rest || rest->size() >= shortest) continue;
-    shortest = rest->size();
-    best = rest->empty() ? mount.path : mount.path + "/" + *rest;
-  }
-  return best;
-}
-
-std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read_only) {
-  if (auto path = mounted_path(mounts, uri)) return std::move(*path);
-  static const Strings kFolders{"folder", "pvc", "nfs", "gs", "s3", "blob", "files"};
-  // An NFS server's root is seldom exported.
-  const auto root = uri.kind == Kind::nfs ? uri.root().child(split(uri.path, "/")[0]) : uri.root();
-  mounts.push_back({root.text(),
-                    normal_path(join({"/mnt/train", kFolders.at(static_cast<std::size_t>(uri.kind)), root.account,
-                                      root.container, root.path},
-                                     "/")),
-                    read_only});
-  return mounted_path(mounts, uri).value();
-}
 
 PathMapper::PathMapper(JobSpec spec, const DataAccess& access, std::string backend, Notices& notices)
     : spec_(std::move(spec)), access_(access), backend_(std::move(backend)), notices_(notices) {}
 
 void PathMapper::map_job() {
-  auto& spec = spec_;
-  const auto& access = access_;
-  auto& notices = notices_;
-  const bool on_this_machine = std::ranges::count(access.mountable, Kind::local) > 0;
-  for (auto& [from, to] : spec.path_map) {
-    if (try_parse_uri(to).value_or(Uri{Kind::gcs}).kind == Kind::local)
-      to = on_this_machine ? absolute_path(parse_uri(to).path) : parse_uri(to).path;
-  }
-  for (auto& mount : spec.mounts) {
-    mount.source = apply_map(spec.path_map, mount.source);
-    mount.path = normal_path(mount.path);
-    const auto uri = parse_uri(mount.source);
-    if (!uri.query.empty() || (uri.kind != Kind::local && contains(split(uri.path, "/"), ".."))) {
-      throw usage_error(fmt::format("cannot mount {}", mount.source),
-                        "a mount's source has no query and no '..'; its login comes from a Secret");
-    }
-    check_mountable(uri);
-    if (uri.kind == Kind::local && !path_exists(uri.path))
-      throw usage_error(uri.path + " does not exist").at("--mount");
-    if (access.fixed_path && access.fixed_path(mount) != mount.path) {
-      notices.note(fmt::format("backend {} has no mount at {}, so that path is rewritten to {}", backend_, mount.path,
-                               access.fixed_path(mount)));
-    }
-  }
-  if (const auto uri = access.mounts_job_dir ? try_parse_uri(apply_map(spec.path_map, spec.job_dir)) : std::nullopt) {
-    if (std::ranges::count(access.mountable, uri->kind) > 0) ensure_mounted(spec.mounts, *uri, false);
-  }
-  // A job dir is one path, whatever characters it holds.
-  const auto job_dir = apply_map(spec.path_map, spec.job_dir);
-  const auto reached = relocate(is_remote(job_dir) ? reach(job_dir, job_dir != spec.job_dir, true) : job_dir);
-  if (reached != spec.job_dir) notices.note(fmt::format("path: {} -> {}", spec.job_dir, reached));
-  spec.job_dir = on_this_machine && !reached.empty() && !is_remote(reached) ? absolute_path(reached) : reached;
-  spec.code.setup = rewrite(spec.code.setup, false);
-  rewrite_all(spec.program, spec.args, spec.env);
-  for (auto& [kind, role] : spec.roles) {
-    Program no_program;
-    Strings no_args;
-    rewrite_all(role.program ? *role.program : no_program, role.args ? *role.args : no_args, role.env);
+  resolve_local_map_targets();
+  for (auto& mount : spec_.mounts) map_mount(mount);
+  map_job_dir();
+
+  spec_.code.setup = rewrite_text(spec_.code.setup, TextKind::shell);
+  map_program(spec_.program);
+  map_variables(spec_.env);
+  map_arguments(spec_.args);
+  for (auto& [kind, role] : spec_.roles) {
+    auto& program = role.program;
+    auto& arguments = role.args;
+    if (program) map_program(*program);
+    map_variables(role.env);
+    if (arguments) map_arguments(*arguments);
   }
 }
 
-void PathMapper::check_mountable(const Uri& uri) const {
-  if (std::ranges::count(access_.mountable, uri.kind) > 0) return;
-  const auto root = uri.kind == Kind::local ? uri.path : uri.root().text();
-  throw usage_error(fmt::format("backend {} cannot mount {}", backend_, root),
-                    uri.is_azure() ? fmt::format("{0}; or, if the program opens it by itself, give --map {1}={1}",
-                                                 access_.remedy, root)
-                                   : access_.remedy);
+std::string PathMapper::rewrite(std::string_view text) { return rewrite_text(text, TextKind::plain); }
+
+// Drops file://. A replica on this machine runs in another folder, so it also needs the path to be absolute.
+void PathMapper::resolve_local_map_targets() {
+  for (auto& [from, to] : spec_.path_map) {
+    const auto uri = try_parse_uri(to);
+    if (!uri || uri->kind != Uri::Kind::local) continue;
+    to = runs_on_this_machine() ? absolute_path(uri->path) : uri->path;
+  }
 }
 
-void PathMapper::rewrite_all(Program& program, Strings& args, StringMap& env) {
-  for (auto& word : program.words) {
-    if (program.kind == Program::Kind::command || program.kind == Program::Kind::shell)
-      word = rewrite(word, program.kind != Program::Kind::shell);
+void PathMapper::map_mount(Mount& mount) {
+  mount.source = apply_map(spec_.path_map, mount.source);
+  mount.path = normal_path(mount.path);
+
+  const auto source = parse_uri(mount.source);
+  const bool is_local = source.kind == Uri::Kind::local;
+  const bool may_leave_store = !is_local && contains(split(source.path, "/"), "..");
+  if (!source.query.empty() || may_leave_store) {
+    throw usage_error(fmt::format("cannot mount {}", mount.source),
+                      "a mount's source cannot have a query or '..'; its credentials come from a Secret");
   }
-  for (auto& [name, value] : env) value = rewrite(value);
-  for (auto& word : args) {
-    const auto before = std::exchange(word, rewrite(word));
-    if (word != before && looks_like_config(word) && contains(word, "/")) {
-      const auto uri = split(before, "=").back();
-      notices_.warn(fmt::format(
-          "{0} looks like a config file, and paths inside it are not rewritten; send a copy with --file {1}={0}", uri,
-          base_name(uri)));
+  check_mountable(source);
+  if (is_local && !path_exists(source.path)) throw usage_error(source.path + " does not exist").at("--mount");
+
+  const auto real_mount_path = access_.fixed_path ? access_.fixed_path(mount) : mount.path;
+  if (real_mount_path != mount.path) {
+    notices_.note(fmt::format("backend {} has no mount at {}, so that path is rewritten to {}", backend_, mount.path,
+                              real_mount_path));
+  }
+}
+
+// A job dir is one path, whatever characters it holds, so it is not searched for locations as other text is.
+void PathMapper::map_job_dir() {
+  const auto original = spec_.job_dir;
+  auto job_dir = apply_map(spec_.path_map, original);
+  if (access_.mounts_job_dir) {
+    const auto uri = try_parse_uri(job_dir);
+    if (uri && access_.can_mount(uri->kind)) ensure_mounted(spec_.mounts, *uri, /*read_only=*/false);
+  }
+
+  if (is_remote(job_dir)) {
+    const auto origin = job_dir == original ? Origin::as_written : Origin::map_rule;
+    job_dir = through_mount(job_dir, origin, TextKind::plain);
+  }
+  job_dir = with_fixed_paths(job_dir);
+  if (job_dir != original) notices_.note(fmt::format("path: {} -> {}", original, job_dir));
+
+  const bool is_on_this_machine = runs_on_this_machine() && !job_dir.empty() && !is_remote(job_dir);
+  spec_.job_dir = is_on_this_machine ? absolute_path(job_dir) : job_dir;
+}
+
+// A module or a script is part of the job's code, so only commands can name storage.
+void PathMapper::map_program(Program& program) {
+  if (program.kind != Program::Kind::command && program.kind != Program::Kind::shell) return;
+  const auto kind = program.kind == Program::Kind::shell ? TextKind::shell : TextKind::plain;
+  for (auto& word : program.words) word = rewrite_text(word, kind);
+}
+
+void PathMapper::map_variables(StringMap& variables) {
+  for (auto& [name, value] : variables) value = rewrite_text(value, TextKind::plain);
+}
+
+void PathMapper::map_arguments(Strings& arguments) {
+  for (auto& argument : arguments) {
+    const auto original = argument;
+    argument = rewrite_text(original, TextKind::plain);
+    if (argument == original || !looks_like_config_file(argument)) continue;
+
+    const auto location = split(original, "=").back();
+    notices_.warn(fmt::format(
+        "{0} looks like a config file, and paths inside it are not rewritten; send a copy with --file {1}={0}",
+        location, base_name(location)));
+  }
+}
+
+std::string PathMapper::rewrite_text(std::string_view text, TextKind kind) {
+  std::string result;
+  std::size_t at = 0;
+  while (at < text.size()) {
+    const auto replacement = can_start_path(text, at) ? replace_start(text.substr(at), kind) : std::nullopt;
+    if (!replacement) {
+      result += text[at];
+      ++at;
+      continue;
     }
+
+    const auto original = text.substr(at, replacement->length);
+    if (replacement->text != original) {
+      if (kind == TextKind::shell && !follows_quote(text, at)) warn_if_quotes_are_needed(original, replacement->text);
+      note_rewrite(original, replacement->text);
+    }
+    result += replacement->text;
+    at += original.size();
   }
+  return with_fixed_paths(result);
 }
 
-std::string PathMapper::reach(const std::string& location, bool mapped, bool decode) {
-  const bool template_text = !mapped && !location.starts_with("pvc://");
-  std::optional<Uri> uri;
-  try {
-    uri = try_parse_uri(decode ? location
-                               : replace_all(location, "%", location.starts_with("https://") && !mapped ? "%25" : "%"));
-  } catch (const Error&) {
-    if (!template_text) throw;  // otherwise it is something like gs://$BUCKET, for the program to fill in
+std::optional<PathMapper::Replacement> PathMapper::replace_start(std::string_view text, TextKind kind) {
+  // A file that is sent with the job lands in its working directory.
+  for (const auto& file : spec_.code.files) {
+    if (!starts_with_path(text, file.replaces)) continue;
+    const bool names_something_below = text.substr(file.replaces.size()).starts_with('/');
+    if (!names_something_below) return Replacement{.length = file.replaces.size(), .text = base_name(file.path)};
   }
-  if (!uri || uri->kind == Kind::local || !uri->query.empty()) return location;
-  const auto* slash = location.ends_with('/') ? "/" : "";
-  if (const auto path = mounted_path(spec_.mounts, *uri)) return *path + slash;
-  if (uri->kind == Kind::gcs || uri->kind == Kind::s3) {
-    if (!contains(unmounted_, uri->root().text())) unmounted_.push_back(uri->root().text());
+
+  const auto* rule = find_map_rule(spec_.path_map, text);
+  if (!rule && !starts_with_scheme(text)) return std::nullopt;
+
+  const auto length = location_length(text, rule);
+  auto location = apply_map(spec_.path_map, std::string(text.substr(0, length)));
+  if (is_remote(location)) location = through_mount(location, rule ? Origin::map_rule : Origin::as_written, kind);
+  return Replacement{.length = length, .text = location};
+}
+
+std::string PathMapper::through_mount(const std::string& location, Origin origin, TextKind kind) {
+  const auto uri = parse_location(location, origin, kind);
+  // A URL with a query carries its own credentials, which a mount would lose.
+  if (!uri || uri->kind == Uri::Kind::local || !uri->query.empty()) return location;
+
+  const char* trailing_slash = location.ends_with('/') ? "/" : "";
+  const auto path = mounted_path(spec_.mounts, *uri);
+  if (path) return *path + trailing_slash;
+
+  // Frameworks read gs:// and s3:// by themselves.
+  if (uri->kind == Uri::Kind::gcs || uri->kind == Uri::Kind::s3) {
+    const auto bucket = uri->root().text();
+    if (!contains(unmounted_, bucket)) unmounted_.push_back(bucket);
     return location;
   }
-  if (const auto* rule = longest_prefix(spec_.path_map, location); rule && rule->first == rule->second) return location;
+
+  // With --map URI=URI, the user says that the program can read this one too.
+  const auto* rule = find_map_rule(spec_.path_map, location);
+  if (rule && rule->first == rule->second) return location;
+
   check_mountable(*uri);
-  return ensure_mounted(spec_.mounts, *uri, false) + slash;
+  return ensure_mounted(spec_.mounts, *uri, /*read_only=*/false) + trailing_slash;
 }
 
-std::optional<std::pair<std::string, std::size_t>> PathMapper::match(std::string_view text, bool decode) {
-  for (const auto& file : spec_.code.files) {
-    if (has_prefix(text, file.replaces) && !text.substr(file.replaces.size()).starts_with('/'))
-      return std::pair{base_name(file.path), file.replaces.size()};
+std::optional<Uri> PathMapper::parse_location(const std::string& location, Origin origin, TextKind kind) {
+  // Parsing a URL decodes its escapes, so that a%20b.csv becomes the file "a b.csv" in the mount. In shell text, a
+  // decoded space or semicolon would change the command, so each "%" is escaped once more and comes out as it was
+  // written. The result of a --map rule is decoded there too: apply_map has escaped the part that the job wrote.
+  const bool keeps_escapes =
+      kind == TextKind::shell && origin == Origin::as_written && location.starts_with("https://");
+  const auto text = keeps_escapes ? replace_all(location, "%", "%25") : location;
+
+  try {
+    return try_parse_uri(text);
+  } catch (const Error&) {
+    // A bad name may be a template such as gs://$BUCKET, for the program to fill in. But only train reads pvc://.
+    const bool may_be_template = origin == Origin::as_written && !location.starts_with("pvc://");
+    if (!may_be_template) throw;
+    return std::nullopt;
   }
-  const auto* rule = longest_prefix(spec_.path_map, text);
-  const auto scheme = text.substr(0, 8).find("://");
-  if (!rule && (scheme == std::string_view::npos || !only_alnum_or(text.substr(0, scheme), ""))) return std::nullopt;
-  auto end = std::min(text.find_first_of(kDelimiters, rule ? trim_trailing(rule->first, '/').size() : 0), text.size());
-  // In a list such as gs://a/x:gs://b/y, the next URI is one of its own.
-  if (const auto next = text.substr(0, end).find("://", scheme == std::string_view::npos ? 0 : scheme + 3);
-      next != std::string_view::npos) {
-    end = std::max<std::size_t>(1, std::min(text.find_last_of(":=", next - 1), next));
-  }
-  const std::string location(text.substr(0, end));
-  const auto mapped = apply_map(spec_.path_map, location);
-  return std::pair{is_remote(mapped) ? reach(mapped, rule != nullptr, decode) : mapped, end};
 }
 
-std::string PathMapper::relocate(const std::string& text) const {
+std::string PathMapper::with_fixed_paths(const std::string& text) const {
   if (!access_.fixed_path) return text;
-  Strings paths;
-  for (const auto& mount : spec_.mounts) paths.push_back(mount.path);
+
+  Strings mount_paths;
+  for (const auto& mount : spec_.mounts) mount_paths.push_back(mount.path);
+
   std::string result;
-  split_at_paths(text, paths, [&](std::string_view piece, const std::string* path) {
-    result += path ? access_.fixed_path(spec_.mounts.at(path - paths.data())) : std::string(piece);
+  split_at_paths(text, mount_paths, [&](std::string_view piece, const std::string* mount_path) {
+    if (mount_path) {
+      const auto index = static_cast<std::size_t>(mount_path - mount_paths.data());
+      result += access_.fixed_path(spec_.mounts.at(index));
+    } else {
+      result += piece;
+    }
   });
   return result;
 }
 
-std::string PathMapper::rewrite(std::string_view text, bool decode) {
-  constexpr std::size_t kMostReported = 50;
-  std::string result;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto found = starts_path(text, at) ? match(text.substr(at), decode) : std::nullopt;
-    const auto old = text.substr(at, found ? found->second : 1);
-    result += found ? found->first : old;
-    at += old.size();
-    if (const auto path = found && !decode && found->first != old ? relocate(found->first) : "";
-        contains(path, " ") && (at == old.size() || !contains("\"'", text.substr(at - old.size() - 1, 1)))) {
-      notices_.warn(fmt::format("{} becomes '{}', so it needs quotes in shell text", old, path));
-    }
-    if (!found || found->first == old || reported_ > kMostReported) continue;
-    notices_.note(++reported_ > kMostReported ? "more paths are rewritten in the same way"
-                                              : fmt::format("path: {} -> {}", old, relocate(found->first)));
+void PathMapper::check_mountable(const Uri& uri) const {
+  if (access_.can_mount(uri.kind)) return;
+
+  const auto source = uri.kind == Uri::Kind::local ? uri.path : uri.root().text();
+  auto hint = access_.remedy;
+  if (uri.is_azure()) hint += fmt::format("; or, if the program opens it by itself, pass --map {0}={0}", source);
+  throw usage_error(fmt::format("backend {} cannot mount {}", backend_, source), hint);
+}
+
+void PathMapper::warn_if_quotes_are_needed(std::string_view original, const std::string& replacement) {
+  const auto path = with_fixed_paths(replacement);
+  if (contains(path, " ")) {
+    notices_.warn(fmt::format("{} becomes '{}', so it needs quotes in shell text", original, path));
   }
-  return relocate(result);
+}
+
+void PathMapper::note_rewrite(std::string_view original, const std::string& replacement) {
+  constexpr std::size_t kMaxShown = 50;
+  ++rewrite_count_;
+  if (rewrite_count_ <= kMaxShown) {
+    notices_.note(fmt::format("path: {} -> {}", original, with_fixed_paths(replacement)));
+  } else if (rewrite_count_ == kMaxShown + 1) {
+    notices_.note("more paths are rewritten in the same way");
+  }
 }
 
 }  // namespace train

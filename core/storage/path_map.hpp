@@ -1,36 +1,21 @@
 #pragma once
 
-#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "core/base/reporter.hpp"
 #include "core/spec/job_spec.hpp"
+#include "core/storage/mounts.hpp"
+#include "core/storage/path_prefix.hpp"
 #include "core/storage/uri.hpp"
 
 namespace train {
 
-// How a backend's replicas can reach storage.
-struct DataAccess {
-  std::vector<Uri::Kind> mountable;
-  // Where a mount's source is in a replica, for a backend that cannot mount at a path of the job's choosing.
-  std::function<std::string(const Mount& mount)> fixed_path = nullptr;
-  // Whether a job dir in gs:// or s3:// is mounted too, although the program could open it by itself.
-  bool mounts_job_dir = false;
-  // What to do about storage that cannot be mounted.
-  std::string remedy;
-};
-
-// Calls `piece` with each stretch of `text` in turn, and the one of `paths` that the stretch is, or null.
-void split_at_paths(std::string_view text, const Strings& paths,
-                    const std::function<void(std::string_view, const std::string* path)>& piece);
-// `location` after the longest of the --map prefixes that it starts with.
-std::string apply_map(const StringMap& map, const std::string& location);
-
-// Where `uri` is in a replica, if one of `mounts` holds it.
-std::optional<std::string> mounted_path(const std::vector<Mount>& mounts, const Uri& uri);
-// The same, adding a mount under /mnt/train if need be.
-std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read_only);
-
-// Rewrites the storage that a job names to where its replicas will find it, and mounts what has to be.
+// Rewrites the storage locations that a job names to where its replicas will find them. A location passes three steps:
+//   1. --map replaces its prefix:            gs://old/a.csv -> pvc://data/a.csv
+//   2. a mount turns it into a path:         pvc://data/a.csv -> /mnt/train/pvc/data/a.csv
+//   3. on a backend that chooses its own mount points, that path is moved to the real one (DataAccess::fixed_path).
 class PathMapper {
  public:
   // `access` and `notices` must outlive this.
@@ -39,27 +24,51 @@ class PathMapper {
   // Rewrites the mounts, job dir, program, arguments and variables. Call it once, before rewrite().
   void map_job();
   // For a text file that is sent with the job. It may add mounts.
-  std::string rewrite(std::string_view text) { return rewrite(text, true); }
+  std::string rewrite(std::string_view text);
 
   [[nodiscard]] const JobSpec& mapped_spec() const { return spec_; }
   // The buckets that the program is left to open by itself.
   [[nodiscard]] const Strings& unmounted() const { return unmounted_; }
 
  private:
-  std::string rewrite(std::string_view text, bool decode);
+  // Whether a shell will split the text into words.
+  enum class TextKind { plain, shell };
+  // Whether a location is the job's own text, or the result of a --map rule.
+  enum class Origin { as_written, map_rule };
+
+  struct Replacement {
+    // How much of the text it replaces.
+    std::size_t length = 0;
+    std::string text;
+  };
+
+  void resolve_local_map_targets();
+  void map_mount(Mount& mount);
+  void map_job_dir();
+  void map_program(Program& program);
+  void map_variables(StringMap& variables);
+  void map_arguments(Strings& arguments);
+
+  std::string rewrite_text(std::string_view text, TextKind kind);
+  // Nothing if `text` does not start with a storage location.
+  std::optional<Replacement> replace_start(std::string_view text, TextKind kind);
+  // Step 2. Returns `location` itself if the program has to open it by itself.
+  std::string through_mount(const std::string& location, Origin origin, TextKind kind);
+  static std::optional<Uri> parse_location(const std::string& location, Origin origin, TextKind kind);
+  // Step 3, for every path in `text`.
+  [[nodiscard]] std::string with_fixed_paths(const std::string& text) const;
+
   void check_mountable(const Uri& uri) const;
-  void rewrite_all(Program& program, Strings& args, StringMap& env);
-  // What takes the place of the start of `text`, and its length. Nothing if no storage starts there.
-  std::optional<std::pair<std::string, std::size_t>> match(std::string_view text, bool decode);
-  std::string reach(const std::string& location, bool mapped, bool decode);
-  [[nodiscard]] std::string relocate(const std::string& text) const;
+  void warn_if_quotes_are_needed(std::string_view original, const std::string& replacement);
+  void note_rewrite(std::string_view original, const std::string& replacement);
+  [[nodiscard]] bool runs_on_this_machine() const { return access_.can_mount(Uri::Kind::local); }
 
   JobSpec spec_;
   const DataAccess& access_;
   std::string backend_;
   Notices& notices_;
   Strings unmounted_;
-  std::size_t reported_ = 0;
+  std::size_t rewrite_count_ = 0;
 };
 
 }  // namespace train

@@ -1,156 +1,197 @@
-#include <algorithm>
+// Azure Files: https://learn.microsoft.com/en-us/rest/api/storageservices/file-service-rest-api
+
 #include <atomic>
+#include <mutex>
 #include <set>
+#include <utility>
 
 #include "core/base/digest.hpp"
-#include "core/document/xml.hpp"
-#include "core/http/paging.hpp"
+#include "core/base/text.hpp"
+#include "core/http/byte_range.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {
 namespace {
 
-// The answers of an emulator or an older service to an operation that it lacks.
-const std::vector<int>& unknown_operation() {
-  static const std::vector<int> kStatuses{400, 405, 501};
-  return kStatuses;
+constexpr int kAlreadyExists = 409;
+
+// What an emulator or an older service answers to an operation that it does not have.
+std::vector<int> unknown_operation_statuses() { return {400, 405, 501}; }
+
+// The service requires these SMB properties on each new file or directory.
+StringMap default_smb_headers() {
+  return {{"x-ms-file-permission", "inherit"},
+          {"x-ms-file-attributes", "none"},
+          {"x-ms-file-creation-time", "now"},
+          {"x-ms-file-last-write-time", "now"}};
 }
 
-StringMap smb_headers(const char* permission, const char* attributes, const char* time) {
-  return {{"x-ms-file-permission", permission},
-          {"x-ms-file-attributes", attributes},
-          {"x-ms-file-creation-time", time},
-          {"x-ms-file-last-write-time", time}};
+// And these when any other property is set.
+StringMap unchanged_smb_headers() {
+  return {{"x-ms-file-permission", "preserve"},
+          {"x-ms-file-attributes", "preserve"},
+          {"x-ms-file-creation-time", "preserve"},
+          {"x-ms-file-last-write-time", "preserve"}};
 }
 
-// A file has its full size from the start, so it is written under another name and renamed. Its checksum is set
-// after the last byte, and so marks it as whole even where that is not possible.
+// The service would silently drop a final dot, and so write another file.
+void check_share_path(const std::string& path) {
+  for (const auto& name : split(path, "/")) {
+    const bool has_reserved_character = name.find_first_of(R"("\:|<>*?)") != std::string::npos;
+    if (has_reserved_character || name.ends_with('.')) {
+      throw usage_error(path + " is not a valid file name in an Azure file share",
+                        R"(a name there cannot contain any of "\:|<>*? or end in a dot)");
+    }
+  }
+}
+
+// A file has its full size from the start, so it is written under a temporary name and renamed. Its checksum is set
+// after the last byte, and so marks it as complete even on a service that cannot rename.
 class ShareUpload : public Upload {
  public:
+  // `can_rename` belongs to the store, and is cleared when a rename turns out not to work.
   ShareUpload(AzureAccount& account, std::string path, std::uint64_t size, std::atomic<bool>& can_rename)
       : account_(account),
-        path_(std::move(path)),
-        written_(can_rename ? partial_name(path_) : path_),
+        final_path_(std::move(path)),
+        written_path_(can_rename ? partial_name(final_path_) : final_path_),
         can_rename_(can_rename) {
-    auto headers = smb_headers("inherit", "none", "now");
-    headers.insert({{"x-ms-type", "file"}, {"x-ms-content-length", std::to_string(size)}});
-    account_.send("PUT", written_, {}, headers);
+    auto headers = default_smb_headers();
+    headers["x-ms-type"] = "file";
+    headers["x-ms-content-length"] = std::to_string(size);
+    account_.send({.method = "PUT", .path = written_path_, .headers = headers});
   }
 
   ~ShareUpload() override {
-    if (!finished_) try_to_clean_up([&] { account_.send("DELETE", written_, {}); });
+    if (!finished_) try_to_clean_up([&] { account_.send({.method = "DELETE", .path = written_path_}); });
   }
 
   void put(std::size_t, std::uint64_t offset, std::string_view bytes) override {
-    account_.send("PUT", written_, {{"comp", "range"}},
-                  {{"x-ms-write", "update"},
-                   {"x-ms-range", byte_range(offset, bytes.size())},
-                   {"content-md5", to_base64(md5(bytes))}},
-                  bytes);
+    account_.send({.method = "PUT",
+                   .path = written_path_,
+                   .query = {{"comp", "range"}},
+                   .headers = {{"x-ms-write", "update"},
+                               {"x-ms-range", byte_range(offset, bytes.size())},
+                               {"content-md5", to_base64(md5(bytes))}},
+                   .body = bytes});
   }
 
   void finish(const std::string& md5) override {
-    auto headers = smb_headers("preserve", "preserve", "preserve");
+    auto headers = unchanged_smb_headers();
     headers["x-ms-content-md5"] = to_base64(md5);
-    account_.send("PUT", written_, {{"comp", "properties"}}, headers, {}, unknown_operation());
-    if (written_ != path_) rename(md5);
+    account_.send({.method = "PUT",
+                   .path = written_path_,
+                   .query = {{"comp", "properties"}},
+                   .headers = headers,
+                   .allowed_statuses = unknown_operation_statuses()});
+
+    if (written_path_ != final_path_) rename(md5);
     finished_ = true;
   }
 
  private:
   void rename(const std::string& md5) {
-    auto allowed = unknown_operation();
-    allowed.push_back(404);
-    const auto response = account_.send(
-        "PUT", path_, {{"comp", "rename"}},
-        {{"x-ms-file-rename-source", account_.url_of(written_)}, {"x-ms-file-rename-replace-if-exists", "true"}}, {},
-        allowed);
-    // The source is gone also when an earlier try renamed it and its reply was lost.
-    if (response.ok() || account_.stat(path_).value_or(Entry()).checksum.digest == md5) return;
+    auto allowed_statuses = unknown_operation_statuses();
+    allowed_statuses.push_back(404);
+    const auto response = account_.send({.method = "PUT",
+                                         .path = final_path_,
+                                         .query = {{"comp", "rename"}},
+                                         .headers = {{"x-ms-file-rename-source", account_.url_of(written_path_)},
+                                                     {"x-ms-file-rename-replace-if-exists", "true"}},
+                                         .allowed_statuses = allowed_statuses});
+    if (response.ok()) return;
+
+    // A retry fails if an earlier attempt renamed the file and its reply was lost.
+    const auto stored = account_.stat(final_path_);
+    if (stored && stored->checksum.digest == md5) return;
+
     can_rename_ = false;
-    const auto error = reply_error(response, "cannot write " + path_);
+    const auto error = reply_error(response, "cannot write " + final_path_);
     throw StartOver(error.kind(), error.what());
   }
 
   AzureAccount& account_;
-  std::string path_;
-  std::string written_;
+  std::string final_path_;
+  std::string written_path_;
   std::atomic<bool>& can_rename_;
   bool finished_ = false;
 };
 
 class ShareStore : public Store {
  public:
-  explicit ShareStore(std::shared_ptr<AzureAccount> account) : account_(std::move(account)) {}
+  explicit ShareStore(std::unique_ptr<AzureAccount> account) : account_(std::move(account)) {}
 
   std::optional<Entry> stat(const std::string& path) override { return account_->stat(path); }
 
+  // The service lists one directory at a time.
   void list(const std::string& folder, bool recursive, const std::function<void(Entry)>& visit) override {
+    // Azure's own limit, which also ends the listing of a service that invents directories.
     constexpr std::size_t kLongestPath = 2048;
-    for (Strings pending{""}; !pending.empty();) {
-      const auto prefix = pending.back();
-      pending.pop_back();
-      account_->list_pages(
-          trim_trailing(folder.empty() ? prefix : folder + "/" + prefix, '/'), {{"restype", "directory"}},
-          [&](const Value& page) {
-            for (const auto& [kind, item] : page["Entries"].members()) {
-              const auto& name = item["Name"].text();
-              if (kind == "File") {
-                if (!is_partial_name(name))
-                  visit({prefix + name, static_cast<std::uint64_t>(item["Properties"]["Content-Length"].integer())});
-              } else if (!recursive) {
-                visit({.name = name, .is_folder = true});
-              } else if (prefix.size() < kLongestPath) {
-                pending.push_back(prefix + name + "/");
-              }
-            }
-          });
+
+    Strings pending_prefixes{""};
+    while (!pending_prefixes.empty()) {
+      const auto prefix = pending_prefixes.back();
+      pending_prefixes.pop_back();
+
+      const auto directory = trim_trailing(folder_prefix(folder) + prefix, '/');
+      account_->list(directory, {{"restype", "directory"}}, [&](const AzureListItem& item) {
+        if (item.element == "File") {
+          if (!is_partial_name(item.name)) visit({.name = prefix + item.name, .size = item.size});
+        } else if (!recursive) {
+          visit({.name = item.name, .is_folder = true});
+        } else if (prefix.size() < kLongestPath) {
+          pending_prefixes.push_back(prefix + item.name + "/");
+        }
+      });
     }
   }
 
+  // The service has no conditional reads, so the version cannot be checked.
   std::string read(const std::string& path, const std::string&, std::uint64_t offset, std::size_t size) override {
-    return account_->read(path, offset, size, {});
+    return account_->read(path, offset, size);
   }
 
+  // One request can write at most 4 MiB.
   [[nodiscard]] Layout layout(std::uint64_t) const override { return {.part_size = 4 * kMiB}; }
 
   std::unique_ptr<Upload> begin(const std::string& path, std::uint64_t size, const std::string&) override {
-    const auto segments = split(path, "/");
-    const auto unfit = [](const std::string& name) {
-      return name.ends_with('.') || name.find_first_of("\"\\:|<>*?") != std::string::npos;
-    };
-    if (std::ranges::any_of(segments, unfit))
-      throw usage_error("a share cannot hold the name " + path,
-                        R"(a name there has none of "\:|<>*? and does not end in a dot)");
-    make_folders_for(path);
+    check_share_path(path);
+    create_parent_directories(path);
     return std::make_unique<ShareUpload>(*account_, path, size, can_rename_);
   }
 
-  void create() override { account_->send("PUT", "", {{"restype", "share"}}, {}, {}, {409}); }
+  void create() override {
+    account_->send({.method = "PUT", .query = {{"restype", "share"}}, .allowed_statuses = {kAlreadyExists}});
+  }
 
   std::string signed_url(const std::string& path) override { return account_->signed_url(path); }
 
  private:
-  void make_folders_for(const std::string& path) {
+  void create_parent_directories(const std::string& path) {
     const std::scoped_lock lock(mutex_);
-    for (auto slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
-      const auto folder = path.substr(0, slash);
-      if (folders_.contains(folder)) continue;
-      account_->send("PUT", folder, {{"restype", "directory"}}, smb_headers("inherit", "none", "now"), {}, {409});
-      folders_.insert(folder);
+    for (std::size_t at = 0; at < path.size(); ++at) {
+      if (path[at] != '/') continue;
+      const auto directory = path.substr(0, at);
+      if (known_directories_.contains(directory)) continue;
+
+      account_->send({.method = "PUT",
+                      .path = directory,
+                      .query = {{"restype", "directory"}},
+                      .headers = default_smb_headers(),
+                      .allowed_statuses = {kAlreadyExists}});
+      known_directories_.insert(directory);
     }
   }
 
-  std::shared_ptr<AzureAccount> account_;
+  std::unique_ptr<AzureAccount> account_;
   std::atomic<bool> can_rename_ = true;
   std::mutex mutex_;
-  std::set<std::string> folders_;
+  std::set<std::string> known_directories_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> make_share_store(std::shared_ptr<AzureAccount> account) {
+std::unique_ptr<Store> make_share_store(std::unique_ptr<AzureAccount> account) {
   return std::make_unique<ShareStore>(std::move(account));
 }
 

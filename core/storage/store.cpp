@@ -1,14 +1,15 @@
 #include "core/storage/store.hpp"
 
-#include "core/base/digest.hpp"
-#include "core/base/text.hpp"
+#include <algorithm>
+#include <exception>
+
 #include "core/os/random.hpp"
 #include "core/os/signals.hpp"
 
 namespace train {
 namespace {
 
-constexpr std::string_view kPartial = ".train-partial-";
+constexpr std::string_view kPartialPrefix = ".train-partial-";
 
 }  // namespace
 
@@ -22,13 +23,25 @@ std::string Store::signed_url(const std::string& path) {
   throw usage_error("a replica cannot reach " + path + " on this machine", "put it in a bucket, container or share");
 }
 
-std::uint64_t part_size_for(std::uint64_t size, std::uint64_t most_parts) {
+std::uint64_t part_size_for(std::uint64_t size, std::uint64_t max_parts) {
   constexpr std::uint64_t kStep = 8 * kMiB;
-  return (size / (most_parts * kStep) + 1) * kStep;
+  const auto steps = size / (max_parts * kStep) + 1;
+  return steps * kStep;
 }
 
+std::size_t part_count(std::uint64_t size, std::uint64_t part_size) { return (size - 1) / part_size + 1; }
+
+std::string folder_prefix(const std::string& folder) { return folder.empty() ? "" : folder + "/"; }
+
+std::string name_after_prefix(const std::string& name, const std::string& prefix) {
+  return name.substr(std::min(prefix.size(), name.size()));
+}
+
+bool is_folder_marker(const std::string& name) { return name.empty() || name.ends_with('/'); }
+
 void try_to_clean_up(const std::function<void()>& action) {
-  if (std::uncaught_exceptions() > 0) forget_interruption();  // its error is on its way already
+  // A pending signal would abort the clean-up's requests, and its error has been thrown already.
+  if (std::uncaught_exceptions() > 0) forget_interruption();
   try {
     action();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
@@ -36,9 +49,11 @@ void try_to_clean_up(const std::function<void()>& action) {
 }
 
 std::string partial_name(const std::string& path) {
-  return path.substr(0, path.rfind('/') + 1) + std::string(kPartial) + random_hex(12);
+  const auto slash = path.rfind('/');
+  const auto folder = slash == std::string::npos ? "" : path.substr(0, slash + 1);
+  return folder + std::string(kPartialPrefix) + random_hex(12);
 }
 
-bool is_partial_name(std::string_view name) { return name.starts_with(kPartial); }
+bool is_partial_name(std::string_view name) { return name.starts_with(kPartialPrefix); }
 
 }  // namespace train

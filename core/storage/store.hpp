@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
@@ -14,13 +15,16 @@ namespace train {
 
 // An MD5 of the content; or, with a part size, of its parts' MD5s, as S3 keeps it.
 struct Checksum {
-  // Raw. Empty if unknown.
+  // Raw bytes. Empty if unknown.
   std::string digest;
   std::uint64_t part_size = 0;
+
+  [[nodiscard]] bool is_known() const { return !digest.empty(); }
 };
 
+// A file or folder in a store.
 struct Entry {
-  // Below the folder that was listed, or the base name.
+  // Relative to the folder that was listed, or else the base name.
   std::string name;
   std::uint64_t size = 0;
   // A listing may leave it out where `stat` would know it.
@@ -30,18 +34,17 @@ struct Entry {
   bool is_folder = false;
 };
 
-// A file on its way into a store. Its name shows nothing until `finish`, and destroying it earlier takes the parts
-// away.
+// A file that is being written. It appears under its name only at `finish`; destroying it earlier discards the parts.
 class Upload {
  public:
   virtual ~Upload() = default;
-  // From several threads, unless the store wants its parts in order.
+  // Called from several threads, unless the store's Layout asks for the parts in order.
   virtual void put(std::size_t index, std::uint64_t offset, std::string_view bytes) = 0;
-  // `md5` is that of the whole, or empty where the store's Layout does not ask for it.
+  // `md5` is that of the whole file. It may be empty if the store's Layout does not ask for it.
   virtual void finish(const std::string& md5) = 0;
 };
 
-// The store has changed its way of writing, and needs the file once more.
+// Thrown by an upload whose store has switched to another way of writing, and needs the file to be sent again.
 class StartOver : public Error {
  public:
   using Error::Error;
@@ -50,6 +53,7 @@ class StartOver : public Error {
 // One bucket, container or share, or this machine's files. Safe to share between threads.
 class Store {
  public:
+  // How the store wants a file to be sent.
   struct Layout {
     std::uint64_t part_size = 8 * kMiB;
     bool in_order = false;
@@ -57,29 +61,42 @@ class Store {
   };
 
   virtual ~Store() = default;
+
   // Nothing if there is no such file.
   virtual std::optional<Entry> stat(const std::string& path) = 0;
-  // A recursive listing has only files. A folder that is not there is empty.
+  // A recursive listing has only files. A folder that does not exist is empty.
   virtual void list(const std::string& folder, bool recursive, const std::function<void(Entry)>& visit) = 0;
   // Exactly `size` bytes, which are at most 8 MiB. Throws if the file is no longer of `version`.
   virtual std::string read(const std::string& path, const std::string& version, std::uint64_t offset,
                            std::size_t size) = 0;
+
   [[nodiscard]] virtual Layout layout(std::uint64_t size) const = 0;
-  // A file of at most one part.
+  // Writes a file of at most one part.
   virtual void write(const std::string& path, std::string_view bytes, const std::string& md5);
-  // `md5` is empty unless it is known beforehand.
+  // Starts to write a file in parts. `md5` is empty unless it is known beforehand.
   virtual std::unique_ptr<Upload> begin(const std::string& path, std::uint64_t size, const std::string& md5) = 0;
-  // Makes an Azure container or share that is missing.
+
+  // Creates an Azure container or share that is missing. Buckets are never created.
   virtual void create() {}
-  // A link that reads the file for a week, with no login.
+  // A presigned URL that reads the file for a week, with no login.
   virtual std::string signed_url(const std::string& path);
 };
 
-// The least multiple of 8 MiB that cuts `size` into at most `most_parts`.
-std::uint64_t part_size_for(std::uint64_t size, std::uint64_t most_parts);
-// Runs an upload's clean-up after a failure or a signal. Its own failure would only hide the first.
+// The smallest multiple of 8 MiB that cuts `size` into at most `max_parts`.
+std::uint64_t part_size_for(std::uint64_t size, std::uint64_t max_parts);
+// `size` must not be 0.
+std::size_t part_count(std::uint64_t size, std::uint64_t part_size);
+
+// An object store has no folders, only names that share a prefix: "" for the root, and otherwise "FOLDER/".
+std::string folder_prefix(const std::string& folder);
+// What follows that prefix in a name from the listing.
+std::string name_after_prefix(const std::string& name, const std::string& prefix);
+// Whether such a name is the empty object that some tools create to stand for a folder.
+bool is_folder_marker(const std::string& name);
+
+// Runs an upload's clean-up after a failure or a signal. Its own failure is ignored, since it would hide the first.
 void try_to_clean_up(const std::function<void()>& action);
-// Where unfinished files stand in stores that have no other place for them. Listings leave them out.
+// A temporary name beside `path`, for stores that have no other place for an unfinished file. Listings skip it.
 std::string partial_name(const std::string& path);
 bool is_partial_name(std::string_view name);
 

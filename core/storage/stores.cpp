@@ -1,42 +1,52 @@
 #include "core/storage/stores.hpp"
 
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/http/url.hpp"
 #include "core/storage/azure_account.hpp"
 
 namespace train {
 
-std::shared_ptr<AzureAccount> Stores::azure(const Uri& uri) {
-  return std::make_shared<AzureAccount>(http_, logins_.options(), uri.root());
+Store& Stores::open(const Uri& uri) {
+  // One container may be opened with several signatures, which grant different permissions.
+  auto& store = open_stores_[uri.root().text() + "?" + uri.query];
+  if (!store) store = make_store(uri);
+  return *store;
 }
 
-std::string Stores::azure_key(const Uri& uri) { return azure(uri)->key(); }
+std::string Stores::azure_key(const Uri& uri) { return make_azure_account(uri)->key(); }
 
 std::unique_ptr<Store> Stores::open_signed_container(const std::string& signed_url) {
+  // The container is the path's last segment. An emulator puts the account's name before it.
   const auto url = parse_url(signed_url);
   const auto path = trim_trailing(url.path, '/');
-  const auto slash = path.rfind('/');
+  const auto last_slash = path.rfind('/');
+  const auto endpoint = url.origin() + path.substr(0, last_slash);
+
   const Uri container{.kind = Uri::Kind::azure_blob,
-                      .account = split(url.host, ".")[0],
-                      .container = path.substr(slash + 1),
+                      .account = cut(url.host, ".").first,
+                      .container = path.substr(last_slash + 1),
                       .suffix = "core.windows.net",
                       .query = url.query};
-  return make_blob_store(
-      std::make_shared<AzureAccount>(http_, logins_.options(), container, url.origin() + path.substr(0, slash)));
+  return make_blob_store(std::make_unique<AzureAccount>(http_, logins_.options(), container, endpoint));
 }
 
-Store& Stores::open(const Uri& uri) {
-  auto& store = open_[uri.root().text() + "?" + uri.query];
-  if (store) return *store;
+std::unique_ptr<Store> Stores::make_store(const Uri& uri) {
   switch (uri.kind) {
-    case Uri::Kind::local: return *(store = make_folder_store(reporter_));
-    case Uri::Kind::s3: return *(store = make_s3_store(http_, logins_.aws(), uri.root()));
-    case Uri::Kind::gcs: return *(store = make_gcs_store(http_, logins_.google(), uri.root()));
-    case Uri::Kind::azure_blob: return *(store = make_blob_store(azure(uri)));
-    case Uri::Kind::azure_files: return *(store = make_share_store(azure(uri)));
-    default:
-      throw usage_error(uri.root().text() + " can only be reached from inside a cluster",
-                        "name the bucket, container or share behind it");
+    case Uri::Kind::local: return make_folder_store(reporter_);
+    case Uri::Kind::s3: return make_s3_store(http_, logins_.aws(), uri.root());
+    case Uri::Kind::gcs: return make_gcs_store(http_, logins_.google(), uri.root());
+    case Uri::Kind::azure_blob: return make_blob_store(make_azure_account(uri));
+    case Uri::Kind::azure_files: return make_share_store(make_azure_account(uri));
+    case Uri::Kind::claim:
+    case Uri::Kind::nfs: break;
   }
+  throw usage_error(uri.root().text() + " can only be reached from inside a cluster",
+                    "name the bucket, container or share behind it");
+}
+
+std::unique_ptr<AzureAccount> Stores::make_azure_account(const Uri& uri) {
+  return std::make_unique<AzureAccount>(http_, logins_.options(), uri.root());
 }
 
 }  // namespace train

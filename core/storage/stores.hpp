@@ -1,10 +1,13 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <string>
 
 #include "core/auth/aws_login.hpp"
 #include "core/auth/google_login.hpp"
 #include "core/auth/logins.hpp"
+#include "core/base/reporter.hpp"
 #include "core/storage/store.hpp"
 
 namespace train {
@@ -17,26 +20,28 @@ class Stores {
   // All three must outlive this.
   Stores(HttpClient& http, Logins& logins, Reporter& reporter) : http_(http), logins_(logins), reporter_(reporter) {}
 
-  // Throws for storage that only a cluster can reach.
+  // The store that holds `uri`, which lives as long as this. Throws for storage that only a cluster can reach.
   Store& open(const Uri& uri);
-  // Throws if this machine has none.
+  // The key of the Azure storage account that holds `uri`. Throws if this machine has none.
   std::string azure_key(const Uri& uri);
   // The blob container that a service hands out as a URL with a shared access signature, on any host.
-  std::unique_ptr<Store> open_signed_container(const std::string& url);
+  std::unique_ptr<Store> open_signed_container(const std::string& signed_url);
 
  private:
-  std::shared_ptr<AzureAccount> azure(const Uri& uri);
+  std::unique_ptr<Store> make_store(const Uri& uri);
+  std::unique_ptr<AzureAccount> make_azure_account(const Uri& uri);
 
   HttpClient& http_;
   Logins& logins_;
   Reporter& reporter_;
-  std::map<std::string, std::unique_ptr<Store>> open_;
+  std::map<std::string, std::unique_ptr<Store>> open_stores_;
 };
 
+// Each is defined in the file of its name, such as s3_store.cpp.
 std::unique_ptr<Store> make_folder_store(Reporter& reporter);
 std::unique_ptr<Store> make_s3_store(HttpClient& http, AwsLogin& login, const Uri& root);
 std::unique_ptr<Store> make_gcs_store(HttpClient& http, GoogleLogin& login, const Uri& root);
-std::unique_ptr<Store> make_blob_store(std::shared_ptr<AzureAccount> account);
-std::unique_ptr<Store> make_share_store(std::shared_ptr<AzureAccount> account);
+std::unique_ptr<Store> make_blob_store(std::unique_ptr<AzureAccount> account);
+std::unique_ptr<Store> make_share_store(std::unique_ptr<AzureAccount> account);
 
 }  // namespace train

@@ -1,0 +1,67 @@
+#include "core/storage/mounts.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/os/paths.hpp"
+
+namespace train {
+namespace {
+
+// The folder under /mnt/train for each kind of storage.
+const char* mount_folder_for(Uri::Kind kind) {
+  switch (kind) {
+    case Uri::Kind::local: return "folder";
+    case Uri::Kind::claim: return "pvc";
+    case Uri::Kind::nfs: return "nfs";
+    case Uri::Kind::gcs: return "gs";
+    case Uri::Kind::s3: return "s3";
+    case Uri::Kind::azure_blob: return "blob";
+    case Uri::Kind::azure_files: return "files";
+  }
+  throw Error(ErrorKind::bug, "unknown kind of storage");
+}
+
+// A whole bucket, container or share, so that one mount serves every path in it.
+Uri mount_source_for(const Uri& uri) {
+  if (uri.kind != Uri::Kind::nfs) return uri.root();
+
+  // An NFS server's root is seldom exported.
+  const auto top_folder = cut(uri.path, "/").first;
+  return uri.root().child(top_folder);
+}
+
+}  // namespace
+
+bool DataAccess::can_mount(Uri::Kind kind) const { return std::ranges::find(mountable, kind) != mountable.end(); }
+
+std::optional<std::string> mounted_path(const std::vector<Mount>& mounts, const Uri& uri) {
+  std::optional<std::string> best_path;
+  std::size_t shortest_rest = SIZE_MAX;
+  for (const auto& mount : mounts) {
+    const auto rest = parse_uri(mount.source).below(uri);
+    if (!rest || rest->size() >= shortest_rest) continue;
+    shortest_rest = rest->size();
+    best_path = rest->empty() ? mount.path : mount.path + "/" + *rest;
+  }
+  return best_path;
+}
+
+std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read_only) {
+  const auto existing = mounted_path(mounts, uri);
+  if (existing) return *existing;
+
+  // Each kind leaves some of these parts empty, and normal_path drops the extra slashes.
+  const auto source = mount_source_for(uri);
+  const auto path =
+      join({"/mnt/train", mount_folder_for(uri.kind), source.account, source.container, source.path}, "/");
+  mounts.push_back({.source = source.text(), .path = normal_path(path), .read_only = read_only});
+
+  const auto added = mounted_path(mounts, uri);
+  if (!added) throw Error(ErrorKind::bug, "the new mount does not hold " + uri.text());
+  return *added;
+}
+
+}  // namespace train

@@ -1,0 +1,91 @@
+#include "core/storage/path_prefix.hpp"
+
+#include "core/storage/uri.hpp"
+
+namespace train {
+namespace {
+
+bool is_path_delimiter(char c) { return kPathDelimiters.find(c) != std::string_view::npos; }
+
+// The longest of `paths` that `text` starts with, or null.
+const std::string* longest_path_at_start(std::string_view text, const Strings& paths) {
+  const std::string* longest = nullptr;
+  for (const auto& path : paths) {
+    const bool is_longer = !longest || path.size() > longest->size();
+    if (is_longer && starts_with_path(text, path)) longest = &path;
+  }
+  return longest;
+}
+
+}  // namespace
+
+bool can_start_path(std::string_view text, std::size_t at) {
+  if (at == 0) return true;
+  const char before = text[at - 1];
+
+  // A URI or a relative path can start anywhere but in the middle of a word or of another path.
+  if (text[at] != '/') return !is_alnum(before) && before != '+' && before != '/' && before != '.';
+
+  // /data is a path in --in=/data and in /bin:/data, but not in /old/data or in gs://data.
+  if (before == ':') return !text.substr(at).starts_with("//");
+  return before == '=' || is_path_delimiter(before);
+}
+
+bool starts_with_path(std::string_view text, std::string_view path) {
+  if (path.empty() || !text.starts_with(path)) return false;
+  if (text.size() == path.size()) return true;
+
+  // A colon separates the paths of a list, and a backslash starts an escape such as \n or \".
+  const char after = text[path.size()];
+  return after == '/' || after == ':' || after == '\\' || is_path_delimiter(after);
+}
+
+void split_at_paths(std::string_view text, const Strings& paths,
+                    const std::function<void(std::string_view, const std::string*)>& visit) {
+  std::size_t visited = 0;
+  auto slash = text.find('/');
+  while (slash != std::string_view::npos) {
+    const auto* path = can_start_path(text, slash) ? longest_path_at_start(text.substr(slash), paths) : nullptr;
+    if (!path) {
+      slash = text.find('/', slash + 1);
+      continue;
+    }
+
+    if (slash > visited) visit(text.substr(visited, slash - visited), nullptr);
+    visit(*path, path);
+    visited = slash + path->size();
+    slash = text.find('/', visited);
+  }
+  if (visited < text.size()) visit(text.substr(visited), nullptr);
+}
+
+const MapRule* find_map_rule(const StringMap& map, std::string_view text) {
+  const MapRule* longest = nullptr;
+  for (const auto& rule : map) {
+    const auto& from = rule.first;
+    const bool is_longer = !longest || from.size() > longest->first.size();
+    if (is_longer && starts_with_path(text, trim_trailing(from, '/'))) longest = &rule;
+  }
+  return longest;
+}
+
+std::string apply_map(const StringMap& map, const std::string& location) {
+  const auto* rule = find_map_rule(map, location);
+  if (!rule) return location;
+  const auto& [from, to] = *rule;
+  const auto [address, query] = cut_query(to);
+  auto rest = location.substr(trim_trailing(from, '/').size());
+
+  // "%" and "?" are ordinary characters in gs://b/50%?.csv, but must be escaped to stay so in a URL.
+  const bool becomes_url = address.starts_with("https://") && !location.starts_with("https://");
+  if (becomes_url) {
+    rest = replace_all(rest, "%", "%25");
+    rest = replace_all(rest, "?", "%3F");
+  }
+
+  auto mapped = trim_trailing(address, '/') + rest;
+  if (!query.empty()) mapped += "?" + query;
+  return mapped;
+}
+
+}  // namespace train

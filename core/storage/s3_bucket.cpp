@@ -1,0 +1,116 @@
+#include "core/storage/s3_bucket.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/auth/signature_v4.hpp"
+#include "core/base/error.hpp"
+#include "core/document/xml.hpp"
+#include "core/http/url.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/files.hpp"
+
+namespace train {
+namespace {
+
+// Where the bucket really is, if the request failed for going to another region. Otherwise "".
+std::string corrected_region(const Response& response, const Value& error) {
+  if (response.status != 301 && response.status != 400) return {};
+  const auto region =
+      error["Region"].empty() ? lookup(response.headers, "x-amz-bucket-region") : error["Region"].text();
+  // It becomes part of a host name.
+  return only_alnum_or(region, "-") ? region : "";
+}
+
+bool keys_may_have_expired(const Response& response, const Value& error) {
+  // The code is ExpiredToken, InvalidToken or TokenRefreshRequired. The reply to a HEAD has no body to say so.
+  return contains(error["Code"].text(), "Token") || (response.status == 400 && response.body.empty());
+}
+
+}  // namespace
+
+S3Bucket::S3Bucket(HttpClient& http, AwsLogin& login, Uri root)
+    : http_(http), login_(login), root_(std::move(root)), endpoint_(login.endpoint("s3")), region_(login.region()) {
+  const auto ca_bundle = environment_or("AWS_CA_BUNDLE");
+  if (!ca_bundle.empty()) connection_.ca = read_file(ca_bundle, ErrorKind::usage);
+}
+
+void S3Bucket::authorize(Request& request) {
+  const auto keys = login_.keys();
+  if (!keys.id.empty()) sign_s3_request(request, keys, region(), http_.clock().now());
+}
+
+Response S3Bucket::send(const StoreRequest& request) {
+  // Enough to correct both the region and the keys.
+  constexpr int kMaxAttempts = 3;
+  for (int attempt = 1;; ++attempt) {
+    auto response = http_.send({.method = request.method,
+                                .url = with_query(url_of(request.path), request.query),
+                                .headers = request.headers,
+                                .body = request.body,
+                                .connection = connection_},
+                               this);
+    if (request.accepts(response)) return response;
+
+    const auto error = parse_xml(response.body);
+    if (attempt == kMaxAttempts) throw error_for(request, response, error);
+    const bool recovered = recover_from(response, error);
+    if (!recovered) throw error_for(request, response, error);
+  }
+}
+
+bool S3Bucket::recover_from(const Response& response, const Value& error) {
+  const auto real_region = corrected_region(response, error);
+  if (!real_region.empty()) {
+    const std::scoped_lock lock(region_mutex_);
+    region_ = real_region;
+    return true;
+  }
+  if (keys_may_have_expired(response, error)) return login_.renew();
+  return false;
+}
+
+Error S3Bucket::error_for(const StoreRequest& request, const Response& response, const Value& error) {
+  const auto action = fmt::format("cannot {} {}", request.verb(), root_.child(request.path).text());
+  const auto reason = error["Code"].empty() ? "" : error["Code"].text() + ": " + error["Message"].text();
+  if (response.status != 403) return reply_error(response, action, reason);
+
+  const bool is_anonymous = login_.keys().id.empty();
+  const char* hint =
+      is_anonymous ? "no AWS credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
+                   : "check the AWS credentials and their permissions";
+  return reply_error(response, action, reason, hint);
+}
+
+std::string S3Bucket::presigned_url(const std::string& path) {
+  const auto keys = login_.keys();
+  if (keys.id.empty()) return url_of(path);
+
+  StringMap query;
+  if (!keys.session.empty()) query["X-Amz-Security-Token"] = keys.session;
+  return presign_url(url_of(path), query, s3_signer(keys, region()), http_.clock().now());
+}
+
+std::string S3Bucket::region() {
+  const std::scoped_lock lock(region_mutex_);
+  return region_;
+}
+
+std::string S3Bucket::url_of(const std::string& path) {
+  const auto& bucket = root_.container;
+  const auto key = url_encode(path, "/");
+
+  // Amazon prefers the bucket in the host name, but its certificate does not cover one with a dot.
+  const bool is_amazon = endpoint_.empty();
+  if (is_amazon && !contains(bucket, ".")) {
+    return fmt::format("https://{}.s3.{}.amazonaws.com/{}", bucket, region(), key);
+  }
+
+  const auto endpoint = is_amazon ? fmt::format("https://s3.{}.amazonaws.com", region()) : endpoint_;
+  auto url = endpoint + "/" + bucket;
+  if (!key.empty()) url += "/" + key;
+  return url;
+}
+
+}  // namespace train
