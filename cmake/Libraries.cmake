@@ -3,20 +3,34 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
 
+# Upstream's inih cuts lines at 200 bytes, which would damage session tokens. Debian's lets a program raise the limit.
+include(CheckCXXSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES inih)
+check_cxx_symbol_exists(ini_max_line ini.h TRAIN_INIH_HAS_OPTIONS)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(NOT TRAIN_INIH_HAS_OPTIONS)
+  unset(TRAIN_INIH_HAS_OPTIONS CACHE)
+  message(FATAL_ERROR "train requires inih with run-time options, as in libinih-dev of Debian and Ubuntu")
+endif()
+
 if(TRAIN_STATIC_LIBRARIES)
   set(train_public_libraries ${TRAIN_STATIC_LIBRARIES}/lib/libfmt.a Threads::Threads)
   set(train_private_libraries nlohmann_json::nlohmann_json ${TRAIN_STATIC_LIBRARIES}/lib/libcurl.a)
-  foreach(name archive nettle z pugixml yaml-cpp ssl crypto)
+  foreach(name archive nettle z icuuc inih pugixml unistring yaml-cpp ssl crypto)
     find_library(TRAIN_STATIC_${name} lib${name}.a REQUIRED)
     list(APPEND train_private_libraries ${TRAIN_STATIC_${name}})
   endforeach()
+  add_library(train-icu-stub-data STATIC ${CMAKE_CURRENT_LIST_DIR}/icu_stub_data.cpp)
+  list(APPEND train_private_libraries train-icu-stub-data ${CMAKE_DL_LIBS})
+
   include_directories(SYSTEM ${TRAIN_STATIC_LIBRARIES}/include)
   add_compile_options(-ffunction-sections -fdata-sections)
   add_link_options(-static-libstdc++ -static-libgcc -s LINKER:--gc-sections)
   return()
 endif()
 
-find_package(CURL 7.77 REQUIRED)
+find_package(CURL 7.82 REQUIRED) # from which curl_easy_escape needs no handle
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(pugixml REQUIRED)
@@ -24,6 +38,11 @@ find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8 the target had no namespace
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
+# These two come with no CMake package.
+find_library(TRAIN_INIH inih REQUIRED)
+find_library(TRAIN_UNISTRING unistring REQUIRED)
+
 set(train_public_libraries fmt::fmt Threads::Threads)
 set(train_private_libraries
-  CURL::libcurl LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml yaml-cpp::yaml-cpp)
+  CURL::libcurl ICU::uc LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml
+  yaml-cpp::yaml-cpp ${TRAIN_INIH} ${TRAIN_UNISTRING})
