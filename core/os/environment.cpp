@@ -13,7 +13,8 @@ namespace train {
 
 std::optional<std::string> environment(const std::string& name) {
   const char* value = std::getenv(name.c_str());
-  return value ? std::optional<std::string>(value) : std::nullopt;
+  if (value == nullptr) return std::nullopt;
+  return value;
 }
 
 std::string environment_or(const std::string& name, const std::string& otherwise) {
@@ -23,20 +24,23 @@ std::string environment_or(const std::string& name, const std::string& otherwise
 
 StringMap whole_environment() {
   StringMap variables;
-  for (char** entry = environ; *entry; ++entry) {
-    if (auto variable = split_once(*entry, "=")) variables.insert(std::move(*variable));
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const auto variable = split_once(*entry, "=");
+    if (variable) variables.insert(*variable);
   }
   return variables;
 }
 
 std::string home_folder() {
-  if (auto home = environment_or("HOME"); !home.empty()) return home;
+  auto home = environment_or("HOME");
+  if (!home.empty()) return home;
+
   const passwd* user = getpwuid(getuid());
   return user ? user->pw_dir : "/";
 }
 
 std::string xdg_folder(const std::string& variable, const std::string& below_home) {
-  return absolute_path(environment_or(variable, join_path(home_folder(), below_home)));
+  return absolute_path(environment_or(variable, Path(home_folder()) / below_home));
 }
 
 }  // namespace train

@@ -7,6 +7,7 @@
 
 namespace train {
 
+// Nothing if the variable is not set.
 std::optional<std::string> environment(const std::string& name);
 // A variable that is set but empty counts as unset.
 std::string environment_or(const std::string& name, const std::string& otherwise = {});

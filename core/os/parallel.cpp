@@ -12,29 +12,34 @@
 namespace train {
 
 void run_in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& task) {
-  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> next_index = 0;
   std::atomic<bool> failed = false;
-  std::exception_ptr failure;
+  std::exception_ptr first_error;
   const auto work = [&] {
     try {
       while (!failed) {
         throw_if_interrupted();
-        const std::size_t index = next++;
+        const auto index = next_index.fetch_add(1);
         if (index >= count) return;
         task(index);
       }
     } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
+      const bool another_failed_first = failed.exchange(true);
+      if (!another_failed_first) first_error = std::current_exception();
     }
   };
+
+  // The calling thread is one of the workers.
+  const auto workers = std::min(threads, count);
   std::vector<std::thread> others;
   try {
-    while (others.size() + 1 < std::min(threads, count)) others.emplace_back(work);
+    while (others.size() + 1 < workers) others.emplace_back(work);
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work
   }
   work();
+
   for (auto& thread : others) thread.join();
-  if (failure) std::rethrow_exception(failure);
+  if (first_error) std::rethrow_exception(first_error);
 }
 
 void OrderedGate::take(std::size_t index, const std::function<void()>& step) {

@@ -6,32 +6,40 @@
 
 #include "core/base/text.hpp"
 
-// Paths as strings, which spares most files the weight of <filesystem>.
+// std::filesystem as a command line needs it: a trailing slash makes no difference, and a failure is an Error that
+// names the path. Results are strings, as most go into messages and manifests; they convert to Path.
 namespace train {
 
 using Path = std::filesystem::path;
 
-bool path_exists(const std::string& path);
-bool is_folder(const std::string& path);
-bool is_regular_file(const std::string& path);
+// These follow symbolic links, and are false for a path that cannot be accessed.
+bool path_exists(const Path& path);
+bool is_folder(const Path& path);
+bool is_file(const Path& path);
+// A reference, not a function, so that a call with a Path cannot pick std::filesystem's, which throws.
+inline constexpr auto& is_regular_file = is_file;
 
-std::string base_name(const std::string& path);
-std::string parent_path(const std::string& path);
-// `name` itself if it is absolute or `folder` is empty.
-std::string join_path(const std::string& folder, const std::string& name);
+// "b" for both "a/b" and "a/b/".
+std::string base_name(const Path& path);
+// "." for a path with no folder in it.
+std::string parent_path(const Path& path);
+// Like `folder / name`, but an empty `name` adds no slash.
+std::string join_path(const Path& folder, const Path& name);
 // Without "." and "..", and without a trailing slash.
-std::string normal_path(const std::string& path);
-std::string absolute_path(const std::string& path);
-// Absolute, with links resolved as far as the path exists.
-std::string real_path(const std::string& path);
+std::string normal_path(const Path& path);
+std::string absolute_path(const Path& path);
+// Absolute, with symbolic links resolved as far as the path exists.
+std::string real_path(const Path& path);
 // What follows `folder` in `path`, "" if they are equal, nothing if `path` lies elsewhere. Compares text only.
 std::optional<std::string> path_below(const std::string& folder, const std::string& path);
 // The nearest folder at or above `folder` that holds .git.
-std::optional<std::string> repository_root(const std::string& folder);
+std::optional<std::string> repository_root(const Path& folder);
 
 // Sorted names; none for a folder that does not exist.
-Strings list_folder(const std::string& folder);
-void make_folders(const std::string& path);
-void remove_tree(const std::string& path);
+Strings list_folder(const Path& folder);
+// Like mkdir -p.
+void make_folders(const Path& path);
+// Like rm -rf, and also removes read-only folders.
+void remove_tree(const Path& path);
 
 }  // namespace train

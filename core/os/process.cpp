@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
@@ -16,6 +17,11 @@
 namespace train {
 namespace {
 
+// A shell's exit codes.
+constexpr int kCannotExecute = 126;
+constexpr int kKilledBySignal = 128;
+
+// For execve. The pointers point into `words`.
 std::vector<char*> as_c_array(Strings& words) {
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
@@ -30,13 +36,18 @@ int wait_for_exit(pid_t process) {
   return exit_code_of(status);
 }
 
+bool is_executable(const Path& path) { return is_file(path) && access(path.c_str(), X_OK) == 0; }
+
 }  // namespace
 
 std::optional<std::string> find_program(const std::string& name) {
-  const auto folders = contains(name, "/") ? Strings{""} : split(environment_or("PATH", "/usr/bin:/bin"), ":");
-  for (const auto& folder : folders) {
-    auto path = join_path(folder, name);
-    if (is_regular_file(path) && access(path.c_str(), X_OK) == 0) return path;
+  if (contains(name, "/")) {
+    if (is_executable(name)) return name;
+    return std::nullopt;
+  }
+  for (const auto& folder : split(environment_or("PATH", "/usr/bin:/bin"), ":")) {
+    const auto path = Path(folder) / name;
+    if (is_executable(path)) return path.string();
   }
   return std::nullopt;
 }
@@ -44,43 +55,51 @@ std::optional<std::string> find_program(const std::string& name) {
 pid_t start_process(const ProcessOptions& options) {
   const auto program = find_program(options.command.at(0));
   if (!program) throw Error(ErrorKind::io, "cannot find the program " + options.command[0]);
+
+  // All is prepared before the fork: the child of a process with threads must not allocate.
   auto words = options.command;
   Strings variables;
   for (const auto& [name, value] : options.environment) variables.push_back(join({name, value}, "="));
   const auto argv = as_c_array(words);
   const auto envp = as_c_array(variables);
-  const auto nothing = File::open("/dev/null");
-  const auto complaint = "train: cannot start " + *program + "\n";
+  const auto dev_null = File::open("/dev/null");
+  const auto failure_message = "train: cannot start " + *program + "\n";
 
   const pid_t child = fork();
   if (child < 0) throw errno_error("cannot start " + *program);
   if (child > 0) return child;
+
   restore_default_signals();
-  dup2(options.input < 0 ? nothing.descriptor() : options.input, STDIN_FILENO);
+  dup2(options.input < 0 ? dev_null.descriptor() : options.input, STDIN_FILENO);
   dup2(options.output, STDOUT_FILENO);
   dup2(options.errors, STDERR_FILENO);
   if (options.prepare) options.prepare();
   execve(program->c_str(), argv.data(), envp.data());
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, complaint.data(), complaint.size());
-  _exit(126);
+
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, failure_message.data(), failure_message.size());
+  _exit(kCannotExecute);
 }
 
 int exit_code_of(int wait_status) {
-  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+  return WIFSIGNALED(wait_status) ? kKilledBySignal + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
 ProcessResult run_process(const Strings& command, const StringMap& extra_environment, bool pass_input) {
-  constexpr std::size_t kMaxOutput = std::size_t{4} << 20U;
+  constexpr std::size_t kMaxOutput = 4 * kMiB;
   auto variables = extra_environment;
   variables.merge(whole_environment());
+
   Pipe pipe;
   const pid_t child = start_process({.command = command,
                                      .environment = variables,
                                      .input = pass_input ? STDIN_FILENO : -1,
                                      .output = pipe.writer.descriptor()});
+  // The output ends only when the last writer has closed the pipe.
   pipe.writer = File();
+
   try {
     auto output = pipe.reader.read_up_to(kMaxOutput);
+    // A child that prints more than the limit now fails to write, and does not block for ever.
     pipe.reader = File();
     return {wait_for_exit(child), std::move(output)};
   } catch (const Error&) {

@@ -13,11 +13,11 @@ namespace train {
 struct ProcessOptions {
   Strings command;
   StringMap environment;
-  // Descriptors for the child's standard streams; -1 for input means no input.
+  // File descriptors for the child's stdin, stdout and stderr. An input of -1 means /dev/null.
   int input = -1;
   int output = 1;
   int errors = 2;
-  // Runs in the child, just before it becomes the program.
+  // Runs in the child, between fork and exec.
   std::function<void()> prepare = nullptr;
 };
 
@@ -35,7 +35,8 @@ struct ProcessResult {
   std::string output;
 };
 
-// Runs a helper program to its end, with `extra_environment` added to ours. Its stderr is ours.
+// Runs a helper program to completion, with `extra_environment` added to ours, and captures its stdout (up to 4 MiB).
+// It shares our stderr, and with `pass_input` our stdin.
 ProcessResult run_process(const Strings& command, const StringMap& extra_environment = {}, bool pass_input = false);
 
 }  // namespace train

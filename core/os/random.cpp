@@ -6,7 +6,8 @@
 namespace train {
 
 std::string random_hex(std::size_t digits) {
-  return to_hex(File::open("/dev/urandom").read_up_to(digits)).substr(0, digits);
+  const auto bytes = File::open("/dev/urandom").read_up_to(digits);
+  return to_hex(bytes).substr(0, digits);
 }
 
 }  // namespace train

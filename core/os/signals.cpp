@@ -1,8 +1,5 @@
 #include "core/os/signals.hpp"
 
-#include <poll.h>
-
-#include <algorithm>
 #include <atomic>
 #include <csignal>
 
@@ -15,18 +12,31 @@ std::atomic<int> received_signal = 0;
 
 extern "C" void note_signal(int number) { received_signal = number; }
 
+void install_handler(int number, int flags) {
+  struct sigaction action{};
+  action.sa_handler = note_signal;
+  action.sa_flags = flags;
+  sigaction(number, &action, nullptr);
+}
+
+bool is_ignored(int number) {
+  struct sigaction action{};
+  sigaction(number, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
 }  // namespace
 
 void catch_signals() {
-  struct sigaction action{};
-  action.sa_handler = note_signal;
-  action.sa_flags = SA_RESETHAND;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  action.sa_flags = 0;  // a closing terminal and its shell each send one
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup keeps its effect
+  // SA_RESETHAND lets a second signal end the process.
+  install_handler(SIGINT, SA_RESETHAND);
+  install_handler(SIGTERM, SA_RESETHAND);
+  // Not so for SIGHUP, as a closing terminal and its shell each send one. Under nohup it stays ignored.
+  if (!is_ignored(SIGHUP)) install_handler(SIGHUP, 0);
+
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGCHLD, SIG_DFL);  // if inherited as ignored, children would leave no exit code
+  // If SIGCHLD were inherited as ignored, children would leave no exit code.
+  std::signal(SIGCHLD, SIG_DFL);
 }
 
 void restore_default_signals() {

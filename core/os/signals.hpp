@@ -1,13 +1,11 @@
 #pragma once
 
-#include <chrono>
-
 namespace train {
 
 // From here on SIGHUP, SIGINT and SIGTERM are noted for throw_if_interrupted, and a closed pipe is a failed write.
 // A second SIGINT or SIGTERM ends the process at once.
 void catch_signals();
-// For a child that is about to become another program.
+// For a child process, between fork and exec.
 void restore_default_signals();
 
 bool interrupted();
