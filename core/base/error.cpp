@@ -9,7 +9,7 @@ namespace train {
 Error::Error(ErrorKind kind, const std::string& message, std::string hint)
     : std::runtime_error(message), kind_(kind), hint_(std::move(hint)) {}
 
-Error Error::at(std::string_view place) const { return {kind_, std::string(place) + ": " + what(), hint_}; }
+Error Error::at(std::string_view location) const { return {kind_, std::string(location) + ": " + what(), hint_}; }
 
 Error usage_error(const std::string& message, std::string hint) { return {ErrorKind::usage, message, std::move(hint)}; }
 

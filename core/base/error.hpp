@@ -26,14 +26,15 @@ enum class ErrorKind {
 class Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message, std::string hint = {});
+
   [[nodiscard]] ErrorKind kind() const noexcept { return kind_; }
   [[nodiscard]] const std::string& hint() const noexcept { return hint_; }
-  // Whether a service refused or was out of reach, rather than something going wrong here.
+  // Whether a service refused the request or was unreachable, rather than something going wrong here.
   [[nodiscard]] bool is_from_service() const noexcept {
     return kind_ == ErrorKind::rejected || kind_ == ErrorKind::unavailable;
   }
-  // The same error, led by the flag or the file and line that caused it.
-  [[nodiscard]] Error at(std::string_view place) const;
+  // The same error, prefixed with the flag, or the file and line, that caused it.
+  [[nodiscard]] Error at(std::string_view location) const;
 
  private:
   ErrorKind kind_;

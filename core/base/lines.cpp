@@ -5,21 +5,29 @@
 namespace train {
 
 void LineSplitter::feed(std::string_view bytes, const Sink& sink) {
-  for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
+  while (true) {
+    const auto end = bytes.find('\n');
+    if (end == std::string_view::npos) break;
+
+    const auto line = bytes.substr(0, end);
     if (pending_.empty()) {
-      sink(bytes.substr(0, end));
+      sink(line);
     } else {
-      pending_ += bytes.substr(0, end);
+      pending_ += line;
       finish(sink);
     }
     bytes.remove_prefix(end + 1);
   }
+
   pending_ += bytes;
-  if (pending_.size() > longest_) finish(sink);
+  if (pending_.size() > max_length_) finish(sink);
 }
 
 void LineSplitter::finish(const Sink& sink) {
-  if (!pending_.empty()) sink(std::exchange(pending_, {}));
+  if (pending_.empty()) return;
+  // Taken out first, so that a sink that throws does not get the line twice.
+  const auto line = std::exchange(pending_, {});
+  sink(line);
 }
 
 }  // namespace train

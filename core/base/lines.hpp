@@ -1,25 +1,31 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
 
 namespace train {
 
-// Cuts a stream that arrives in arbitrary pieces into lines.
+// Splits a stream that arrives in arbitrary chunks into lines.
 class LineSplitter {
  public:
   using Sink = std::function<void(std::string_view line)>;
 
-  // A line longer than `longest` is passed on in parts, so an endless one cannot fill the memory.
-  explicit LineSplitter(std::size_t longest = std::size_t{1} << 20U) : longest_(longest) {}
+  static constexpr std::size_t kDefaultMaxLength = std::size_t{1024} * 1024;
+
+  // A line longer than `max_length` is passed on in parts, so an endless one cannot fill the memory.
+  explicit LineSplitter(std::size_t max_length = kDefaultMaxLength) : max_length_(max_length) {}
+
+  // Passes on each line that `bytes` completes, without its newline.
   void feed(std::string_view bytes, const Sink& sink);
   // Passes on a last line that has no newline.
   void finish(const Sink& sink);
+  // Drops the unfinished line.
   void discard() { pending_.clear(); }
 
  private:
-  std::size_t longest_;
+  std::size_t max_length_;
   std::string pending_;
 };
 

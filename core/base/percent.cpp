@@ -1,35 +1,42 @@
 #include "core/base/percent.hpp"
 
-#include <fmt/format.h>
+#include <curl/curl.h>
 
-#include <charconv>
+#include <memory>
 
+#include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
 namespace train {
+namespace {
+
+using CurlString = std::unique_ptr<char, decltype(&curl_free)>;
+
+std::string encode_all(std::string_view text) {
+  // curl takes a length of 0 to mean a NUL-terminated string.
+  if (text.empty()) return {};
+  const CurlString encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  if (!encoded) throw usage_error("the text is too long for a URL");
+  return encoded.get();
+}
+
+}  // namespace
 
 std::string url_encode(std::string_view text, std::string_view keep) {
-  std::string encoded;
-  for (const char c : text) {
-    if (only_alnum_or({&c, 1}, "-._~") || keep.find(c) != std::string_view::npos) {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
+  auto encoded = encode_all(text);
+  for (const char& kept : keep) {
+    const std::string_view character(&kept, 1);
+    if (contains(text, character)) encoded = replace_all(encoded, encode_all(character), character);
   }
   return encoded;
 }
 
 std::string url_decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const bool escape = text[at] == '%' && at + 2 < text.size() &&
-                        std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16).ptr == &text[at + 1] + 2;
-    decoded += escape ? static_cast<char>(byte) : text[at];
-    at += escape ? 2 : 0;
-  }
-  return decoded;
+  if (text.empty()) return {};
+  int size = 0;
+  const CurlString decoded(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size), curl_free);
+  if (!decoded) throw usage_error("the text is too long for a URL");
+  return {decoded.get(), static_cast<std::size_t>(size)};
 }
 
 }  // namespace train

@@ -15,7 +15,7 @@ class Reporter {
   virtual void warn(std::string_view message) = 0;
 };
 
-// Messages that pure code collects for the user, each once.
+// Messages for the user, collected by code that does not print. A repeated message is kept once.
 class Notices {
  public:
   void note(std::string message);
@@ -29,9 +29,15 @@ class Notices {
 
  private:
   enum class Kind { note, warning, ignored };
-  void add(Kind kind, std::string message);
+  struct Entry {
+    Kind kind;
+    std::string message;
+    bool operator==(const Entry& other) const = default;
+  };
 
-  std::vector<std::pair<Kind, std::string>> entries_;
+  void add(Entry entry);
+
+  std::vector<Entry> entries_;
 };
 
 }  // namespace train

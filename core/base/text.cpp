@@ -10,36 +10,41 @@
 namespace train {
 namespace {
 
-// Edit distance, where swapping two neighbours counts once.
-std::size_t distance(std::string_view a, std::string_view b) {
+// The number of insertions, deletions, substitutions and swaps of two neighbours that turn `a` into `b`.
+// https://en.wikipedia.org/wiki/Damerau-Levenshtein_distance#Optimal_string_alignment_distance
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  // cost[i][j] is the distance between the first i characters of `a` and the first j of `b`.
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      if (i == 0 || j == 0) {
-        cost[i][j] = i + j;
-        continue;
-      }
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] != b[j - 1])});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-      }
+  for (std::size_t i = 0; i <= a.size(); ++i) cost[i][0] = i;
+  for (std::size_t j = 0; j <= b.size(); ++j) cost[0][j] = j;
+
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const auto deletion = cost[i - 1][j] + 1;
+      const auto insertion = cost[i][j - 1] + 1;
+      const auto substitution = cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      cost[i][j] = std::min({deletion, insertion, substitution});
+
+      const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+      if (swapped) cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
     }
   }
   return cost[a.size()][b.size()];
 }
 
-std::string folded(std::string_view word) { return replace_all(lower(word), "_", "-"); }
+// Makes "BASIC_GPU" equal to "basic-gpu".
+std::string normalized(std::string_view word) { return replace_all(lower(word), "_", "-"); }
 
 }  // namespace
 
 Strings split(std::string_view text, std::string_view separator) {
   Strings items;
-  for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+  while (true) {
+    const auto end = text.find(separator);
     items.emplace_back(text.substr(0, end));
+    if (end == std::string_view::npos) return items;
     text.remove_prefix(end + separator.size());
   }
-  items.emplace_back(text);
-  return items;
 }
 
 std::optional<std::pair<std::string, std::string>> split_once(std::string_view text, std::string_view separator) {
@@ -54,9 +59,9 @@ std::pair<std::string, std::string> cut(std::string_view text, std::string_view 
 
 std::string join(const Strings& items, std::string_view separator) {
   std::string text;
-  for (const auto& item : items) {
-    if (&item != items.data()) text += separator;
-    text += item;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    if (index > 0) text += separator;
+    text += items[index];
   }
   return text;
 }
@@ -67,7 +72,8 @@ std::string trim(std::string_view text) {
   constexpr std::string_view kBlank = " \t\r\n";
   const auto first = text.find_first_not_of(kBlank);
   if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(kBlank) - first + 1));
+  const auto last = text.find_last_not_of(kBlank);
+  return std::string(text.substr(first, last - first + 1));
 }
 
 std::string trim_trailing(std::string_view text, char unwanted) {
@@ -92,7 +98,14 @@ std::string upper(std::string_view text) {
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  return join(split(text, from), to);
+  std::string result;
+  while (true) {
+    const auto end = text.find(from);
+    result += text.substr(0, end);
+    if (end == std::string_view::npos) return result;
+    result += to;
+    text.remove_prefix(end + from.size());
+  }
 }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
@@ -119,16 +132,17 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
   return number;
 }
 
-std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
+std::int64_t parse_integer(std::string_view text, std::int64_t minimum, std::int64_t maximum) {
   const auto number = to_integer(text);
-  if (!number || *number < least || *number > most) {
-    throw usage_error(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
+  if (!number || *number < minimum || *number > maximum) {
+    throw usage_error(fmt::format("'{}' is not a whole number from {} to {}", text, minimum, maximum));
   }
   return *number;
 }
 
 std::optional<bool> to_boolean(std::string_view text) {
-  if (text.size() > 5) return std::nullopt;
+  // This runs on every unquoted YAML scalar, so long ones are not copied.
+  if (text.size() > std::string_view("false").size()) return std::nullopt;
   const auto word = lower(text);
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;
@@ -136,18 +150,23 @@ std::optional<bool> to_boolean(std::string_view text) {
 }
 
 bool parse_boolean(std::string_view text) {
-  if (const auto value = to_boolean(text)) return *value;
-  throw usage_error(fmt::format("'{}' is neither true nor false", text));
+  const auto value = to_boolean(text);
+  if (!value) throw usage_error(fmt::format("'{}' is neither true nor false", text));
+  return *value;
 }
 
 std::optional<std::string> nearest(std::string_view word, const Strings& candidates) {
-  constexpr std::size_t kLongestTypo = 100;
-  if (word.size() > kLongestTypo) return std::nullopt;
+  constexpr std::size_t kMaxTypoLength = 100;
+  if (word.size() > kMaxTypoLength) return std::nullopt;
+
+  // A typo has about one edit in three characters at most.
+  const auto max_edits = std::max<std::size_t>(1, word.size() / 3);
   std::optional<std::string> best;
-  auto least = std::max<std::size_t>(2, word.size() / 3 + 1);
+  auto fewest_edits = max_edits + 1;
   for (const auto& candidate : candidates) {
-    if (const auto edits = distance(folded(word), folded(candidate)); edits < least) {
-      least = edits;
+    const auto edits = edit_distance(normalized(word), normalized(candidate));
+    if (edits < fewest_edits) {
+      fewest_edits = edits;
       best = candidate;
     }
   }
@@ -161,7 +180,7 @@ std::string suggest(std::string_view word, const Strings& candidates) {
 
 std::string parse_choice(std::string_view word, const Strings& choices) {
   for (const auto& choice : choices) {
-    if (folded(choice) == folded(word)) return choice;
+    if (normalized(choice) == normalized(word)) return choice;
   }
   throw usage_error(fmt::format("unknown value '{}'", word), suggest(word, choices));
 }

@@ -15,15 +15,20 @@ using StringMap = std::map<std::string, std::string>;
 
 // Keeps empty items, so "" gives one.
 Strings split(std::string_view text, std::string_view separator);
+// The text before and after the first `separator`. Nothing if there is none.
 std::optional<std::pair<std::string, std::string>> split_once(std::string_view text, std::string_view separator);
 // The same, with all of `text` as the first part if there is no separator.
 std::pair<std::string, std::string> cut(std::string_view text, std::string_view separator);
 std::string join(const Strings& items, std::string_view separator);
 void append(Strings& list, const Strings& more);
+
+// Without spaces, tabs and line ends at either end.
 std::string trim(std::string_view text);
 std::string trim_trailing(std::string_view text, char unwanted);
+// These two change ASCII letters only, whatever the locale.
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
 bool contains(const Strings& items, std::string_view item);
@@ -36,8 +41,9 @@ bool is_alnum(char c);
 // Whether `text` holds only ASCII letters, digits and the characters of `others`.
 bool only_alnum_or(std::string_view text, std::string_view others);
 
+// For text that is not a valid value, to_* returns nothing and parse_* throws a usage error.
 std::optional<std::int64_t> to_integer(std::string_view text);
-std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
+std::int64_t parse_integer(std::string_view text, std::int64_t minimum, std::int64_t maximum);
 // true, yes, on and their opposites, in any case.
 std::optional<bool> to_boolean(std::string_view text);
 bool parse_boolean(std::string_view text);
@@ -46,10 +52,10 @@ bool parse_boolean(std::string_view text);
 std::optional<std::string> nearest(std::string_view word, const Strings& candidates);
 // A hint that names the nearest candidate, or else lists them.
 std::string suggest(std::string_view word, const Strings& candidates);
-// The choice that `word` spells, in any case and with _ for -. Throws for none.
+// The choice that matches `word`, ignoring case and the difference between _ and -. Throws if none does.
 std::string parse_choice(std::string_view word, const Strings& choices);
 
-// One word for a POSIX shell.
+// Quoted, if need be, so that a POSIX shell reads it as one word.
 std::string shell_quote(std::string_view word);
 // "1 file", "2 files".
 std::string count_of(std::size_t count, std::string_view noun);

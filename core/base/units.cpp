@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -17,7 +16,9 @@ struct Unit {
   std::int64_t size;
 };
 
+// Largest first.
 constexpr std::array<Unit, 4> kTimeUnits{{{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}}};
+// In the order in which format_quantity prefers them.
 constexpr std::array<Unit, 8> kByteUnits{{{"Ti", 1024 * kGiB},
                                           {"Gi", kGiB},
                                           {"Mi", kMiB},
@@ -26,43 +27,74 @@ constexpr std::array<Unit, 8> kByteUnits{{{"Ti", 1024 * kGiB},
                                           {"M", 1'000'000},
                                           {"Ki", kKiB},
                                           {"k", 1000}}};
+constexpr std::int64_t kMillicpusPerCpu = 1000;
 
-std::string_view take_number(std::string_view& text) {
+// "1.5Gi" is the number "1.5" and the rest "Gi".
+struct NumberAndRest {
+  std::string_view number;
+  std::string_view rest;
+};
+
+NumberAndRest split_number(std::string_view text) {
   const auto number = text.substr(0, text.find_first_not_of("0123456789."));
-  text.remove_prefix(number.size());
-  return number;
+  return {number, text.substr(number.size())};
 }
 
-// A decimal number times `unit`, rounded up, in exact arithmetic.
+// A decimal number times `unit`, rounded up, in exact arithmetic. Nothing if it is malformed or too large.
 std::optional<std::int64_t> scaled(std::string_view number, std::int64_t unit) {
+  constexpr std::size_t kMaxDecimals = 9;
   const auto [whole, fraction] = cut(number, ".");
   const auto digits = to_integer(whole + fraction);
-  if (!digits || fraction.size() > 9) return std::nullopt;
+  if (!digits || fraction.size() > kMaxDecimals) return std::nullopt;
+
   std::int64_t product = 0;
-  if (__builtin_mul_overflow(*digits, unit, &product)) return std::nullopt;
+  const bool overflows = __builtin_mul_overflow(*digits, unit, &product);
+  if (overflows) return std::nullopt;
+
   std::int64_t divisor = 1;
-  for (std::size_t place = 0; place < fraction.size(); ++place) divisor *= 10;
-  return product / divisor + (product % divisor == 0 ? 0 : 1);
+  for (std::size_t decimal = 0; decimal < fraction.size(); ++decimal) divisor *= 10;
+  const bool has_remainder = product % divisor != 0;
+  return product / divisor + (has_remainder ? 1 : 0);
+}
+
+std::optional<std::int64_t> to_seconds(std::string_view number, std::string_view unit_name) {
+  for (const auto& unit : kTimeUnits) {
+    if (unit.name == unit_name) return scaled(number, unit.size);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> to_bytes(std::string_view number, std::string_view suffix) {
+  // A lone "m" is a thousandth to Kubernetes and a megabyte to Docker.
+  if (suffix == "m") return std::nullopt;
+
+  auto unit_name = lower(trim(suffix));
+  if (unit_name.ends_with('b')) unit_name.pop_back();
+  if (unit_name.empty()) return scaled(number, 1);
+  for (const auto& unit : kByteUnits) {
+    if (lower(unit.name) == unit_name) return scaled(number, unit.size);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 Seconds parse_duration(std::string_view text) {
-  constexpr std::int64_t kLongest = INT32_MAX;  // what Kubernetes can store
-  const auto lowered = lower(text);
-  std::string_view rest = lowered;
+  constexpr std::int64_t kMaxSeconds = INT32_MAX;  // services store durations in 32 bits
+  const bool is_bare_number = split_number(text).rest.empty();
+  const auto with_units = lower(text) + (is_bare_number ? "s" : "");
+
   std::int64_t total = 0;
-  do {
-    const auto number = take_number(rest);
-    const bool bare = number.size() == text.size();
-    const auto* unit = std::ranges::find(kTimeUnits, bare ? "s" : rest.substr(0, 1), &Unit::name);
-    const auto seconds = unit == kTimeUnits.end() ? std::nullopt : scaled(number, unit->size);
-    if (!seconds || *seconds > kLongest - total) {
+  std::string_view unread = with_units;
+  while (!unread.empty()) {
+    const auto [number, rest] = split_number(unread);
+    const auto seconds = to_seconds(number, rest.substr(0, 1));
+    if (!seconds || *seconds > kMaxSeconds - total) {
       throw usage_error(fmt::format("'{}' is not a duration", text), "write it like 90s, 30m, 1h30m or 7d");
     }
     total += *seconds;
-    rest.remove_prefix(bare ? 0 : 1);
-  } while (!rest.empty());
+    unread = rest.substr(1);
+  }
   return Seconds(total);
 }
 
@@ -77,45 +109,49 @@ std::string format_duration(Seconds duration) {
 }
 
 std::int64_t parse_millicpus(std::string_view text) {
-  auto unit = text;
-  const auto number = take_number(unit);
-  const auto amount = unit.empty() || unit == "m" ? scaled(number, unit.empty() ? 1000 : 1) : std::nullopt;
-  if (!amount || *amount == 0) {
+  const auto [number, suffix] = split_number(text);
+  std::optional<std::int64_t> millicpus;
+  if (suffix.empty()) {
+    millicpus = scaled(number, kMillicpusPerCpu);
+  } else if (suffix == "m") {
+    millicpus = scaled(number, 1);
+  }
+
+  if (!millicpus || *millicpus == 0) {
     throw usage_error(fmt::format("'{}' is not a number of CPUs", text), "write it like 4, 0.5 or 500m");
   }
-  return *amount;
+  return *millicpus;
 }
 
 std::string format_millicpus(std::int64_t millicpus) {
-  return millicpus % 1000 == 0 ? std::to_string(millicpus / 1000) : fmt::format("{}m", millicpus);
+  if (millicpus % kMillicpusPerCpu == 0) return std::to_string(millicpus / kMillicpusPerCpu);
+  return fmt::format("{}m", millicpus);
 }
 
 std::int64_t parse_bytes(std::string_view text) {
-  auto rest = text;
-  const auto number = take_number(rest);
-  auto name = lower(trim(rest));
-  if (name.ends_with('b')) name.pop_back();
-  const auto* unit = std::ranges::find_if(kByteUnits, [&](const Unit& known) { return lower(known.name) == name; });
-  std::optional<std::int64_t> bytes;
-  // A lone "m" is a thousandth to Kubernetes and a megabyte to Docker.
-  if (name.empty() || (unit != kByteUnits.end() && rest != "m")) bytes = scaled(number, name.empty() ? 1 : unit->size);
+  const auto [number, suffix] = split_number(text);
+  const auto bytes = to_bytes(number, suffix);
   if (!bytes) throw usage_error(fmt::format("'{}' is not a size", text), "write it like 512Mi, 16Gi or 2G");
   return *bytes;
 }
 
 std::string format_quantity(std::int64_t bytes) {
+  if (bytes == 0) return "0";
   for (const auto& unit : kByteUnits) {
-    if (bytes != 0 && bytes % unit.size == 0) return fmt::format("{}{}", bytes / unit.size, unit.name);
+    if (bytes % unit.size == 0) return fmt::format("{}{}", bytes / unit.size, unit.name);
   }
   return std::to_string(bytes);
 }
 
 std::string format_size(std::uint64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
-  auto amount = static_cast<double>(bytes) / 1024;
-  std::string_view prefixes = "KMGT";
-  for (; amount >= 1024 && prefixes.size() > 1; prefixes.remove_prefix(1)) amount /= 1024;
-  return fmt::format("{:.1f} {}iB", amount, prefixes.front());
+  if (bytes < kKiB) return fmt::format("{} B", bytes);
+
+  auto amount = static_cast<double>(bytes) / kKiB;
+  for (const char* unit : {"KiB", "MiB", "GiB"}) {
+    if (amount < kKiB) return fmt::format("{:.1f} {}", amount, unit);
+    amount /= kKiB;
+  }
+  return fmt::format("{:.1f} TiB", amount);
 }
 
 }  // namespace train

@@ -1,6 +1,5 @@
 #include "core/base/units.hpp"
 
-#include "core/base/time.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
@@ -21,7 +20,7 @@ TEST_CASE("quantities are exact") {
   CHECK(parse_millicpus("250m") == 250);
 }
 
-TEST_CASE("what is no number, or overflows, is refused") {
+TEST_CASE("what is not a number, or overflows, is refused") {
   const std::string text = GENERATE("", "-1", "x", "1x", "1..2", "99999999999999999999999", "nan");
   CAPTURE(text);
   CHECK_THROWS_AS(parse_duration(text), Error);
@@ -29,9 +28,14 @@ TEST_CASE("what is no number, or overflows, is refused") {
   CHECK_THROWS_AS(parse_millicpus(text), Error);
 }
 
-TEST_CASE("times are read with any offset") {
-  CHECK(format_time(parse_time("2026-01-31T13:30:00.25+01:30").value()) == "2026-01-31T12:00:00Z");
-  CHECK_FALSE(parse_time("yesterday"));
+TEST_CASE("a size in m is refused, since Kubernetes and Docker disagree on it") {
+  CHECK(refusal([] { parse_bytes("512m"); }) == "'512m' is not a size | write it like 512Mi, 16Gi or 2G");
+}
+
+TEST_CASE("sizes are rounded for people") {
+  CHECK(format_size(1023) == "1023 B");
+  CHECK(format_size(1536 * kKiB) == "1.5 MiB");
+  CHECK(format_size(2048 * kGiB * 1024) == "2048.0 TiB");
 }
 
 }  // namespace train
