@@ -1,25 +1,36 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "core/base/encoding.hpp"
+
+// UTF-8 text that may hold stray bytes, as logs and file names do. A stray byte counts as one character.
 namespace train {
 
-// Removes the first character of `text`, which must not be empty. A byte that is not UTF-8 gives nothing.
-std::optional<char32_t> take_code_point(std::string_view& text);
+struct Character {
+  // Nothing for a stray byte.
+  std::optional<char32_t> code_point;
+  std::string_view bytes;
+};
+
+// Removes the first character from `text`, which must not be empty.
+Character take_character(std::string_view& text);
+
 bool is_utf8(std::string_view text);
-bool is_control(char32_t code);
+// The C0 and C1 controls, DEL, and the bidirectional controls that make a terminal reorder text.
+bool is_control(char32_t code_point);
+// Whether `text` holds a control character or a stray byte.
 bool has_control(std::string_view text);
+
 std::size_t character_count(std::string_view text);
-// How many columns of a terminal `text` fills.
+// How many columns of a terminal `text` fills: two for a wide character, none for a combining one.
 std::size_t display_width(std::string_view text);
 std::string first_characters(std::string_view text, std::size_t count);
 
-// Spells out control characters and stray bytes, so that a terminal shows them and does not obey them.
+// Escapes control characters and stray bytes, so that a terminal shows them and does not obey them.
 std::string printable(std::string_view text, std::string_view allowed_controls = {});
-
-// A text file's bytes as UTF-8 with \n line ends, whether saved with a BOM, CRLF or as UTF-16.
-std::string decode_text(std::string_view bytes);
 
 }  // namespace train

@@ -1,7 +1,9 @@
 #include "core/document/document.hpp"
 
+#include <utility>
+
 #include "core/base/error.hpp"
-#include "core/base/unicode.hpp"
+#include "core/base/units.hpp"
 #include "core/document/json.hpp"
 #include "core/document/tree_builder.hpp"
 #include "core/document/yaml.hpp"
@@ -9,22 +11,28 @@
 
 namespace train {
 
-std::string read_text_file(const std::string& path) {
-  constexpr std::size_t kMaxBytes = std::size_t{4} << 20U;
-  const auto bytes = File::open(path == "-" ? "/dev/stdin" : path, ErrorKind::usage).read_up_to(kMaxBytes + 1);
-  if (bytes.size() > kMaxBytes) throw usage_error(path + " is larger than the limit of 4 MiB");
+std::string read_text_file(const Path& path, StrayBytes stray_bytes) {
+  constexpr std::size_t kMaxBytes = 4 * kMiB;
+  const auto file = File::open(path.native() == "-" ? "/dev/stdin" : path, ErrorKind::usage);
+  const auto bytes = file.read_up_to(kMaxBytes + 1);
+  if (bytes.size() > kMaxBytes) throw usage_error(path.string() + " is larger than the limit of 4 MiB");
+
   try {
-    return decode_text(bytes);
+    return decode_text(bytes, stray_bytes);
   } catch (const Error& error) {
-    throw error.at(path);
+    throw error.at(path.string());
   }
 }
 
 Value parse_document(const std::string& text, const std::string& origin) {
-  if (auto json = parse_json(text, origin, kMaxDocumentNodes)) return std::move(*json);
+  // Most JSON is YAML too, but yaml-cpp refuses the "\ud83d\ude00" that Python writes for an emoji.
+  auto json = parse_json(text, origin, kMaxDocumentNodes);
+  if (json) return std::move(*json);
   return parse_yaml(text, origin);
 }
 
-Value read_document(const std::string& path) { return parse_document(read_text_file(path), path); }
+// yaml-cpp can decode UTF-16 itself, but it reports nothing: it passes on stray bytes, replaces damaged UTF-16, and
+// reads a file with CR line ends as one line. So it gets the text that every other file is read as.
+Value read_document(const Path& path) { return parse_document(read_text_file(path), path); }
 
 }  // namespace train

@@ -10,7 +10,8 @@ Field::Field(const Value& value, std::string file, std::string key)
     : value_(&value), file_(std::move(file)), key_(std::move(key)) {}
 
 std::string Field::location() const {
-  return fmt::format("{}:{}{}{}", file_, std::max(1, value_->line()), key_.empty() ? "" : ": ", key_);
+  const auto file_and_line = fmt::format("{}:{}", file_, std::max(1, value_->line()));
+  return key_.empty() ? file_and_line : file_and_line + ": " + key_;
 }
 
 Error Field::error(const std::string& message, std::string hint) const {
@@ -23,20 +24,24 @@ const std::string& Field::text() const {
     throw error(fmt::format("expected one value, found a {}", value_->is_map() ? "map" : "list"),
                 "quote text that holds ': ' or starts with [ or {");
   }
+
   const auto& text = value_->text();
-  if (text.starts_with("\u201c") && text.ends_with("\u201d") && key_ != "args") {
-    throw error(text + " has a curly quote, as text pasted from a web page may", "type a straight quote in its place");
+  const bool in_curly_quotes = text.starts_with("\u201c") && text.ends_with("\u201d");
+  // A program's arguments may be any text.
+  if (in_curly_quotes && key_ != "args") {
+    throw error(text + " has a curly quote, probably pasted from a web page", "replace it with a straight quote");
   }
   return text;
 }
 
-int Field::integer(int least, int most) const {
+int Field::integer(int minimum, int maximum) const {
   return parsed([&](std::string_view spelling) {
+    // Programs that generate configs often write 2 as 2.0.
     if (spelling.ends_with(".0")) spelling.remove_suffix(2);
-    if (spelling.size() > 1 && spelling.front() == '0' && to_integer(spelling).value_or(0) > 7) {
-      throw usage_error(fmt::format("'{}' may be octal or decimal", spelling), "drop the leading zero");
-    }
-    return static_cast<int>(parse_integer(spelling, least, most));
+    // 010 is 8 in YAML 1.1 and 10 in YAML 1.2. Up to 07 they agree.
+    const bool is_ambiguous = spelling.starts_with('0') && to_integer(spelling).value_or(0) > 7;
+    if (is_ambiguous) throw usage_error(fmt::format("'{}' may be octal or decimal", spelling), "drop the leading zero");
+    return static_cast<int>(parse_integer(spelling, minimum, maximum));
   });
 }
 
@@ -76,11 +81,12 @@ Fields::Fields(const Field& map, const Strings& known_keys) : map_(map) {
   for (const auto& member : map.members()) {
     if (member.key().starts_with("x-")) continue;
     auto key = camel_case(member.key());
-    if (contains(key, "\u00a0"))
-      throw member.error("the key holds a no-break space, as text pasted from a web page may",
-                         "indent with plain spaces");
+    if (contains(key, "\u00a0")) {
+      throw member.error("the key has a no-break space, probably pasted from a web page", "indent with plain spaces");
+    }
     if (!contains(known_keys, key)) throw member.error("unknown key", suggest(key, known_keys));
-    if ((*this)[key]) throw member.error(fmt::format("duplicate key: {} is given in two spellings", key));
+    const bool is_duplicate = (*this)[key].has_value();
+    if (is_duplicate) throw member.error(fmt::format("duplicate key: {} is given in two spellings", key));
     if (!member.value().is_null()) members_.emplace_back(std::move(key), member);
   }
 }
@@ -93,22 +99,26 @@ std::optional<Field> Fields::operator[](std::string_view key) const {
 }
 
 Field Fields::required(std::string_view key) const {
-  if (auto field = (*this)[key]) return *field;
-  throw map_.error(fmt::format("the key {} is missing", key));
+  const auto field = (*this)[key];
+  if (!field) throw map_.error(fmt::format("the key {} is missing", key));
+  return *field;
 }
 
 void Fields::read(std::string_view key, std::string& target) const {
-  if (const auto field = (*this)[key]) target = field->text();
+  const auto field = (*this)[key];
+  if (field) target = field->text();
 }
 
 void Fields::read(std::string_view key, bool& target) const {
-  if (const auto field = (*this)[key]) target = field->boolean();
+  const auto field = (*this)[key];
+  if (field) target = field->boolean();
 }
 
 std::string camel_case(std::string_view snake_case) {
   std::string result;
   for (const auto& word : split(snake_case, "_")) {
-    result += result.empty() || word.empty() ? word : upper(word.substr(0, 1)) + word.substr(1);
+    const bool keeps_case = result.empty() || word.empty();
+    result += keeps_case ? word : upper(word.substr(0, 1)) + word.substr(1);
   }
   return result;
 }

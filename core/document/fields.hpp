@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -20,12 +19,13 @@ class Field {
 
   [[nodiscard]] const Value& value() const { return *value_; }
   [[nodiscard]] const std::string& key() const { return key_; }
+  // "job.yaml:3: image".
   [[nodiscard]] std::string location() const;
   [[nodiscard]] Error error(const std::string& message, std::string hint = {}) const;
 
-  // Any scalar, as it was spelt.
+  // Any scalar, as it was written.
   [[nodiscard]] const std::string& text() const;
-  [[nodiscard]] int integer(int least, int most) const;
+  [[nodiscard]] int integer(int minimum, int maximum) const;
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::string choice(const Strings& choices) const;
   // A single value counts as a list of one.
@@ -34,7 +34,7 @@ class Field {
   [[nodiscard]] std::vector<Field> members() const;
   [[nodiscard]] StringMap text_map() const;
 
-  // Calls `parse` on the text, and adds this place to the error that it may throw.
+  // Calls `parse` on the text, and adds this location to the error that it may throw.
   template <typename Parse>
   auto parsed(Parse parse) const {
     const auto& spelling = text();
@@ -51,7 +51,7 @@ class Field {
   std::string key_;
 };
 
-// A map with known keys, each of which may be spelt in camelCase or snake_case. Any other key is refused,
+// A map with known keys, each of which may be written in camelCase or snake_case. Any other key is refused,
 // except those starting with "x-", which can hold YAML anchors.
 class Fields {
  public:

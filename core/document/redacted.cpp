@@ -1,5 +1,7 @@
 #include "core/document/redacted.hpp"
 
+#include <utility>
+
 #include "core/base/redaction.hpp"
 
 namespace train {

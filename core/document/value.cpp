@@ -24,6 +24,26 @@ bool is_named_list(const Value& value) {
          std::ranges::all_of(value.items(), [](const Value& item) { return item.has("name"); });
 }
 
+void merge_maps(Value& base, const Value& patch) {
+  if (!base.is_map()) base = Map();
+  for (const auto& [key, value] : patch.members()) {
+    if (value.is_null()) {
+      base.erase(key);
+    } else {
+      merge_into(base.slot(key), value);
+    }
+  }
+}
+
+// The item called `name`, which is added as null if there is none.
+Value& item_named(List& items, const Value& name) {
+  for (auto& item : items) {
+    if (item["name"] == name) return item;
+  }
+  items.emplace_back();
+  return items.back();
+}
+
 }  // namespace
 
 Value::Value() = default;
@@ -103,13 +123,15 @@ Value& Value::slot(std::string_view key) {
   for (auto& [name, value] : map) {
     if (name == key) return value;
   }
-  return map.emplace_back(key, Value()).second;
+  map.emplace_back(key, Value());
+  return map.back().second;
 }
 
 void Value::set(std::string_view key, Value value) { slot(key) = std::move(value); }
 
 void Value::set_if(std::string_view key, Value value) {
-  if (!value.empty() && (value.type() != Type::boolean || value.is_true())) set(key, std::move(value));
+  const bool is_false = value.type() == Type::boolean && !value.is_true();
+  if (!value.empty() && !is_false) set(key, std::move(value));
 }
 
 void Value::push(Value item) { edit_items().push_back(std::move(item)); }
@@ -122,20 +144,9 @@ bool Value::operator==(const Value& other) const { return type_ == other.type_ &
 
 void merge_into(Value& base, const Value& patch) {
   if (patch.is_map()) {
-    base.edit_members();
-    for (const auto& [key, value] : patch.members()) {
-      if (value.is_null()) {
-        base.erase(key);
-      } else {
-        merge_into(base.slot(key), value);
-      }
-    }
+    merge_maps(base, patch);
   } else if (is_named_list(base) && is_named_list(patch)) {
-    for (const auto& item : patch.items()) {
-      auto& list = base.edit_items();
-      const auto twin = std::ranges::find_if(list, [&](const Value& old) { return old["name"] == item["name"]; });
-      merge_into(twin == list.end() ? list.emplace_back() : *twin, item);
-    }
+    for (const auto& item : patch.items()) merge_into(item_named(base.edit_items(), item["name"]), item);
   } else {
     base = patch;
   }

@@ -30,6 +30,7 @@ class Value {
   Value(Map members);
   Value(const Strings& items);
   Value(const StringMap& members);
+  // A scalar that keeps `spelling` as its text.
   static Value scalar(Type type, std::string spelling);
   static Value decimal(double number);
 
@@ -47,6 +48,7 @@ class Value {
   [[nodiscard]] bool is_scalar() const { return !is_null() && !is_list() && !is_map(); }
   // Null, "", [] or {}.
   [[nodiscard]] bool empty() const;
+  // In the file that this was read from, counted from 1; otherwise 0.
   [[nodiscard]] int line() const { return line_; }
   void set_line(int line) { line_ = line; }
 
@@ -58,15 +60,18 @@ class Value {
   [[nodiscard]] Strings texts() const;
   [[nodiscard]] StringMap text_map() const;
   [[nodiscard]] const Value& operator[](std::string_view key) const;
+  // Whether the member is present and not null.
   [[nodiscard]] bool has(std::string_view key) const;
   // The first item of a list, or null.
   [[nodiscard]] const Value& first() const;
   // The first item of a list whose member `key` is `text`, or null.
   [[nodiscard]] const Value& find(std::string_view key, std::string_view text) const;
 
-  // These turn a null into the list or map that they need.
+  // These first replace a value of another type with the empty list or map that they need.
   List& edit_items();
   Map& edit_members();
+  // The member `key`, added as null if it is absent. Members are stored in a vector, so the reference dangles once
+  // this map gains or loses a member: do not keep it across another slot, set or erase on the same map.
   Value& slot(std::string_view key);
   void set(std::string_view key, Value value);
   // Leaves out a value that is empty or false.
@@ -74,6 +79,7 @@ class Value {
   void push(Value item);
   void erase(std::string_view key);
 
+  // Compares types, spellings and the order of members, but not lines.
   bool operator==(const Value& other) const;
 
  private:

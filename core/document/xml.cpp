@@ -10,11 +10,12 @@
 namespace train {
 namespace {
 
-Value convert(const pugi::xml_node& element, std::size_t depth) {
+Value element_to_value(const pugi::xml_node& element, std::size_t depth) {
   Map children;
   for (const auto& child : element.children()) {
-    if (child.type() == pugi::node_element && depth < kMaxNesting)
-      children.emplace_back(child.name(), convert(child, depth + 1));
+    if (child.type() == pugi::node_element && depth < kMaxNesting) {
+      children.emplace_back(child.name(), element_to_value(child, depth + 1));
+    }
   }
   if (!children.empty()) return children;
   return element.attribute("Encoded").as_bool() ? url_decode(element.child_value()) : element.child_value();
@@ -23,11 +24,16 @@ Value convert(const pugi::xml_node& element, std::size_t depth) {
 }  // namespace
 
 Value parse_xml(std::string_view text) {
-  constexpr std::ptrdiff_t kMostTags = 800'000;
-  pugi::xml_document document;
+  // A node takes many times the memory of its tag.
+  constexpr std::ptrdiff_t kMaxTags = 800'000;
+  if (std::ranges::count(text, '<') > kMaxTags) return {};
+
+  // Text is kept exactly, since an object's name may be all spaces or hold a carriage return.
   const auto options = (pugi::parse_default | pugi::parse_ws_pcdata_single) & ~pugi::parse_eol;
-  if (std::ranges::count(text, '<') > kMostTags || !document.load_buffer(text.data(), text.size(), options)) return {};
-  return convert(document.document_element(), 0);
+  pugi::xml_document document;
+  const auto parsed = document.load_buffer(text.data(), text.size(), options);
+  if (!parsed) return {};
+  return element_to_value(document.document_element(), 0);
 }
 
 std::vector<const Value*> children_named(const Value& element, std::string_view name) {

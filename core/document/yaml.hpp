@@ -6,7 +6,7 @@
 
 namespace train {
 
-// Reads one document, with anchors and merge keys. `origin` names the input in errors.
+// Reads one document from UTF-8 text, with anchors and merge keys. `origin` names the input in errors.
 Value parse_yaml(const std::string& text, const std::string& origin);
 
 // Every string reads back as that string, under YAML 1.1 and 1.2.

@@ -3,7 +3,9 @@
 #include <yaml-cpp/parser.h>
 
 #include <istream>
+#include <map>
 #include <utility>
+#include <vector>
 
 #include "core/base/unicode.hpp"
 #include "core/document/json.hpp"
@@ -13,48 +15,67 @@
 namespace train {
 namespace {
 
-Value::Type plain_scalar_type(const std::string& text) {
-  if (to_boolean(text)) return Value::Type::boolean;
-  if (text.empty() || text.size() > 20 || text.find_first_not_of("0123456789-+.eE") != std::string::npos) {
-    return Value::Type::string;
-  }
-  const bool octal = text[0] == '0' && text.find_first_not_of("01234567") == std::string::npos;
-  return octal || parse_json(text) ? Value::Type::number : Value::Type::string;
+// A number is what JSON calls one, or an octal file mode such as 0644.
+bool is_number(const std::string& text) {
+  constexpr std::size_t kMaxLength = 20;  // of a 64-bit integer
+  if (text.empty() || text.size() > kMaxLength) return false;
+  if (text.find_first_not_of("0123456789-+.eE") != std::string::npos) return false;
+
+  const bool is_octal = text[0] == '0' && text.find_first_not_of("01234567") == std::string::npos;
+  return is_octal || parse_json(text).has_value();
 }
 
-// yaml-cpp writes the escapes \N and \_ as one Latin-1 byte.
+Value unquoted_scalar(const std::string& text) {
+  if (to_boolean(text).has_value()) return Value::scalar(Value::Type::boolean, text);
+  if (is_number(text)) return Value::scalar(Value::Type::number, text);
+  return text;
+}
+
+// yaml-cpp turns the escapes \N (U+0085) and \_ (U+00A0) into one byte, without the first of their two in UTF-8.
 std::string repair_escapes(std::string_view text) {
+  constexpr char kMissingByte = '\xC2';
   std::string repaired;
   while (!text.empty()) {
-    const auto before = text;
-    if (!take_code_point(text)) repaired += '\xC2';
-    repaired += before.substr(0, before.size() - text.size());
+    const auto character = take_character(text);
+    if (!character.code_point) repaired += kMissingByte;
+    repaired += character.bytes;
   }
   return repaired;
 }
 
+int line_of(const YAML::Mark& mark) { return mark.line + 1; }
+
+// Events rather than YAML::Node, which has no limit on aliases, accepts duplicate keys and ignores merge keys.
 class YamlEvents : public YAML::EventHandler {
  public:
   explicit YamlEvents(TreeBuilder& tree) : tree_(tree) {}
 
   void OnDocumentStart(const YAML::Mark&) override {}
   void OnDocumentEnd() override {}
+
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add({}, mark, anchor); }
+
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    const auto known = anchors_.find(anchor);
-    if (known == anchors_.end()) throw tree_.error(mark.line + 1, "an alias refers to the node that holds it");
-    tree_.repeat(known->second, mark.line + 1);
+    // yaml-cpp refuses unknown anchors itself, so one that is missing here is still open.
+    const auto found = anchored_values_.find(anchor);
+    if (found == anchored_values_.end()) throw tree_.error(line_of(mark), "an alias refers to the node that holds it");
+    tree_.add_copy(found->second, line_of(mark));
   }
+
+  // The tag is "?" for an unquoted scalar, "!" for a quoted one, and "!name" for a tag of the user's own.
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    const bool plain = tag == "?";
-    if (tag.size() > 1 && tag[0] == '!') throw tree_.error(mark.line + 1, "unknown tag " + tag, "quote the value");
-    if (plain && text == "<<" && tree_.wants_key()) {
-      tree_.expect_merge(mark.line + 1);
+    if (tag.starts_with('!') && tag != "!") throw tree_.error(line_of(mark), "unknown tag " + tag, "quote the value");
+
+    if (tag != "?") {
+      add(repair_escapes(text), mark, anchor);
+    } else if (text == "<<" && tree_.expects_key()) {
+      tree_.expect_merge(line_of(mark));
     } else {
-      add(plain ? Value::scalar(plain_scalar_type(text), text) : Value(repair_escapes(text)), mark, anchor);
+      add(unquoted_scalar(text), mark, anchor);
     }
   }
+
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value) override {
     open(List(), mark, anchor);
@@ -67,93 +88,142 @@ class YamlEvents : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
-  void remember(YAML::anchor_t anchor, const Value& value) {
-    if (anchor == YAML::NullAnchor) return;
-    tree_.count_copy(value);
-    anchors_[anchor] = value;
-  }
   void add(Value value, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    value.set_line(mark.line + 1);
-    remember(anchor, tree_.add(std::move(value)));
+    value.set_line(line_of(mark));
+    const auto& added = tree_.add(std::move(value));
+    remember(anchor, added);
   }
+
   void open(Value container, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    container.set_line(mark.line + 1);
+    container.set_line(line_of(mark));
     tree_.open(std::move(container));
     open_anchors_.push_back(anchor);
   }
+
   void close() {
-    remember(open_anchors_.back(), tree_.close());
+    const auto& closed = tree_.close();
+    remember(open_anchors_.back(), closed);
     open_anchors_.pop_back();
   }
 
+  void remember(YAML::anchor_t anchor, const Value& value) {
+    if (anchor == YAML::NullAnchor) return;
+    tree_.count_copy(value);
+    anchored_values_[anchor] = value;
+  }
+
   TreeBuilder& tree_;
-  std::map<YAML::anchor_t, Value> anchors_;
+  std::map<YAML::anchor_t, Value> anchored_values_;
+  // One for each open list or map.
   std::vector<YAML::anchor_t> open_anchors_;
 };
 
 // yaml-cpp gathers all the tokens of a collection in brackets before it reports the first, at some hundred bytes
-// each. Text that goes on for this long without an event is cut off, and the limit that it has passed is named.
+// each, so the tree's limits would come too late. This ends the input once too many have been read without an event.
 class GuardedInput : public std::streambuf {
  public:
-  GuardedInput(std::string_view text, const TreeBuilder& tree) : rest_(text), tree_(tree) {}
+  GuardedInput(std::string_view text, const TreeBuilder& tree) : unread_(text), tree_(tree) {}
 
-  [[nodiscard]] const std::string& refusal() const { return refusal_; }
+  // The message for the limit that ended the input, or "".
+  [[nodiscard]] const std::string& exceeded_limit() const { return exceeded_limit_; }
 
  protected:
   int_type underflow() override {
-    if (std::exchange(nodes_, tree_.nodes()) != tree_.nodes()) marks_ = depth_ = 0;
-    if (marks_ > 3 * kMaxDocumentNodes / 2) {
-      refusal_ = depth_ > static_cast<std::ptrdiff_t>(kMaxNesting) ? too_deep_message()
-                                                                   : too_many_nodes_message(kMaxDocumentNodes);
-    }
-    if (rest_.empty() || !refusal_.empty()) return traits_type::eof();
-    piece_ = rest_.substr(0, 4096);
-    rest_.remove_prefix(piece_.size());
-    for (const char c : piece_) {
-      marks_ += c == ',' || c == '[' || c == '{' ? 1 : 0;
-      depth_ += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-    }
-    setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
-    return traits_type::to_int_type(piece_[0]);
+    constexpr std::size_t kChunkSize = 4096;
+    check_limits();
+    if (unread_.empty() || !exceeded_limit_.empty()) return traits_type::eof();
+
+    chunk_ = unread_.substr(0, kChunkSize);
+    unread_.remove_prefix(chunk_.size());
+    count_tokens();
+    setg(chunk_.data(), chunk_.data(), chunk_.data() + chunk_.size());
+    return traits_type::to_int_type(chunk_[0]);
   }
 
  private:
-  std::string_view rest_;
+  void check_limits() {
+    // Above the node limit, because commas and brackets in strings are counted too.
+    constexpr std::size_t kMaxPendingTokens = kMaxDocumentNodes * 3 / 2;
+    const bool tree_has_grown = tree_.node_count() != last_node_count_;
+    if (tree_has_grown) {
+      last_node_count_ = tree_.node_count();
+      pending_tokens_ = 0;
+      pending_depth_ = 0;
+    }
+    if (pending_tokens_ <= kMaxPendingTokens) return;
+
+    const bool too_deep = pending_depth_ > static_cast<std::ptrdiff_t>(kMaxNesting);
+    exceeded_limit_ = too_deep ? too_deep_message() : too_many_nodes_message(kMaxDocumentNodes);
+  }
+
+  void count_tokens() {
+    for (const char c : chunk_) {
+      if (c == '[' || c == '{') {
+        ++pending_tokens_;
+        ++pending_depth_;
+      } else if (c == ']' || c == '}') {
+        --pending_depth_;
+      } else if (c == ',') {
+        ++pending_tokens_;
+      }
+    }
+  }
+
+  std::string_view unread_;
   const TreeBuilder& tree_;
-  std::string piece_;
-  std::size_t nodes_ = 0;
-  std::size_t marks_ = 0;
-  std::ptrdiff_t depth_ = 0;
-  std::string refusal_;
+  std::string chunk_;
+  std::size_t last_node_count_ = 0;
+  // Commas and opening brackets, and unclosed brackets, since the tree last grew.
+  std::size_t pending_tokens_ = 0;
+  std::ptrdiff_t pending_depth_ = 0;
+  std::string exceeded_limit_;
 };
 
+bool has_line_starting_with(const std::string& text, const std::string& start) {
+  return text.starts_with(start) || contains(text, "\n" + start);
+}
+
+// The usual causes of a syntax error, which yaml-cpp's messages do not name.
 std::string syntax_hint(const std::string& text) {
-  if (contains("\n" + text, "\n```")) return "remove the ``` lines that came along from a web page";
-  if (contains(text, "\u00a0"))
-    return "the file has a no-break space, as text pasted from a web page may; type a plain one";
-  return text.starts_with('\t') || contains(text, "\n\t") ? "indent YAML with spaces, not tabs" : "";
+  if (has_line_starting_with(text, "```")) return "remove the ``` lines that were copied from a web page";
+  if (contains(text, "\u00a0")) {
+    return "the file has a no-break space, probably pasted from a web page; replace it with a plain space";
+  }
+  if (has_line_starting_with(text, "\t")) return "indent YAML with spaces, not tabs";
+  return "";
+}
+
+// Empty documents, such as the one after a final "---", do not count.
+Value read_single_document(std::istream& input, TreeBuilder& tree) {
+  YamlEvents events(tree);
+  YAML::Parser parser(input);
+  Value document;
+  while (parser.HandleNextDocument(events)) {
+    auto next = tree.take();
+    if (next.is_null()) continue;
+    if (!document.is_null()) throw tree.error(next.line(), "a second YAML document starts here", "keep one per file");
+    document = std::move(next);
+  }
+  return document;
 }
 
 }  // namespace
 
 Value parse_yaml(const std::string& text, const std::string& origin) {
   TreeBuilder tree(origin, kMaxDocumentNodes);
-  YamlEvents events(tree);
   GuardedInput guard(text, tree);
   std::istream input(&guard);
+
   Value document;
   try {
-    for (YAML::Parser parser(input); parser.HandleNextDocument(events);) {
-      auto next = tree.take();
-      if (next.is_null()) continue;
-      if (!document.is_null()) throw tree.error(next.line(), "a second YAML document starts here", "keep one per file");
-      document = std::move(next);
-    }
+    document = read_single_document(input, tree);
   } catch (const YAML::Exception& error) {
-    if (guard.refusal().empty())
-      throw tree.error(error.mark.line + 1, "not valid YAML or JSON: " + error.msg, syntax_hint(text));
+    // Input that the guard has cut short is not valid either, but then the limit is the cause to report.
+    if (guard.exceeded_limit().empty()) {
+      throw tree.error(line_of(error.mark), "not valid YAML or JSON: " + error.msg, syntax_hint(text));
+    }
   }
-  if (!guard.refusal().empty()) throw usage_error(guard.refusal()).at(origin);
+  if (!guard.exceeded_limit().empty()) throw usage_error(guard.exceeded_limit()).at(origin);
   return document;
 }
 
