@@ -5,8 +5,10 @@
 
 #include <array>
 #include <exception>
+#include <utility>
 
 #include "core/base/digest.hpp"
+#include "core/base/units.hpp"
 #include "core/os/signals.hpp"
 
 namespace train {
@@ -15,8 +17,11 @@ namespace {
 // 2000-01-01. Not zero, because pip builds wheels from these files and a zip cannot hold dates before 1980.
 constexpr time_t kFixedTime = 946'684'800;
 
-auto make_entry(const std::string& name, const CodeFile& file) {
-  std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+using EntryHandle = std::unique_ptr<archive_entry, decltype(&archive_entry_free)>;
+using WriterHandle = std::unique_ptr<archive, decltype(&archive_write_free)>;
+
+EntryHandle make_entry(const std::string& name, const CodeFile& file) {
+  EntryHandle entry(archive_entry_new(), archive_entry_free);
   archive_entry_copy_pathname(entry.get(), name.c_str());
   archive_entry_set_filetype(entry.get(), AE_IFREG);
   archive_entry_set_perm(entry.get(), file.executable ? 0755 : 0644);
@@ -31,7 +36,9 @@ class TarWriter {
     // GNU's format stores names as raw bytes, whatever the locale, and busybox reads it.
     check(archive_write_set_format_gnutar(tar_.get()));
     check(archive_write_add_filter_gzip(tar_.get()));
+    // Without a timestamp, equal files give equal bytes. The level must not change either: job digests depend on it.
     check(archive_write_set_options(tar_.get(), "gzip:!timestamp,gzip:compression-level=4"));
+    // No padding after the gzip stream.
     check(archive_write_set_bytes_in_last_block(tar_.get(), 1));
     check(archive_write_open(tar_.get(), this, nullptr, on_output, nullptr));
   }
@@ -41,12 +48,25 @@ class TarWriter {
     check(archive_write_header(tar_.get(), entry.get()));
     if (file.content) {
       check(archive_write_data(tar_.get(), file.content->data(), file.content->size()));
-      return;
+    } else {
+      copy_from_disk(file);
     }
+  }
+
+  // Returns the SHA-256 of all that was written, in hex.
+  std::string finish() {
+    check(archive_write_close(tar_.get()));
+    return to_hex(hasher_.finish());
+  }
+
+ private:
+  void copy_from_disk(const CodeFile& file) {
     const auto input = File::open(file.path);
-    std::array<char, 65536> buffer;
+    std::array<char, 64 * kKiB> buffer;
     std::uint64_t copied = 0;
-    while (const auto count = input.read_some(buffer.data(), buffer.size())) {
+    while (true) {
+      const auto count = input.read_some(buffer.data(), buffer.size());
+      if (count == 0) break;
       throw_if_interrupted();
       check(archive_write_data(tar_.get(), buffer.data(), count));
       copied += count;
@@ -54,12 +74,7 @@ class TarWriter {
     if (copied != file.size) throw Error(ErrorKind::io, file.path + " changed while it was being packed", "try again");
   }
 
-  std::string finish() {
-    check(archive_write_close(tar_.get()));
-    return to_hex(hasher_.finish());
-  }
-
- private:
+  // An exception must not pass through libarchive's C code, so it is kept for `check` to throw.
   static la_ssize_t on_output(archive*, void* self, const void* data, std::size_t size) {
     auto& writer = *static_cast<TarWriter*>(self);
     try {
@@ -83,7 +98,8 @@ class TarWriter {
   const File& output_;
   Hasher hasher_{Hasher::Algorithm::sha256};
   std::exception_ptr failure_;
-  std::unique_ptr<archive, decltype(&archive_write_free)> tar_{archive_write_new(), archive_write_free};
+  // Last, because freeing it may still call on_output.
+  WriterHandle tar_{archive_write_new(), archive_write_free};
 };
 
 }  // namespace
@@ -93,23 +109,29 @@ Archive pack(const CodeFiles& files) {
   TarWriter writer(*output);
   for (const auto& [name, file] : files) writer.add(name, file);
   auto digest = writer.finish();
-  return {output, output->size(), std::move(digest)};
+  return {.file = output, .size = output->size(), .digest = std::move(digest)};
 }
 
 std::string zip(const StringMap& files) {
-  std::size_t room = 4096;
-  for (const auto& [name, content] : files) room += content.size() + 1024;
-  std::string bytes(room, '\0');
+  // Generous room for the directory at the end, and for each file's headers.
+  std::size_t capacity = 4 * kKiB;
+  for (const auto& [name, content] : files) capacity += content.size() + kKiB;
+  std::string bytes(capacity, '\0');
   std::size_t used = 0;
-  const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(), archive_write_free);
-  bool good = archive_write_set_format_zip(writer.get()) == ARCHIVE_OK &&
-              archive_write_zip_set_compression_store(writer.get()) == ARCHIVE_OK &&
-              archive_write_open_memory(writer.get(), bytes.data(), room, &used) == ARCHIVE_OK;
+
+  const auto check = [](la_ssize_t result) {
+    if (result < ARCHIVE_OK) throw Error(ErrorKind::io, "cannot create the zip file");
+  };
+  const WriterHandle writer(archive_write_new(), archive_write_free);
+  check(archive_write_set_format_zip(writer.get()));
+  check(archive_write_zip_set_compression_store(writer.get()));
+  check(archive_write_open_memory(writer.get(), bytes.data(), capacity, &used));
   for (const auto& [name, content] : files) {
-    good = good && archive_write_header(writer.get(), make_entry(name, {.size = content.size()}).get()) == ARCHIVE_OK &&
-           archive_write_data(writer.get(), content.data(), content.size()) >= 0;
+    const auto entry = make_entry(name, {.size = content.size()});
+    check(archive_write_header(writer.get(), entry.get()));
+    check(archive_write_data(writer.get(), content.data(), content.size()));
   }
-  if (!good || archive_write_close(writer.get()) != ARCHIVE_OK) throw Error(ErrorKind::io, "cannot make the zip");
+  check(archive_write_close(writer.get()));
   return bytes.substr(0, used);
 }
 

@@ -19,7 +19,7 @@ struct Archive {
 };
 
 Archive pack(const CodeFiles& files);
-// A zip of small files, by name, with no compression.
+// An uncompressed zip of small files, given as name and content.
 std::string zip(const StringMap& files);
 
 }  // namespace train

@@ -15,6 +15,7 @@ struct Bundle {
   CodeFiles files;
   // For pip, in order, by path in the working directory. "." is the project itself.
   Strings packages;
+  // pip's requirements file, by path in the working directory.
   std::string requirements;
   // The packages that a replica fetches: their locations, by path in the working directory.
   StringMap remote_files;

@@ -8,10 +8,11 @@
 namespace train {
 
 struct CodeFile {
-  // On this machine; unused when `content` is set.
+  // On this machine.
   std::string path;
   std::uint64_t size = 0;
   bool executable = false;
+  // If set, this is sent instead of the bytes at `path`.
   std::optional<std::string> content;
 };
 

@@ -10,7 +10,6 @@
 #include "core/code/ignore_rules.hpp"
 #include "core/document/document.hpp"
 #include "core/os/files.hpp"
-#include "core/os/paths.hpp"
 #include "core/os/signals.hpp"
 
 namespace train {
@@ -18,123 +17,195 @@ namespace {
 
 constexpr std::size_t kMaxFiles = 200'000;
 
-CodeFile describe(const std::string& path, const struct stat& info) {
+// One name in a folder. Its paths are strings, and it uses stat: std::filesystem would split every path into its
+// parts, and make one system call each for the type and the size.
+struct FolderEntry {
+  std::string name;
+  // On this machine.
+  std::string path;
+  // In the replica's working directory.
+  std::string archive_path;
+  bool is_link = false;
+  // The errno of following the link, or 0.
+  int link_error = 0;
+  // Of the link's target, if it has one.
+  struct stat info{};
+
+  [[nodiscard]] bool is_folder() const { return S_ISDIR(info.st_mode); }
+  [[nodiscard]] bool is_file() const { return S_ISREG(info.st_mode); }
+};
+
+std::string child_of(const std::string& folder, const std::string& name) {
+  return folder.empty() || folder.ends_with('/') ? folder + name : folder + '/' + name;
+}
+
+FolderEntry inspect_entry(const std::string& folder, const std::string& prefix, const std::string& name) {
+  FolderEntry entry{.name = name, .path = child_of(folder, name), .archive_path = child_of(prefix, name)};
+  if (lstat(entry.path.c_str(), &entry.info) != 0) throw errno_error("cannot read " + entry.path);
+
+  entry.is_link = S_ISLNK(entry.info.st_mode);
+  if (entry.is_link && stat(entry.path.c_str(), &entry.info) != 0) entry.link_error = errno;
+  return entry;
+}
+
+CodeFile code_file_at(const std::string& path, const struct stat& info) {
   return {.path = path, .size = static_cast<std::uint64_t>(info.st_size), .executable = (info.st_mode & S_IXUSR) != 0};
 }
 
-bool is_clutter(const std::string& path, const std::string& name, bool folder) {
-  if (name == ".git" || name == "__pycache__" || name == ".train") return true;
-  return folder && (path_exists(path + "/pyvenv.cfg") || path_exists(path + "/conda-meta"));
+// Version control, caches, and virtual or conda environments.
+bool is_clutter(const FolderEntry& entry) {
+  if (entry.name == ".git" || entry.name == "__pycache__" || entry.name == ".train") return true;
+  if (!entry.is_folder()) return false;
+  const Path folder = entry.path;
+  return path_exists(folder / "pyvenv.cfg") || path_exists(folder / "conda-meta");
 }
 
-bool looks_secret(const std::string& path, const struct stat& info) {
-  const auto name = base_name(path);
+// Judges `entry` as if it were called `name`.
+bool looks_secret(const FolderEntry& entry, const std::string& name) {
+  constexpr std::int64_t kMaxKeyFileSize = 64 * kKiB;
   if (name.starts_with(".env") || name == ".ssh" || name.ends_with(".p12") || name.ends_with(".pfx")) return true;
-  if (contains({"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}, name)) return true;
+  if (name == "id_rsa" || name == "id_dsa" || name == "id_ecdsa" || name == "id_ed25519") return true;
+
   const bool may_hold_key =
       !contains(name, ".") || name.ends_with(".pem") || name.ends_with(".key") || name.ends_with(".json");
-  return may_hold_key && S_ISREG(info.st_mode) && info.st_size < 64 * kKiB &&
-         contains(read_file(path), "PRIVATE KEY-----");
+  if (!may_hold_key || !entry.is_file() || entry.info.st_size >= kMaxKeyFileSize) return false;
+  return contains(read_file(entry.path), "PRIVATE KEY-----");
 }
 
-struct Rules {
-  IgnoreRules git;
-  IgnoreRules own;
+// Returns whether the file exists.
+bool read_ignore_file(IgnoreRules& rules, const Path& folder, const char* name) {
+  const auto path = folder / name;
+  if (!is_file(path)) return false;
+  // To git, both patterns and file names are bytes, in no particular encoding.
+  rules.add(folder, read_text_file(path, StrayBytes::keep));
+  return true;
+}
 
-  void read(const std::string& folder) {
-    const auto add = [&](IgnoreRules& rules, const char* name) {
-      const auto path = join_path(folder, name);
-      if (!is_regular_file(path)) return false;
-      rules.add(folder, read_text_file(path));
-      return true;
-    };
-    add(git, ".gitignore");
-    if (!add(own, ".trainignore")) add(git, ".gcloudignore");
-  }
-};
+// The repository that holds `top`, else the current folder if that holds it, else `top` itself.
+std::string project_root(const std::string& top) {
+  const auto current = real_path(".");
+  const auto without_repository = path_below(current, top) ? current : top;
+  return repository_root(top).value_or(without_repository);
+}
 
-class Walk {
+class FolderWalk {
  public:
-  Walk(CodeFiles& files, Notices& notices, const std::string& top) : files_(files), notices_(notices) {
-    const auto current = real_path(".");
-    project_ = repository_root(top).value_or(path_below(current, top) ? current : top);
-    Strings above;
-    for (auto folder = top; folder != project_;) above.push_back(folder = parent_path(folder));
-    for (auto folder = above.rbegin(); folder != above.rend(); ++folder) rules_.read(*folder);
+  // `top` is a real path.
+  FolderWalk(CodeFiles& files, Notices& notices, const std::string& top)
+      : files_(files), notices_(notices), project_(project_root(top)) {
+    read_ignore_files_above(top);
   }
 
   void visit_folder(const std::string& folder, const std::string& prefix, const Strings& only) {
     throw_if_interrupted();
-    rules_.read(folder);
+    read_ignore_files(folder);
+
     open_folders_.push_back(real_path(folder));
     for (const auto& name : list_folder(folder)) {
-      if (only.empty() || contains(only, name)) visit(join_path(folder, name), join_path(prefix, name));
+      if (only.empty() || contains(only, name)) visit(inspect_entry(folder, prefix, name));
     }
     open_folders_.pop_back();
   }
 
  private:
-  void visit(const std::string& path, const std::string& name) {
-    struct stat info{};
-    if (lstat(path.c_str(), &info) != 0) throw errno_error("cannot read " + path);
-    const bool link = S_ISLNK(info.st_mode);
-    const int link_error = link && stat(path.c_str(), &info) != 0 ? errno : 0;
-    const bool folder = S_ISDIR(info.st_mode);
+  // From the project's root downwards, since deeper rules override the others.
+  void read_ignore_files_above(const std::string& folder) {
+    if (folder == project_) return;
+    const auto parent = parent_path(folder);
+    read_ignore_files_above(parent);
+    read_ignore_files(parent);
+  }
 
-    const auto own_verdict = rules_.own.verdict(path, folder);
-    if (own_verdict.value_or(rules_.git.verdict(path, folder).value_or(false))) return;
-    const bool let_in = own_verdict.has_value();
-    if (!let_in && is_clutter(path, base_name(path), folder)) return;
+  void read_ignore_files(const Path& folder) {
+    read_ignore_file(other_rules_, folder, ".gitignore");
+    const bool has_own_file = read_ignore_file(own_rules_, folder, ".trainignore");
+    if (!has_own_file) read_ignore_file(other_rules_, folder, ".gcloudignore");
+  }
 
-    const auto target = link ? real_path(path) : path;
-    if (link_error == ELOOP || (link && folder && leads_back(target))) {
-      throw usage_error("the symbolic link " + path + " makes a loop", "remove it, or list it in .trainignore");
+  void visit(const FolderEntry& entry) {
+    // .trainignore has the last word: its "!" also overrides our own reasons to leave something out.
+    const auto own_verdict = own_rules_.verdict(entry.path, entry.is_folder());
+    if (own_verdict.value_or(false)) return;
+    const bool is_requested = own_verdict.has_value();
+    if (!is_requested && is_ignored_by_default(entry)) return;
+
+    const auto target = entry.is_link ? real_path(entry.path) : entry.path;
+    if (makes_loop(entry, target)) {
+      throw usage_error("the symbolic link " + entry.path + " makes a loop", "remove it, or list it in .trainignore");
     }
-    if (!folder && !S_ISREG(info.st_mode)) {
-      notices_.warn(fmt::format("left out {}: {}", name, link_error ? "its link leads nowhere" : "not a regular file"));
-    } else if (!let_in && !path_below(project_, target)) {
-      notices_.warn(
-          fmt::format("left out {}, a link out of the project; '!{}' in .trainignore sends it", name, base_name(name)));
-    } else if (!let_in && (looks_secret(path, info) || (link && looks_secret(target, info)))) {
-      notices_.note(
-          fmt::format("left out {}, which may hold a secret; '!{}' in .trainignore sends it", name, base_name(name)));
-    } else if (folder) {
-      visit_folder(path, name, {});
-    } else {
-      files_[name] = describe(path, info);
-    }
-    if (++visited_ > kMaxFiles) {
+    add_or_report(entry, target, is_requested);
+
+    ++visited_;
+    if (visited_ > kMaxFiles) {
       throw usage_error(fmt::format("the code has more than the limit of {} files", kMaxFiles),
-                        "list data in .trainignore");
+                        "list data folders in .trainignore");
     }
   }
 
-  [[nodiscard]] bool leads_back(const std::string& target) const {
-    return std::ranges::any_of(open_folders_,
-                               [&](const std::string& open) { return path_below(target, open).has_value(); });
+  [[nodiscard]] bool is_ignored_by_default(const FolderEntry& entry) const {
+    return other_rules_.verdict(entry.path, entry.is_folder()).value_or(false) || is_clutter(entry);
+  }
+
+  [[nodiscard]] bool makes_loop(const FolderEntry& entry, const std::string& target) const {
+    if (entry.link_error == ELOOP) return true;
+    if (!entry.is_link || !entry.is_folder()) return false;
+    const auto is_inside_target = [&](const std::string& folder) { return path_below(target, folder).has_value(); };
+    return std::ranges::any_of(open_folders_, is_inside_target);
+  }
+
+  void add_or_report(const FolderEntry& entry, const std::string& target, bool is_requested) {
+    if (!entry.is_folder() && !entry.is_file()) {
+      const char* reason = entry.link_error != 0 ? "its link leads nowhere" : "not a regular file";
+      notices_.warn(fmt::format("left out {}: {}", entry.archive_path, reason));
+      return;
+    }
+    if (!is_requested && !path_below(project_, target)) {
+      notices_.warn(fmt::format("left out {}, a link out of the project; '!{}' in .trainignore sends it",
+                                entry.archive_path, entry.name));
+      return;
+    }
+    if (!is_requested && may_hold_secret(entry, target)) {
+      notices_.note(fmt::format("left out {}, which may hold a secret; '!{}' in .trainignore sends it",
+                                entry.archive_path, entry.name));
+      return;
+    }
+
+    if (entry.is_folder()) {
+      visit_folder(entry.path, entry.archive_path, {});
+    } else {
+      files_[entry.archive_path] = code_file_at(entry.path, entry.info);
+    }
+  }
+
+  // A link with a harmless name may lead to a key.
+  static bool may_hold_secret(const FolderEntry& entry, const std::string& target) {
+    return looks_secret(entry, entry.name) || (entry.is_link && looks_secret(entry, base_name(target)));
   }
 
   CodeFiles& files_;
   Notices& notices_;
   std::string project_;
-  Rules rules_;
+  // From .trainignore, and from the ignore files of other tools.
+  IgnoreRules own_rules_;
+  IgnoreRules other_rules_;
+  // The real paths of the folders that are being visited, outermost first.
   Strings open_folders_;
   std::size_t visited_ = 0;
 };
 
 }  // namespace
 
-void add_folder(CodeFiles& files, const std::string& folder, const std::string& prefix, Notices& notices,
+void add_folder(CodeFiles& files, const Path& folder, const std::string& prefix, Notices& notices,
                 const Strings& only) {
   const auto top = real_path(folder);
-  Walk(files, notices, top).visit_folder(top, prefix, only);
+  FolderWalk(files, notices, top).visit_folder(top, prefix, only);
 }
 
 CodeFile named_file(const std::string& path, std::string_view flag) {
   struct stat info{};
   if (stat(path.c_str(), &info) != 0) throw errno_error("cannot read " + path, ErrorKind::usage).at(flag);
   if (!S_ISREG(info.st_mode)) throw usage_error(path + " is not a file", "--source sends a whole folder").at(flag);
-  return describe(path, info);
+  return code_file_at(path, info);
 }
 
 }  // namespace train

@@ -1,17 +1,19 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "core/base/reporter.hpp"
 #include "core/base/text.hpp"
 #include "core/code/code_files.hpp"
+#include "core/os/paths.hpp"
 
 namespace train {
 
 // Adds the files of `folder` under the name `prefix`, honouring ignore files and leaving out what should not
-// leave this machine. Links are followed as long as they stay in the project.
-// With `only`, takes just the entries of that name at the top.
-void add_folder(CodeFiles& files, const std::string& folder, const std::string& prefix, Notices& notices,
+// leave this machine. Symbolic links are followed as long as they stay in the project.
+// If `only` is not empty, the other entries directly in `folder` are skipped.
+void add_folder(CodeFiles& files, const Path& folder, const std::string& prefix, Notices& notices,
                 const Strings& only = {});
 
 // A file that the user named, which no rule leaves out. `flag` names it in errors.

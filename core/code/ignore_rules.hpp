@@ -9,22 +9,29 @@
 
 namespace train {
 
-// Patterns in the syntax of .gitignore, from any number of files.
+// Patterns in the syntax of .gitignore, from any number of files. As in git, they are matched byte by byte.
+// https://git-scm.com/docs/gitignore#_pattern_format
 class IgnoreRules {
  public:
-  // `folder` holds the file that `text` came from. Later rules beat earlier ones.
+  // `folder` holds the file that `text` came from. Later rules override earlier ones.
   void add(const std::string& folder, std::string_view text);
-  // True to leave `path` out, false to let it in (a rule with "!"), nothing if no rule speaks of it.
+  // True if `path` is ignored, false if a rule with "!" includes it, nothing if no rule matches it.
   [[nodiscard]] std::optional<bool> verdict(const std::string& path, bool is_folder) const;
 
  private:
   struct Rule {
-    std::string prefix;
+    // Of the ignore file, with a trailing slash.
+    std::string folder;
+    // The pattern, split at its slashes.
     Strings segments;
-    bool lets_in = false;
+    bool negated = false;
     bool folders_only = false;
+    // A pattern with a slash is matched against the path below `folder`; any other against the last name alone.
     bool anchored = false;
+
+    [[nodiscard]] bool matches(const std::string& path, bool is_folder) const;
   };
+
   std::vector<Rule> rules_;
 };
 

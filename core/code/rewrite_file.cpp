@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/base/error.hpp"
-#include "core/base/unicode.hpp"
+#include <utility>
+
+#include "core/base/encoding.hpp"
+#include "core/base/units.hpp"
 #include "core/os/files.hpp"
 
 namespace train {
@@ -14,17 +16,20 @@ void rewrite_file(Bundle& bundle, const std::string& name, const TextRewriter& r
     notices.note(fmt::format("{} is larger than 4 MiB, so paths in it are not rewritten", file.path));
     return;
   }
-  auto text = read_file(file.path);
-  const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  try {
-    if (is_utf16) text = decode_text(text);
-  } catch (const Error&) {
-    return;  // it only starts like text
-  }
-  if (contains(text, std::string_view("\0", 1))) return;
+
+  // Paths can be found in UTF-8 or Latin-1 as it is, so such a file keeps its byte order mark and its line ends.
+  const auto bytes = read_file(file.path);
+  const auto conversion = convert_to_utf8(bytes);
+  const auto text = conversion.was_converted ? with_unix_line_ends(conversion.text) : bytes;
+  const bool is_binary = conversion.failed || text.find('\0') != std::string::npos;
+  if (is_binary) return;
+
   auto rewritten = rewrite(text);
-  if (is_utf16 && rewritten == text) return;
-  if (is_utf16) notices.note(file.path + " is sent as UTF-8, with its paths rewritten");
+  if (conversion.was_converted) {
+    // With nothing to rewrite, there is no reason to change the encoding.
+    if (rewritten == text) return;
+    notices.note(file.path + " is sent as UTF-8, with its paths rewritten");
+  }
   bundle.text_files.push_back(name);
   file.size = rewritten.size();
   file.content = std::move(rewritten);

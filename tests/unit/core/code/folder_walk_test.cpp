@@ -1,0 +1,88 @@
+#include "core/code/folder_walk.hpp"
+
+#include "unit/support/sandbox.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train {
+namespace {
+
+struct Walked {
+  // Without the ignore files themselves.
+  Strings names;
+  Strings messages;
+};
+
+Walked walk(const std::string& folder) {
+  CodeFiles files;
+  Notices notices;
+  add_folder(files, folder, "", notices);
+  Recorder recorder;
+  notices.flush(recorder, false);
+
+  Walked result{.messages = recorder.lines};
+  for (const auto& [name, file] : files) {
+    if (!name.ends_with("ignore")) result.names.push_back(name);
+  }
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("ignore files decide what is sent") {
+  using namespace std::string_literals;
+  struct Row {
+    StringMap ignore_files;
+    Strings sent;
+  };
+  const std::vector<Row> rows{{{}, {"a.log", "b.py"}},
+                              {{{".gitignore", "*.log"}}, {"b.py"}},
+                              {{{".gitignore", "*.log"}, {"src/.gitignore", "!a.log"}}, {"a.log", "b.py"}},
+                              {{{"src/.gitignore", "*.log"}, {".trainignore", "!a.log\nb.py"}}, {"a.log"}},
+                              {{{"src/.gcloudignore", "*.log"}}, {"b.py"}},
+                              {{{"src/.gcloudignore", "*.log"}, {"src/.trainignore", "*.py"}}, {"a.log"}},
+                              {{{".gitignore", "\xEF\xBB\xBF*.log\r\n"}}, {"b.py"}},
+                              {{{".gitignore", "\xFF\xFE*\0g\0\r\0\n\0"s}}, {"b.py"}},
+                              {{{".gitignore", "# caf\xE9\n*.log\n"}}, {"b.py"}}};
+  for (const auto& row : rows) {
+    const Sandbox sandbox;
+    for (const char* name : {".git/HEAD", "src/a.log", "src/b.py"}) sandbox.write(name, "");
+    for (const auto& [name, text] : row.ignore_files) sandbox.write(name, text);
+    CHECK(walk("src").names == row.sent);
+  }
+}
+
+TEST_CASE("a Latin-1 pattern matches the same bytes in a file name") {
+  const Sandbox sandbox;
+  sandbox.write(".gitignore", "caf\xE9\n");
+  for (const char* name : {"caf\xE9", "caf\u00e9"}) sandbox.write(name, "");
+  CHECK(walk(".").names == Strings{"caf\u00e9"});
+}
+
+TEST_CASE("environments and secrets are left out, unless .trainignore asks for them") {
+  const Sandbox sandbox;
+  for (const char* name : {"a.py", "venv/pyvenv.cfg", "__pycache__/a.pyc", ".env.example"}) sandbox.write(name, "");
+  sandbox.write("key.json", "-----BEGIN PRIVATE KEY-----");
+  sandbox.write(".trainignore", "!.env.example");
+
+  const auto walked = walk(".");
+  CHECK(walked.names == Strings{".env.example", "a.py"});
+  CHECK(walked.messages == Strings{"left out key.json, which may hold a secret; '!key.json' in .trainignore sends it"});
+}
+
+TEST_CASE("symbolic links are followed only inside the project") {
+  const Sandbox sandbox;
+  for (const char* name : {"outside", "repo/.git/HEAD", "repo/lib/a.py", "repo/src/b.py"}) sandbox.write(name, "");
+  std::filesystem::create_symlink("../lib", "repo/src/lib");
+  std::filesystem::create_symlink("../../outside", "repo/src/out");
+  std::filesystem::create_symlink("missing", "repo/src/dead");
+
+  const auto walked = walk("repo/src");
+  CHECK(walked.names == Strings{"b.py", "lib/a.py"});
+  CHECK(walked.messages == Strings{"left out dead: its link leads nowhere",
+                                   "left out out, a link out of the project; '!out' in .trainignore sends it"});
+
+  std::filesystem::create_symlink("..", "repo/src/up");
+  CHECK(contains(refusal([] { walk("repo/src"); }), "repo/src/up makes a loop | remove it"));
+}
+
+}  // namespace train
