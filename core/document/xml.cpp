@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/percent.hpp"
 #include "core/document/tree_builder.hpp"
 
 namespace train {
@@ -18,7 +17,7 @@ Value element_to_value(const pugi::xml_node& element, std::size_t depth) {
     }
   }
   if (!children.empty()) return children;
-  return element.attribute("Encoded").as_bool() ? url_decode(element.child_value()) : element.child_value();
+  return element.child_value();
 }
 
 }  // namespace
