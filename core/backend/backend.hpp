@@ -19,11 +19,14 @@ struct Context;
 struct BackendInfo {
   std::string name;
   std::string summary;
-  // What the tests run it against: the real thing, a schema or a stand-in.
+  // What the tests run it against: the real service, a schema or a mock server.
   std::string checked_against;
   std::vector<const Setting*> settings;
   Capabilities capabilities;
   DataAccess data;
+  // The folders under which the service mounts persistent storage in every replica without being asked, each with a
+  // trailing slash. A job dir in one of them outlives the job.
+  Strings builtin_mounts;
 };
 
 // A backend whose settings have been parsed.
@@ -37,6 +40,9 @@ class ConfiguredBackend {
   // Asks the service for the facts that `render` has so far had to assume. True if they differ, so that `job` has to
   // be rendered again.
   virtual bool discover(const Job& job, Notices& notices) = 0;
+  // Warns about files on this machine that the job seems to need and will not find. Unlike `render` it may read the
+  // file system, and unlike `discover` it also runs in an offline dry run.
+  virtual void check_local_files(const Job& /*job*/, Notices& /*notices*/) const {}
   // Connects when first called, so a dry run never does.
   virtual JobService& service() = 0;
 };

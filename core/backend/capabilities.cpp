@@ -3,122 +3,140 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/error.hpp"
-#include "core/catalog/google_settings.hpp"
+#include "core/catalog/provider_settings.hpp"
 
 namespace train {
 namespace {
 
-// One thing that a job asks for, as the user would recognise it.
-struct Use {
+// One thing that a job asks for.
+struct RequestedFeature {
   Feature feature;
+  // As the user would recognise it.
   std::string name;
-  bool harmless_to_ignore = false;
+  // Set for a minor part of a feature that is otherwise essential.
+  bool safe_to_ignore = false;
 };
 
-void add_role_uses(std::vector<Use>& uses, const JobSpec& spec, RoleKind kind, const Role& role) {
+struct RequestedFeatures {
+  void add(Feature feature, std::string name) { list.push_back({feature, std::move(name)}); }
+  void add_if(bool requested, Feature feature, const char* name) {
+    if (requested) add(feature, name);
+  }
+
+  std::vector<RequestedFeature> list;
+};
+
+void add_role_features(RequestedFeatures& requested, const JobSpec& spec, RoleKind kind, const Role& role) {
   using enum Feature;
-  const auto use = [&](bool used, Feature feature, const char* name) {
-    if (used) uses.push_back({feature, name});
-  };
-  use(!image_of(spec, kind).empty(), image, "the image");
-  use(program_of(spec, kind).is_entrypoint(), entrypoint, "an image's own entrypoint");
-  use(!role.size.machine_type.empty(), sizes, "machine types");
-  use(role.size.millicpus > 0, sizes, "--cpu");
-  use(role.size.memory_bytes > 0, sizes, "--memory");
-  use(role.size.accelerator.count > 0, gpus, "GPU accelerators");
-  use(!role.boot_disk_type.empty() || role.boot_disk_gb > 0, boot_disk, "the boot disk");
-  use(kind == RoleKind::ps, parameter_servers, "parameter servers");
-  use(kind == RoleKind::evaluator, evaluators, "evaluators");
-  use(!role.image.empty(), role_overrides, "an image for one role");
-  for (const auto& [key, value] : role.provider_settings.members()) uses.push_back({provider_settings, key});
+  requested.add_if(!image_of(spec, kind).empty(), image, "the image");
+  requested.add_if(program_of(spec, kind).is_entrypoint(), entrypoint, "an image's own entrypoint");
+  requested.add_if(!role.size.machine_type.empty(), sizes, "machine types");
+  requested.add_if(role.size.millicpus > 0, sizes, "--cpu");
+  requested.add_if(role.size.memory_bytes > 0, sizes, "--memory");
+  requested.add_if(role.size.accelerator.count > 0, gpus, "GPU accelerators");
+  requested.add_if(!role.boot_disk_type.empty() || role.boot_disk_gb > 0, boot_disk, "the boot disk");
+  requested.add_if(kind == RoleKind::ps, parameter_servers, "parameter servers");
+  requested.add_if(kind == RoleKind::evaluator, evaluators, "evaluators");
+  requested.add_if(!role.image.empty(), role_overrides, "an image for one role");
+  for (const auto& [key, value] : role.provider_settings.members()) requested.add(provider_settings, key);
 }
 
-std::vector<Use> uses_of(const JobSpec& spec) {
-  std::vector<Use> uses;
-  for (const auto& [kind, role] : spec.roles) add_role_uses(uses, spec, kind, role);
-  const auto use = [&](bool used, Feature feature, const char* name) {
-    if (used) uses.push_back({feature, name});
-  };
+void add_job_features(RequestedFeatures& requested, const JobSpec& spec) {
+  using enum Feature;
   for (const auto& [name, source] : spec.secrets) {
-    use(source.from_caller(), Feature::caller_secrets, "--secret");
-    use(!source.from_caller(), Feature::stored_secrets, "--secret NAME=SECRET/KEY");
+    requested.add_if(source.from_caller(), caller_secrets, "--secret");
+    requested.add_if(!source.from_caller(), stored_secrets, "--secret NAME=SECRET/KEY");
   }
-  use(spec.tpu.has_value(), Feature::tpus, "a TPU");
-  use(!spec.labels.empty(), Feature::labels, "--labels");
-  use(!spec.mounts.empty(), Feature::mounts, "--mount");
-  use(!spec.storage_secret.empty(), Feature::storage_secret, "--storage-secret");
-  for (const auto& mount : spec.mounts) use(!mount.secret.empty(), Feature::storage_secret, "a mount's secret");
-  use(!spec.scratch.empty(), Feature::scratch, "--scratch");
-  use(spec.spot, Feature::spot, "--spot");
-  use(spec.provider_settings.has("flexStart"), Feature::flex_start, "--flex-start");
-  use(spec.success.has_value(), Feature::success_choice, "--success");
-  use(spec.max_restarts > 0, Feature::restarts, "--max-restarts");
-  use(spec.max_run_time.has_value(), Feature::run_time_limit, "--max-run-time");
-  use(spec.grace_period.has_value(), Feature::grace_period, "--grace-period");
-  use(spec.ttl.has_value(), Feature::ttl, "--ttl");
-  use(!spec.queue.empty(), Feature::queue, "--queue");
-  use(!spec.overlay.empty(), Feature::overlay, "--overlay");
-  use(!spec.region.empty(), Feature::region, "--region");
-  static const StringMap kFlags{{"serviceAccount", "--service-account"},
-                                {"kmsKeyName", "--kms-key"},
-                                {"network", "--network"},
-                                {"enableWebAccess", "--enable-web-access"},
-                                {"enableDashboardAccess", "--enable-dashboard-access"},
-                                {"persistentResourceId", "--persistent-resource-id"}};
-  for (const auto& setting : google_settings()) {
-    const std::string key(setting.key);
-    if (!spec.provider_settings.has(key) || key == "flexStart") continue;
-    uses.push_back({Feature::provider_settings,
-                    kFlags.contains(key) ? fmt::format("{} ({})", kFlags.at(key), key) : key, !setting.essential});
+  requested.add_if(spec.tpu.has_value(), tpus, "a TPU");
+  requested.add_if(!spec.labels.empty(), labels, "--labels");
+
+  requested.add_if(!spec.mounts.empty(), mounts, "--mount");
+  requested.add_if(!spec.storage_secret.empty(), storage_secret, "--storage-secret");
+  for (const auto& mount : spec.mounts) requested.add_if(!mount.secret.empty(), storage_secret, "a mount's secret");
+  requested.add_if(!spec.scratch.empty(), scratch, "--scratch");
+
+  requested.add_if(spec.spot, spot, "--spot");
+  requested.add_if(requests_flex_start(spec.provider_settings), flex_start, "--flex-start");
+  requested.add_if(spec.success.has_value(), success_choice, "--success");
+  requested.add_if(spec.max_restarts > 0, restarts, "--max-restarts");
+  requested.add_if(spec.max_run_time.has_value(), run_time_limit, "--max-run-time");
+  requested.add_if(spec.grace_period.has_value(), grace_period, "--grace-period");
+  requested.add_if(spec.ttl.has_value(), ttl, "--ttl");
+  requested.add_if(!spec.queue.empty(), queue, "--queue");
+  requested.add_if(!spec.overlay.empty(), overlay, "--overlay");
+  requested.add_if(!spec.region.empty(), region, "--region");
+
+  for (const auto& setting : list_provider_settings(spec.provider_settings)) {
+    requested.list.push_back(
+        {.feature = provider_settings, .name = setting.name, .safe_to_ignore = !setting.essential});
   }
-  return uses;
+}
+
+std::vector<RequestedFeature> features_requested_by(const JobSpec& spec) {
+  RequestedFeatures requested;
+  for (const auto& [kind, role] : spec.roles) add_role_features(requested, spec, kind, role);
+  add_job_features(requested, spec);
+  return std::move(requested.list);
+}
+
+bool is_essential(Feature feature) {
+  const auto info = std::ranges::find(features(), feature, &FeatureInfo::feature);
+  if (info == features().end()) throw Error(ErrorKind::bug, "a feature is missing from the table of features");
+  return info->essential;
+}
+
+void add_once(Strings& list, const std::string& item) {
+  if (!contains(list, item)) list.push_back(item);
 }
 
 }  // namespace
 
 const std::vector<FeatureInfo>& features() {
   using enum Feature;
+  constexpr bool kEssential = true;
+  constexpr bool kOptional = false;
   static const std::vector<FeatureInfo> kAll{
-      {image, "Images", false},
-      {entrypoint, "An image's own entrypoint", true},
-      {sizes, "Machine types, `--cpu`, `--memory`", false},
-      {gpus, "GPUs", false},
-      {retired_gpus, "K80 GPUs", false},
-      {tpus, "TPUs", true},
-      {boot_disk, "Boot disks", false},
-      {parameter_servers, "Parameter servers", true},
-      {evaluators, "Evaluators", true},
-      {role_overrides, "An image for each role", true},
-      {caller_secrets, "`--secret NAME`", true},
-      {stored_secrets, "`--secret NAME=SECRET/KEY`", true},
-      {labels, "`--labels`", false},
-      {mounts, "`--mount`", true},
-      {storage_secret, "`--storage-secret`", false},
-      {scratch, "`--scratch`", true},
-      {spot, "`--spot`", false},
-      {flex_start, "`--flex-start`", false},
-      {success_choice, "`--success`", false},
-      {restarts, "`--max-restarts`", false},
-      {run_time_limit, "`--max-run-time`", true},
-      {grace_period, "`--grace-period`", false},
-      {ttl, "`--ttl`", false},
-      {queue, "`--queue`", false},
-      {overlay, "`--overlay`", true},
-      {region, "`--region`", false},
-      {provider_settings, "Google's service account, network and key", true},
-      {cancel, "`train cancel`", true},
-      {server_dry_run, "`--dry-run=server`", true},
-      {replica_exit_codes, "Each replica's exit code", false},
+      {image, "Images", kOptional},
+      {entrypoint, "An image's own entrypoint", kEssential},
+      {sizes, "Machine types, `--cpu`, `--memory`", kOptional},
+      {gpus, "GPUs", kOptional},
+      {retired_gpus, "K80 GPUs", kOptional},
+      {tpus, "TPUs", kEssential},
+      {boot_disk, "Boot disks", kOptional},
+      {parameter_servers, "Parameter servers", kEssential},
+      {evaluators, "Evaluators", kEssential},
+      {role_overrides, "An image for each role", kEssential},
+      {caller_secrets, "`--secret NAME`", kEssential},
+      {stored_secrets, "`--secret NAME=SECRET/KEY`", kEssential},
+      {labels, "`--labels`", kOptional},
+      {mounts, "`--mount`", kEssential},
+      {storage_secret, "`--storage-secret`", kOptional},
+      {scratch, "`--scratch`", kEssential},
+      {spot, "`--spot`", kOptional},
+      {flex_start, "`--flex-start`", kOptional},
+      {success_choice, "`--success`", kOptional},
+      {restarts, "`--max-restarts`", kOptional},
+      {run_time_limit, "`--max-run-time`", kEssential},
+      {grace_period, "`--grace-period`", kOptional},
+      {ttl, "`--ttl`", kOptional},
+      {queue, "`--queue`", kOptional},
+      {overlay, "`--overlay`", kEssential},
+      {region, "`--region`", kOptional},
+      {provider_settings, kProviderSettingsTitle, kEssential},
+      {cancel, "`train cancel`", kEssential},
+      {server_dry_run, "`--dry-run=server`", kEssential},
+      {replica_exit_codes, "Each replica's exit code", kOptional},
   };
   return kAll;
 }
 
 Capability capability(const Capabilities& capabilities, Feature feature) {
-  if (const auto declared = capabilities.find(feature); declared != capabilities.end()) return declared->second;
-  return {std::ranges::find(features(), feature, &FeatureInfo::feature)->essential ? Support::refused
-                                                                                   : Support::ignored};
+  const auto declared = capabilities.find(feature);
+  if (declared != capabilities.end()) return declared->second;
+  return {.support = is_essential(feature) ? Support::refused : Support::ignored};
 }
 
 bool supports(const Capabilities& capabilities, Feature feature) {
@@ -130,15 +148,19 @@ void check_support(const JobSpec& spec, const std::string& backend, const Capabi
   Strings refused;
   Strings remedies;
   Strings ignored;
-  for (const auto& use : uses_of(spec)) {
-    const auto [support, remark] = capability(capabilities, use.feature);
+  for (const auto& requested : features_requested_by(spec)) {
+    const auto [support, remark] = capability(capabilities, requested.feature);
     if (support == Support::yes) continue;
-    const bool refuse = support == Support::refused && !use.harmless_to_ignore;
-    if (auto& names = refuse ? refused : ignored; !contains(names, use.name)) names.push_back(use.name);
-    if (refuse && !remark.empty() && !contains(remedies, remark)) remedies.push_back(remark);
+    if (support == Support::ignored || requested.safe_to_ignore) {
+      add_once(ignored, requested.name);
+      continue;
+    }
+    add_once(refused, requested.name);
+    if (!remark.empty()) add_once(remedies, remark);
   }
+
   if (!refused.empty()) {
-    throw usage_error(fmt::format("backend {} cannot honour {}", backend, join(refused, ", ")),
+    throw usage_error(fmt::format("backend {} does not support {}", backend, join(refused, ", ")),
                       remedies.empty() ? "remove that setting, or choose another backend" : join(remedies, "; "));
   }
   if (!ignored.empty()) notices.ignored(fmt::format("backend {} ignores {}", backend, join(ignored, ", ")));

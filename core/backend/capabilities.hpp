@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/reporter.hpp"
@@ -10,6 +11,7 @@
 
 namespace train {
 
+// What a backend may or may not support. `features()` has a row for each.
 enum class Feature : std::uint8_t {
   image,
   entrypoint,
@@ -48,20 +50,22 @@ enum class Support : std::uint8_t { yes, ignored, refused };
 
 struct Capability {
   Support support = Support::yes;
-  // A limit of what is supported, or what to do in its place.
+  // A limit on what is supported, or what to do instead.
   std::string remark;
 };
 
-// A feature that is not listed is refused if it changes what runs or how that is protected, and else ignored.
+// A feature that is not listed is refused if it is essential, and otherwise ignored.
 using Capabilities = std::map<Feature, Capability>;
 
 struct FeatureInfo {
   Feature feature;
-  // As the manual's table calls it.
+  // Its name in the manual's support table.
   std::string_view title;
+  // Whether it changes what runs or how that is protected, so that ignoring it would be unsafe.
   bool essential;
 };
 
+// In the order of the manual's support table.
 const std::vector<FeatureInfo>& features();
 Capability capability(const Capabilities& capabilities, Feature feature);
 bool supports(const Capabilities& capabilities, Feature feature);

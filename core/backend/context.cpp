@@ -1,5 +1,7 @@
 #include "core/backend/context.hpp"
 
+#include <utility>
+
 namespace train {
 
 Context::Context(Transport& transport, Clock& time_source, Reporter& messages, LoginOptions login_options)

@@ -8,7 +8,7 @@
 
 namespace train {
 
-// All that a backend may use of the world outside. Tests build one on a fake transport and a fake clock.
+// A backend's only access to time, the network and the terminal. Tests build one on a fake transport and a fake clock.
 struct Context {
   // The first three must outlive this.
   Context(Transport& transport, Clock& time_source, Reporter& messages, LoginOptions login_options = {});

@@ -15,11 +15,11 @@ struct Identity {
   std::string parts;
 };
 
-// Where the code lay on this machine makes no difference; what it holds does.
-// `chosen` has the backend's identifying settings, by flag.
-Identity identify(const JobSpec& spec, const std::string& code_digest, const StringMap& chosen = {});
+// `spec` is the job as the user gave it. The code's content counts, but not its location on this machine.
+// `backend_settings` has the backend's identifying settings, by flag.
+Identity identify(const JobSpec& spec, const std::string& code_digest, const StringMap& backend_settings = {});
 
-// The settings in which two jobs differ, as far as is known.
+// The names of the settings in which two jobs differ. Empty if either job has no `parts`.
 Strings differences(const Identity& a, const Identity& b);
 
 }  // namespace train

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/backend/identity.hpp"
 #include "core/base/reporter.hpp"
@@ -12,8 +13,24 @@
 
 namespace train {
 
+// The content of a --file before and after its storage paths were rewritten.
+struct RewrittenText {
+  std::string before;
+  std::string after;
+};
+
+// What a Job was prepared from, kept so that it can be renamed and its code reused. Backends do not read it.
+struct JobOrigin {
+  // The job as the user gave it.
+  JobSpec spec;
+  // The backend's settings that count towards the digest, by flag.
+  StringMap identifying_settings;
+  std::vector<RewrittenText> rewritten_texts;
+};
+
 // A spec with everything read from this machine that a backend needs to render it.
 struct Job {
+  // The job as a replica sees it: storage is mounted, and paths are those inside the replica.
   JobSpec spec;
   Bundle bundle;
   // Nothing for a job without code.
@@ -21,11 +38,12 @@ struct Job {
   Identity identity;
   // The secrets that come from the caller's environment. Each is empty in a dry run that does not show them.
   StringMap secret_values;
-  // The job dir and the place for staged code, where they are in a store. In `spec`, paths are those inside a replica.
+  // The job dir and the location for staged code, if they are in a store.
   std::optional<Uri> results;
   std::optional<Uri> staging;
-  // The buckets that the program is left to open by itself.
+  // The buckets that are not mounted, so that the program has to open them itself.
   Strings unmounted;
+  JobOrigin origin;
 };
 
 }  // namespace train

@@ -1,19 +1,21 @@
 #include "core/backend/job_service.hpp"
 
-#include <algorithm>
-
 #include "core/base/error.hpp"
-#include "core/os/signals.hpp"
 
 namespace train {
+
 void JobService::validate(const Plan&) {
-  throw Error(ErrorKind::bug, "this backend declares a server dry run that it lacks");
+  throw Error(ErrorKind::bug, "this backend declares a server dry run, but does not implement it");
 }
 
 void JobService::complete(const JobStatus&, const Job&, const Plan&) {}
 
 std::vector<CheckResult> JobService::doctor(const JobSpec&) {
-  return {{CheckResult::Result::ok, "login", "the service lists " + count_of(list().size(), "job")}};
+  // Listing jobs proves that the service is reachable and accepts the login.
+  const auto jobs = list();
+  return {{.result = CheckResult::Result::ok,
+           .subject = "login",
+           .detail = "the service lists " + count_of(jobs.size(), "job")}};
 }
 
 }  // namespace train

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,10 +14,11 @@
 
 namespace train {
 
+// Follows one job's status and logs.
 class JobWatch {
  public:
   virtual ~JobWatch() = default;
-  // Waits up to `timeout` for news, delivering logs meanwhile. Nothing once the job is gone.
+  // Waits up to `timeout` for a change, delivering logs meanwhile. Nothing once the job is gone.
   // Returns an ended job only after the last of its logs. May be called again after it threw.
   virtual std::optional<JobStatus> next(Milliseconds timeout) = 0;
 };
@@ -30,16 +32,16 @@ struct CheckResult {
   std::string fix;
 };
 
-// One service's jobs. Jobs that train did not create are not among them. Failing to ask throws.
+// One service's jobs. Jobs that train did not create are not among them. A failed request throws.
 class JobService {
  public:
   virtual ~JobService() = default;
 
-  // Has the service check the plan, and store nothing.
+  // Asks the service to check the plan without storing anything.
   virtual void validate(const Plan& plan);
   // Nothing if the name is taken by another of train's jobs.
   virtual std::optional<JobStatus> create(const Job& job, const Plan& plan) = 0;
-  // Does what a create of this same job may have left undone when it was cut short.
+  // Finishes what an interrupted create of this same job may have left undone.
   virtual void complete(const JobStatus& existing, const Job& job, const Plan& plan);
 
   virtual std::optional<JobStatus> status(const std::string& name) = 0;

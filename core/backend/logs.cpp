@@ -3,7 +3,8 @@
 namespace train {
 
 bool LogQuery::selects(std::string_view replica) const {
-  return replicas.empty() || contains(replicas, replica) || contains(replicas, replica.substr(0, replica.rfind('-')));
+  const auto role = replica.substr(0, replica.rfind('-'));
+  return replicas.empty() || contains(replicas, replica) || contains(replicas, role);
 }
 
 }  // namespace train

@@ -12,7 +12,7 @@ namespace train {
 struct LogQuery {
   // Replicas such as worker-1, or whole roles; none for all.
   Strings replicas;
-  // Only so many of each replica's lines so far.
+  // Of the lines written so far, only this many of each replica's last ones.
   std::optional<int> tail;
   std::optional<Time> since;
 
@@ -34,11 +34,11 @@ class LogSink {
   virtual void flush() {}
 };
 
-// Reads a job's logs in instalments.
+// Reads a job's logs incrementally.
 class LogReader {
  public:
   virtual ~LogReader() = default;
-  // Delivers the whole lines that have come since the last call. With `last`, also unfinished ones.
+  // Delivers the complete lines that have arrived since the previous call. With `last`, also unfinished ones.
   virtual void read(LogSink& sink, bool last) = 0;
 };
 

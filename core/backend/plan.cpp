@@ -1,5 +1,7 @@
 #include "core/backend/plan.hpp"
 
+#include <utility>
+
 #include "core/base/error.hpp"
 #include "core/document/json.hpp"
 #include "core/document/redacted.hpp"
@@ -19,8 +21,10 @@ Value* find_object(Plan& plan, const PlanPath& path) {
   return path.object < objects.size() ? &objects[path.object] : nullptr;
 }
 
+// `key` is a map's key, or a position in a list.
 Value* find_child(Value& parent, const std::string& key) {
   if (!parent.is_list()) return parent.has(key) ? &parent.slot(key) : nullptr;
+
   const auto position = to_integer(key).value_or(-1);
   if (position < 0 || position >= std::ssize(parent.items())) return nullptr;
   return &parent.edit_items()[static_cast<std::size_t>(position)];
@@ -39,16 +43,19 @@ std::string print_body_as_yaml(const Plan& plan, const PlanStyle& style) {
 Value* find_in_plan(Plan& plan, const PlanPath& path) {
   Value* value = find_object(plan, path);
   for (const auto& key : path.keys) {
-    if (value) value = find_child(*value, key);
+    if (!value) break;
+    value = find_child(*value, key);
   }
   return value;
 }
 
 void reserve_secret(Plan& plan, PlanPath path, SecretLookup lookup) {
-  auto parent_path = path;
-  parent_path.keys.pop_back();
-  Value* parent = find_in_plan(plan, parent_path);
+  if (path.keys.empty()) throw Error(ErrorKind::bug, "a secret cannot replace a whole object of the plan");
+  auto path_of_parent = path;
+  path_of_parent.keys.pop_back();
+  Value* parent = find_in_plan(plan, path_of_parent);
   if (!parent) throw Error(ErrorKind::bug, "the plan has no place for a secret at " + join(path.keys, "."));
+
   parent->set(path.keys.back(), lookup.placeholder);
   plan.secret_slots.push_back({std::move(path), std::move(lookup)});
 }

@@ -13,10 +13,14 @@ void SettingValues::put(const Setting& setting, const std::string& value) {
 }
 
 std::string SettingValues::get(const Setting& setting, const std::string& otherwise) const {
-  return has(setting) ? values_.at(setting.name).back() : otherwise;
+  if (!has(setting)) return otherwise;
+  return values_.at(setting.name).back();
 }
 
-Strings SettingValues::all(const Setting& setting) const { return has(setting) ? values_.at(setting.name) : Strings(); }
+Strings SettingValues::all(const Setting& setting) const {
+  if (!has(setting)) return {};
+  return values_.at(setting.name);
+}
 
 std::string SettingValues::require(const Setting& setting, const std::string& otherwise) const {
   auto value = get(setting, otherwise);

@@ -43,13 +43,14 @@ struct Setting {
   Strings choices;
   char short_name = '\0';
   bool may_be_empty = false;
-  // Whether another value makes it another job, as a different flag of the job's own does.
+  // Whether it counts towards the job's digest, so that another value makes it another job.
   bool identifies = false;
   // Whether it says where the service is, so that a command which looks for the job later needs it too.
   bool locates = false;
   LocalPath local_path = LocalPath::no;
 };
 
+// The same setting, counting towards a job's digest.
 inline Setting identifying(Setting setting) {
   setting.identifies = true;
   return setting;
@@ -58,19 +59,23 @@ inline Setting identifying(Setting setting) {
 // Backends of different families share these. A job's config may name a region too.
 inline const Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region", .locates = true};
 
-inline const auto kVmSize = identifying(
-    {.name = "vm-size", .placeholder = "SIZE", .help = "The VM size to run on, such as Standard_NC8as_T4_v3"});
+inline const Setting kVmSize{.name = "vm-size",
+                             .placeholder = "SIZE",
+                             .help = "The VM size to run on, such as Standard_NC8as_T4_v3",
+                             .identifies = true};
 inline const Setting kCopyStorageKey{
     .name = "copy-storage-key",
-    .help = "Give the cluster or workspace this machine's Azure storage key, to mount with",
+    .help = "Copy this machine's Azure storage key to the cluster or workspace, for mounting",
     .shape = Setting::Shape::toggle,
     .trust = Setting::Trust::user_only};
 
 // The values that the user gave for a backend's settings, as text. Backend::configure parses them.
 class SettingValues {
  public:
+  // Adds to the earlier values of a setting that repeats, and replaces those of any other.
   void put(const Setting& setting, const std::string& value);
   [[nodiscard]] bool has(const Setting& setting) const { return values_.contains(setting.name); }
+  // The last value given.
   [[nodiscard]] std::string get(const Setting& setting, const std::string& otherwise = {}) const;
   [[nodiscard]] Strings all(const Setting& setting) const;
   [[nodiscard]] bool is_on(const Setting& setting) const { return get(setting) == "true"; }

@@ -2,42 +2,88 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <tuple>
+#include <map>
+#include <utility>
+
+#include "core/base/error.hpp"
 
 namespace train {
 namespace {
 
-const Strings& state_names() {
-  static const Strings kNames{"QUEUED", "PREPARING", "RUNNING", "SUCCEEDED", "FAILED", "CANCELLING", "CANCELLED"};
+// A shell reports death by a signal as 128 plus the signal's number.
+constexpr int kAbortedExitCode = 134;
+constexpr int kUncaughtErrorExitCode = 1;
+
+const std::map<State, std::string>& state_names() {
+  static const std::map<State, std::string> kNames{
+      {State::queued, "QUEUED"},       {State::preparing, "PREPARING"}, {State::running, "RUNNING"},
+      {State::succeeded, "SUCCEEDED"}, {State::failed, "FAILED"},       {State::cancelling, "CANCELLING"},
+      {State::cancelled, "CANCELLED"},
+  };
   return kNames;
 }
 
-std::string describe(const ReplicaStatus& status) {
-  static const std::map<int, std::string> kMeanings{{126, "the program cannot be run"},
-                                                    {127, "command not found"},
-                                                    {134, "SIGABRT"},
-                                                    {135, "SIGBUS"},
-                                                    {137, "SIGKILL"},
-                                                    {139, "SIGSEGV"},
-                                                    {143, "SIGTERM"}};
+// Empty for a code that has no conventional meaning.
+std::string_view meaning_of_exit_code(int code) {
+  switch (code) {
+    case 126: return "the program cannot be run";
+    case 127: return "command not found";
+    case kAbortedExitCode: return "SIGABRT";
+    case 135: return "SIGBUS";
+    case 137: return "SIGKILL";
+    case 139: return "SIGSEGV";
+    case 143: return "SIGTERM";
+    default: return "";
+  }
+}
+
+std::string describe_failed_replica(const ReplicaStatus& status) {
   const auto name = status.replica.name();
   if (!status.exit_code) return name + " " + (status.failure.empty() ? "failed" : status.failure);
+
   const int code = *status.exit_code;
   if (!status.failure.empty()) return fmt::format("{} {} (exit code {})", name, status.failure, code);
-  return fmt::format("{} exited with code {}{}", name, code,
-                     kMeanings.contains(code) ? " (" + kMeanings.at(code) + ")" : "");
+
+  const auto meaning = meaning_of_exit_code(code);
+  if (meaning.empty()) return fmt::format("{} exited with code {}", name, code);
+  return fmt::format("{} exited with code {} ({})", name, code, meaning);
+}
+
+// A replica that only lost its connection to the one that crashed raises an error or aborts.
+bool may_be_side_effect(const ReplicaStatus& replica) {
+  return replica.exit_code == kUncaughtErrorExitCode || replica.exit_code == kAbortedExitCode;
+}
+
+bool failed_before(const ReplicaStatus& a, const ReplicaStatus& b) {
+  const auto a_time = a.end_time.value_or(Time::max());
+  const auto b_time = b.end_time.value_or(Time::max());
+  if (a_time != b_time) return a_time < b_time;
+  // Some services give times in whole seconds, so ties are common.
+  return !may_be_side_effect(a) && may_be_side_effect(b);
 }
 
 Value time_or_null(const std::optional<Time>& time) { return time ? Value(format_time(*time)) : Value(); }
 
+Value replica_record(const ReplicaStatus& status) {
+  return Map{{"role", name_of(status.replica.role)},
+             {"index", status.replica.index},
+             {"state", name_of(status.state)},
+             {"exitCode", status.exit_code ? Value(*status.exit_code) : Value()}};
+}
+
 }  // namespace
 
-const std::string& name_of(State state) { return state_names().at(static_cast<std::size_t>(state)); }
+const std::string& name_of(State state) { return state_names().at(state); }
 
 State parse_state(std::string_view name) {
-  return static_cast<State>(std::ranges::find(state_names(), parse_choice(name, state_names())) -
-                            state_names().begin());
+  Strings names;
+  for (const auto& [state, state_name] : state_names()) names.push_back(state_name);
+  const auto chosen = parse_choice(name, names);
+
+  for (const auto& [state, state_name] : state_names()) {
+    if (state_name == chosen) return state;
+  }
+  throw Error(ErrorKind::bug, "no state is called " + chosen);
 }
 
 bool is_waiting(State state) { return state == State::queued || state == State::preparing; }
@@ -47,28 +93,28 @@ bool is_active(State state) { return is_waiting(state) || state == State::runnin
 bool has_ended(State state) { return state == State::succeeded || state == State::failed || state == State::cancelled; }
 
 const ReplicaStatus* first_failure(const JobStatus& status) {
-  // Some clocks tick in seconds. Among equals, a peer that only lost its connection raises an error (1) or aborts.
-  const auto order = [](const ReplicaStatus& replica) {
-    const int code = replica.exit_code.value_or(0);
-    return std::tuple(replica.end_time.value_or(Time::max()), code == 1 || code == 134);
-  };
   const ReplicaStatus* first = nullptr;
   for (const auto& replica : status.replicas) {
-    if (replica.state == State::failed && (!first || order(replica) < order(*first))) first = &replica;
+    if (replica.state != State::failed) continue;
+    if (!first || failed_before(replica, *first)) first = &replica;
   }
   return first;
 }
 
 std::string describe_failure(const JobStatus& status) {
+  constexpr std::size_t kMostOthersNamed = 2;
   const auto* first = first_failure(status);
   if (!first) return {};
+
   Strings others;
   for (const auto& replica : status.replicas) {
-    if (replica.state == State::failed && &replica != first) others.push_back(describe(replica));
+    if (replica.state == State::failed && &replica != first) others.push_back(describe_failed_replica(replica));
   }
-  if (others.empty()) return describe(*first);
-  return describe(*first) + "; then " +
-         (others.size() > 2 ? std::to_string(others.size()) + " more failed" : join(others, ", "));
+
+  auto cause = describe_failed_replica(*first);
+  if (others.empty()) return cause;
+  if (others.size() > kMostOthersNamed) return fmt::format("{}; then {} more failed", cause, others.size());
+  return fmt::format("{}; then {}", cause, join(others, ", "));
 }
 
 void stop_unfinished_replicas(JobStatus& status) {
@@ -79,12 +125,8 @@ void stop_unfinished_replicas(JobStatus& status) {
 
 Value status_record(const JobStatus& status, std::string_view backend) {
   List replicas;
-  for (const auto& replica : status.replicas) {
-    replicas.emplace_back(Map{{"role", name_of(replica.replica.role)},
-                              {"index", replica.replica.index},
-                              {"state", name_of(replica.state)},
-                              {"exitCode", replica.exit_code ? Value(*replica.exit_code) : Value()}});
-  }
+  for (const auto& replica : status.replicas) replicas.push_back(replica_record(replica));
+
   Value record = Map{{"name", status.name},
                      {"jobId", status.name},
                      {"backend", backend},

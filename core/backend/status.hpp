@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/backend/identity.hpp"
@@ -12,6 +13,7 @@
 
 namespace train {
 
+// The order means nothing: use is_waiting, is_active and has_ended.
 enum class State : std::uint8_t { queued, preparing, running, succeeded, failed, cancelling, cancelled };
 
 const std::string& name_of(State state);
@@ -20,6 +22,7 @@ State parse_state(std::string_view name);
 bool is_waiting(State state);
 // Waiting or running: nothing has ended it, or asked it to end.
 bool is_active(State state);
+// Succeeded, failed or cancelled. A job that is cancelling has not ended yet.
 bool has_ended(State state);
 
 struct ReplicaStatus {
@@ -34,6 +37,7 @@ struct ReplicaStatus {
 
 struct JobStatus {
   std::string name;
+  // The service's own name or ID for the job.
   std::string native_id;
   // Tells this job from an earlier or later one of the same name.
   std::string instance;
@@ -44,7 +48,7 @@ struct JobStatus {
   // Why it waits or failed, and what the user can do about that.
   std::string reason;
   std::string advice;
-  // It waits for something that will not come by itself.
+  // It is waiting for something that will not happen without a fix, such as an image that does not exist.
   bool stuck = false;
 
   std::optional<Time> create_time;
@@ -62,7 +66,7 @@ std::string describe_failure(const JobStatus& status);
 // Marks the replicas that an ended job left unfinished as stopped.
 void stop_unfinished_replicas(JobStatus& status);
 
-// What --format prints.
+// What --format prints. Scripts read these fields, so they do not change.
 Value status_record(const JobStatus& status, std::string_view backend);
 
 }  // namespace train

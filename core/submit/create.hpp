@@ -9,7 +9,15 @@
 
 namespace train {
 
-enum class IfExists : std::uint8_t { attach, retry, replace };
+// What to do about an ended job that holds the name. A job that has not ended is never replaced.
+enum class IfExists : std::uint8_t {
+  // Leave it alone.
+  attach,
+  // Replace it if it is the same job, and failed or was cancelled.
+  retry,
+  // Replace it, whatever it is.
+  replace,
+};
 
 struct Submission {
   JobStatus status;

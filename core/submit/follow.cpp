@@ -3,127 +3,175 @@
 #include <fmt/format.h>
 
 #include <set>
-
 #include <utility>
 
-#include "core/os/signals.hpp"
+#include "core/submit/timers.hpp"
 
 namespace train {
 namespace {
 
-constexpr Milliseconds kPatience{250};
-constexpr Seconds kLongestOutage{300};
+// The longest wait for a change, and so how late a timer's expiry may be noticed.
+constexpr Milliseconds kWatchTimeout{250};
+constexpr Seconds kPauseDuringOutage{1};
 
-Error still_there(const JobStatus& job, Seconds timeout) {
-  return {ErrorKind::timed_out, fmt::format("job {} is still {} after {}{}", job.name, name_of(job.state),
-                                            format_duration(timeout), job.reason.empty() ? "" : ": " + job.reason)};
+std::string with_reason(const std::string& text, const JobStatus& job) {
+  return job.reason.empty() ? text : text + ": " + job.reason;
 }
 
+Error timeout_error(const JobStatus& job, Seconds timeout) {
+  const auto message =
+      fmt::format("job {} is still {} after {}", job.name, name_of(job.state), format_duration(timeout));
+  return {ErrorKind::timed_out, with_reason(message, job)};
+}
+
+// Tells the user of each new state and reason.
+class ProgressReporter {
+ public:
+  explicit ProgressReporter(Reporter& reporter) : reporter_(reporter) {}
+
+  void report(const JobStatus& job) {
+    if (job.state != state_) {
+      state_ = job.state;
+      reported_in_state_.clear();
+    }
+
+    auto message = with_reason(fmt::format("job {} is {}", job.name, name_of(job.state)), job);
+    if (!job.advice.empty()) message += "\n" + job.advice;
+
+    // A waiting job may cycle through the same few reasons.
+    if (reported_in_state_.contains(message)) return;
+    reporter_.note(message);
+    reported_in_state_.insert(message);
+  }
+
+ private:
+  Reporter& reporter_;
+  State state_ = State::queued;
+  std::set<std::string> reported_in_state_;
+};
+
+// Follows one job to its end, under four limits:
+//   timeout  the whole wait is too long           throws; the job keeps running
+//   outage   the service stays unavailable        throws; the job keeps running
+//   stuck    the job cannot start without a fix   stops the job, which then counts as failed
+//   queue    the job has not started in time      stops the job, which then counts as failed
 class Follower {
  public:
   Follower(JobService& service, JobStatus job, const FollowOptions& options, Context& context)
       : service_(service),
-        job_(std::move(job)),
         options_(options),
-        reporter_(context.reporter),
-        clock_(context.clock) {}
+        context_(context),
+        job_(std::move(job)),
+        has_started_(job_.start_time.has_value()),
+        progress_(context.reporter),
+        outage_timer_(context.clock),
+        stuck_timer_(context.clock, options.stuck_timeout),
+        queue_timer_(context.clock, options.queue_timeout) {}
 
   JobStatus run() {
     const auto watch = service_.watch(job_, options_.query, options_.sink);
-    const Deadline timeout(clock_, options_.timeout.value_or(Seconds(0)));
-    for (;;) {
-      if (advance(*watch)) {
-        if (has_ended(job_.state)) return as_ended();
-        report_progress();
+    const Countdown timeout(context_.clock, options_.timeout);
+    while (true) {
+      const bool service_answered = try_to_update(*watch);
+      if (service_answered) {
+        if (has_ended(job_.state)) return final_status();
+        progress_.report(job_);
       }
-      if (options_.timeout && timeout.passed()) {
-        throw still_there(job_, *options_.timeout);
-      }
+      if (options_.timeout && timeout.expired()) throw timeout_error(job_, *options_.timeout);
     }
   }
 
  private:
-  // Not every service can keep the reason for which a job was stopped.
-  JobStatus as_ended() {
-    if (!failure_.empty() && job_.state == State::cancelled) {
-      job_.state = State::failed;
-      job_.reason = failure_;
-    } else if (failure_.empty() && job_.state == State::failed && !started_ && !waited_for_.empty() &&
-               !first_failure(job_)) {
-      job_.reason += "; it was last seen waiting: " + waited_for_;
-    }
-    return job_;
-  }
-
-  // False while the service is away.
-  bool advance(JobWatch& watch) {
+  // False during an outage.
+  bool try_to_update(JobWatch& watch) {
     try {
-      auto status = watch.next(kPatience);
-      if (options_.sink) options_.sink->flush();
-      if (!status) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job_.name));
-      job_ = std::move(*status);
-      // An evicted pod takes its start time along.
-      started_ = started_ || job_.state == State::running || (job_.start_time && !has_ended(job_.state));
-      if (is_waiting(job_.state) && !job_.reason.empty()) waited_for_ = job_.reason;
-      stop_if_overdue();
-      outage_.reset();
-      return true;
+      read_next_status(watch);
+      if (is_overdue()) stop_job();
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::unavailable || (outage_ && outage_->passed())) throw;
-      if (!outage_) {
-        reporter_.warn(fmt::format("{}; trying for up to {}", error.what(), format_duration(kLongestOutage)));
-        outage_.emplace(clock_, kLongestOutage);
-      }
-      clock_.sleep(Seconds(1));
+      if (error.kind() != ErrorKind::unavailable || outage_timer_.expired()) throw;
+      wait_during_outage(error);
       return false;
     }
+    outage_timer_.stop();
+    return true;
   }
 
-  void report_progress() {
-    auto line =
-        fmt::format("job {} is {}{}", job_.name, name_of(job_.state), job_.reason.empty() ? "" : ": " + job_.reason);
-    if (!job_.advice.empty()) line += "\n" + job_.advice;
-    // A wait may pass through the same few reasons again and again.
-    if (std::exchange(reported_state_, job_.state) != job_.state) reported_.clear();
-    if (reported_.insert(line).second) reporter_.note(line);
-  }
-
-  void stop_if_overdue() {
-    const bool waiting = job_.state == State::queued || job_.state == State::preparing;
-    // A pull that fails again and again passes through harmless states, which must not restart the clock.
-    if (!waiting || (!job_.stuck && healed_.passed())) stuck_.reset();
-    if (!waiting || !failure_.empty() || !options_.can_cancel) return;
-    if (job_.stuck && options_.stuck_timeout) {
-      if (!stuck_) stuck_.emplace(clock_, *options_.stuck_timeout);
-      healed_ = Deadline(clock_, Seconds(30));
+  void wait_during_outage(const Error& error) {
+    if (!outage_timer_.is_running()) {
+      context_.reporter.warn(
+          fmt::format("{}; retrying for up to {}", error.what(), format_duration(OutageTimer::kLimit)));
+      outage_timer_.start();
     }
-    const bool stuck_too_long = job_.stuck && stuck_ && stuck_->passed();
-    if (!stuck_too_long && !(options_.queue_timeout && !started_ && queued_.passed())) return;
-    report_progress();
-    const auto failure = "could not start: " + (job_.reason.empty() ? "--start-timeout ran out" : job_.reason);
-    service_.cancel(job_, failure);
-    failure_ = failure;
+    context_.clock.sleep(kPauseDuringOutage);
+  }
+
+  void read_next_status(JobWatch& watch) {
+    auto status = watch.next(kWatchTimeout);
+    if (options_.sink) options_.sink->flush();
+    if (!status) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job_.name));
+    job_ = std::move(*status);
+
+    // Remembered here, because a job may lose its start time when its replicas are evicted.
+    // An ended job's start time does not count, since it may have been given one without ever running.
+    if (job_.state == State::running || (job_.start_time && !has_ended(job_.state))) has_started_ = true;
+    if (is_waiting(job_.state) && !job_.reason.empty()) last_waiting_reason_ = job_.reason;
+    stuck_timer_.update(job_);
+  }
+
+  [[nodiscard]] bool is_overdue() const {
+    if (!is_waiting(job_.state) || was_stopped() || !options_.can_cancel) return false;
+    const bool queued_too_long = !has_started_ && queue_timer_.expired();
+    return queued_too_long || stuck_timer_.expired();
+  }
+
+  void stop_job() {
+    progress_.report(job_);
+    const auto reason = "could not start: " + (job_.reason.empty() ? "--start-timeout expired" : job_.reason);
+    service_.cancel(job_, reason);
+    // Set only now, so that a cancel that met an outage is sent again.
+    stop_reason_ = reason;
+  }
+
+  [[nodiscard]] bool was_stopped() const { return !stop_reason_.empty(); }
+
+  // The ended job, with what only its follower knows.
+  [[nodiscard]] JobStatus final_status() const {
+    auto status = job_;
+    if (was_stopped()) {
+      // Not every service can store the reason for which a job was stopped.
+      if (status.state == State::cancelled) {
+        status.state = State::failed;
+        status.reason = stop_reason_;
+      }
+      return status;
+    }
+
+    const bool failed_while_waiting = status.state == State::failed && !has_started_ && !first_failure(status);
+    if (failed_while_waiting && !last_waiting_reason_.empty()) {
+      status.reason += "; it was last seen waiting: " + last_waiting_reason_;
+    }
+    return status;
   }
 
   JobService& service_;
-  JobStatus job_;
   const FollowOptions& options_;
-  Reporter& reporter_;
-  Clock& clock_;
-  State reported_state_ = State::queued;
-  std::set<std::string> reported_;
-  bool started_ = job_.start_time.has_value();
-  std::string waited_for_;
-  std::optional<Deadline> outage_;
-  std::optional<Deadline> stuck_;
-  Deadline healed_;
-  Deadline queued_{clock_, options_.queue_timeout.value_or(Seconds(0))};
-  // Set once we have stopped the job.
-  std::string failure_;
+  Context& context_;
+
+  JobStatus job_;
+  bool has_started_;
+  std::string last_waiting_reason_;
+  // Empty unless we have stopped the job.
+  std::string stop_reason_;
+
+  ProgressReporter progress_;
+  OutageTimer outage_timer_;
+  StuckTimer stuck_timer_;
+  Countdown queue_timer_;
 };
 
-struct Collector : LogSink {
+struct LineCollector : LogSink {
   void write(const LogLine& line) override { lines.emplace_back(line.text); }
+
   Strings lines;
 };
 
@@ -134,35 +182,43 @@ JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions&
 }
 
 void await_end(JobService& service, const JobStatus& job, const Clock& clock, std::optional<Seconds> timeout) {
-  const Deadline deadline(clock, timeout.value_or(Seconds(0)));
+  const Countdown countdown(clock, timeout);
   const auto watch = service.watch(job, {}, nullptr);
-  while (const auto status = watch->next(kPatience)) {
-    if (has_ended(status->state)) return;
-    if (timeout && deadline.passed()) throw still_there(*status, *timeout);
+  while (true) {
+    const auto status = watch->next(kWatchTimeout);
+    if (!status || has_ended(status->state)) return;
+    if (timeout && countdown.expired()) throw timeout_error(*status, *timeout);
   }
 }
 
 void report_last_lines(JobService& service, const JobStatus& job, Reporter& reporter) {
-  const auto* culprit = first_failure(job);
-  if (!culprit) return;
-  const auto name = culprit->replica.name();
-  Collector collector;
+  constexpr int kLinesShown = 20;
+  const auto* failed = first_failure(job);
+  if (!failed) return;
+
+  const auto name = failed->replica.name();
+  LineCollector collector;
   try {
-    service.open_logs(job, {.replicas = {name}, .tail = 20})->read(collector, true);
+    const auto logs = service.open_logs(job, {.replicas = {name}, .tail = kLinesShown});
+    logs->read(collector, /*last=*/true);
   } catch (const Error& error) {
+    // An unreadable log must not hide the job's own failure.
     if (!error.is_from_service()) throw;
     reporter.debug(error.what());
   }
-  if (!collector.lines.empty()) reporter.note(fmt::format("last lines of {}:\n{}", name, join(collector.lines, "\n")));
+
+  if (collector.lines.empty()) return;
+  reporter.note(fmt::format("last lines of {}:\n{}", name, join(collector.lines, "\n")));
 }
 
 void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter) {
-  if (job.state == State::cancelled)
+  if (job.state == State::cancelled) {
     throw Error(ErrorKind::job_cancelled, fmt::format("job {} was cancelled", job.name));
+  }
   if (job.state != State::failed) return;
+
   if (show_lines) report_last_lines(service, job, reporter);
-  throw Error(ErrorKind::job_failed,
-              fmt::format("job {} failed{}", job.name, job.reason.empty() ? "" : ": " + job.reason), job.advice);
+  throw Error(ErrorKind::job_failed, with_reason(fmt::format("job {} failed", job.name), job), job.advice);
 }
 
 }  // namespace train

@@ -10,8 +10,9 @@
 namespace train {
 
 struct FollowOptions {
+  // How long to follow the job. When it expires, the job keeps running.
   std::optional<Seconds> timeout;
-  // How long a job may wait for something that will not come, before it is stopped. Nothing: never stop it.
+  // How long a job may be stuck (see JobStatus::stuck) before it is stopped. Nothing: never stop it.
   std::optional<Seconds> stuck_timeout;
   // The same for any other wait before the start.
   std::optional<Seconds> queue_timeout;
@@ -21,16 +22,16 @@ struct FollowOptions {
   LogQuery query;
 };
 
-// Reports the job's progress until it has ended. Rides out a service that is away for a few minutes.
+// Reports the job's progress until it has ended. Keeps trying through a service outage of a few minutes.
 JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Context& context);
 
-// Waits in silence until the job has ended or is gone.
+// Waits, without reporting, until the job has ended or is gone.
 void await_end(JobService& service, const JobStatus& job, const Clock& clock, std::optional<Seconds> timeout = {});
 
 // Throws for a job that failed or was cancelled. With `show_lines`, first reports the failed replica's last lines.
 void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter);
 
-// Reports the last lines of the replica that failed first, as far as they can still be read.
+// Reports the last lines of the replica that failed first, if they can still be read.
 void report_last_lines(JobService& service, const JobStatus& job, Reporter& reporter);
 
 }  // namespace train

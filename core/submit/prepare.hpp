@@ -10,9 +10,12 @@ struct PrepareOptions {
   Strings chosen_gpus;
   // False in a dry run that does not show them.
   bool needs_secret_values = true;
+  // An earlier job whose archive is sent again, without reading or packing any file. It is passed over if this job
+  // names other code, or if the paths in a --file would be rewritten differently for it.
+  const Job* reuse_code_of = nullptr;
 };
 
-// Checks `spec` against what `backend` can do, and packs its code.
+// Checks `spec` against what `backend` can do, packs its code, and maps its paths to those inside a replica.
 // `identifying_settings` are those of the backend's settings that count towards the digest, by flag.
 Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& identifying_settings,
                 const PrepareOptions& options, Notices& notices);
@@ -20,7 +23,7 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
 // Keeps the values of the job's secrets out of all output.
 void register_secrets(const JobSpec& spec, Notices& notices);
 
-// Gives the job another name, which is part of its identity.
+// Gives the job another name, and the identity that it would have had if it had been submitted under that name.
 void rename_job(Job& job, const std::string& name);
 
 }  // namespace train

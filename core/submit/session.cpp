@@ -1,5 +1,7 @@
 #include "core/submit/session.hpp"
 
+#include <utility>
+
 namespace train {
 
 Session::Session(const Backend& backend, SettingValues values, Context& context)
@@ -8,8 +10,8 @@ Session::Session(const Backend& backend, SettingValues values, Context& context)
 StringMap Session::identifying_settings() const {
   StringMap settings;
   for (const auto* setting : info().settings) {
-    if (setting->identifies && values_.has(*setting))
-      settings.emplace(setting->name, join(values_.all(*setting), "\n"));
+    if (!setting->identifies || !values_.has(*setting)) continue;
+    settings.emplace(setting->name, join(values_.all(*setting), "\n"));
   }
   return settings;
 }

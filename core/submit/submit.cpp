@@ -2,24 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/base/unicode.hpp"
 #include "core/os/random.hpp"
 #include "core/submit/stage.hpp"
 
 namespace train {
+namespace {
+
+std::string with_random_suffix(const std::string& name) {
+  constexpr std::size_t kSuffixDigits = 6;
+  constexpr std::size_t kLongestStem = 120;  // leaves room for the suffix in a name's 128 characters
+  return fmt::format("{}-{}", first_characters(name, kLongestStem), random_hex(kSuffixDigits));
+}
+
+}  // namespace
 
 PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, Notices notices) {
   auto& reporter = session.context().reporter;
   auto job = prepare_job(std::move(spec), session.info(), session.identifying_settings(), options.prepare, notices);
 
-  // Render before connecting, so that a mistake is reported as one even when the service is out of reach.
+  // Render before connecting, so that a mistake is reported as one even when the service is unreachable.
   auto plan = session.backend().render(job);
   notices.flush(reporter, options.strict);
+
   if (options.discover) {
     const bool facts_changed = session.backend().discover(job, notices);
     if (facts_changed) plan = session.backend().render(job);
     notices.flush(reporter, options.strict);
   }
+
+  // Only the final plan's notices are reported: an earlier plan's may rest on wrong assumptions.
+  session.backend().check_local_files(job, plan.notices);
   plan.notices.flush(reporter, options.strict);
   return {std::move(job), std::move(plan)};
 }
@@ -28,10 +43,10 @@ Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions
   auto& [job, plan] = planned;
   auto& service = session.service();
   if (options.rename_if_taken && service.status(job.spec.name)) {
-    constexpr std::size_t kLongestStem = 120;  // leaves room for the suffix in a name's 128 characters
-    rename_job(job, fmt::format("{}-{}", first_characters(job.spec.name, kLongestStem), random_hex(6)));
+    rename_job(job, with_random_suffix(job.spec.name));
     plan = session.backend().render(job);
   }
+
   stage(plan, session.context());
   return create_or_attach(service, job, plan, options.if_exists, session.context());
 }

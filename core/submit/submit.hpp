@@ -4,7 +4,7 @@
 #include "core/submit/prepare.hpp"
 #include "core/submit/session.hpp"
 
-// Submitting a job, in two steps. A dry run stops after the first.
+// Submitting a job, in two steps: plan_job and submit_job. A dry run stops after the first.
 namespace train {
 
 struct PlanOptions {
@@ -31,7 +31,7 @@ struct SubmitOptions {
 };
 
 // Uploads what the plan needs and creates the job. Safe to repeat, and to run twice at once.
-// `planned` then holds what was sent, also if this throws.
+// `planned` then holds what was sent, even if this throws.
 Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions& options);
 
 }  // namespace train
