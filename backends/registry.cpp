@@ -1,10 +1,10 @@
 #include "backends/registry.hpp"
 
-#include <algorithm>
+#include "core/base/error.hpp"
 
 namespace train {
 
-// Each is defined in its own folder.
+// Each is defined in its own folder's backend.cpp. To add a backend, declare it here and list it below.
 const Backend& kubernetes_backend();
 const Backend& kubeflow_backend();
 const Backend& gke_tpu_backend();
@@ -29,7 +29,10 @@ Strings backend_names() {
 
 const Backend& find_backend(std::string_view name) {
   const auto chosen = parse_choice(name, backend_names());
-  return **std::ranges::find_if(backends(), [&](const Backend* backend) { return backend->info().name == chosen; });
+  for (const auto* backend : backends()) {
+    if (backend->info().name == chosen) return *backend;
+  }
+  throw Error(ErrorKind::bug, "no backend is called " + chosen);
 }
 
 }  // namespace train

@@ -7,6 +7,7 @@
 
 namespace train {
 
+// In the order in which help and the manual list them.
 const std::vector<const Backend*>& backends();
 Strings backend_names();
 // Throws for an unknown name.

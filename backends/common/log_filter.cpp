@@ -1,53 +1,90 @@
 #include "backends/common/log_filter.hpp"
 
-#include <algorithm>
 #include <deque>
 #include <map>
+#include <utility>
 
 namespace train {
 namespace {
 
-class FilteredReader : public LogReader, LogSink {
+// Passes on the lines that a query's replicas and start time select.
+class SelectingSink : public LogSink {
  public:
-  FilteredReader(std::unique_ptr<LogReader> all, LogQuery query) : all_(std::move(all)), query_(std::move(query)) {}
+  SelectingSink(const LogQuery& query, LogSink& target) : query_(query), target_(target) {}
 
-  void read(LogSink& sink, bool last) override {
-    sink_ = &sink;
-    all_->read(*this, last);
-    std::vector<std::pair<std::string_view, const Held*>> lines;
-    for (const auto& [replica, tail] : tails_) {
-      for (const auto& held : tail) lines.emplace_back(replica, &held);
-    }
-    std::ranges::sort(lines, {}, [](const auto& line) { return line.second->position; });
-    for (const auto& [replica, held] : lines) sink.write({replica, held->time, held->text});
-    tails_.clear();
-    query_.tail.reset();
+  void write(const LogLine& line) override {
+    const bool is_too_old = query_.since && line.time && *line.time < *query_.since;
+    if (!is_too_old && query_.selects(line.replica)) target_.write(line);
   }
 
  private:
-  struct Held {
+  const LogQuery& query_;
+  LogSink& target_;
+};
+
+// Keeps each replica's last lines.
+class TailBuffer : public LogSink {
+ public:
+  explicit TailBuffer(int lines_per_replica) : lines_per_replica_(lines_per_replica) {}
+
+  void write(const LogLine& line) override {
+    auto& tail = tails_[std::string(line.replica)];
+    tail.push_back({.position = lines_seen_, .time = line.time, .text = std::string(line.text)});
+    ++lines_seen_;
+    if (std::ssize(tail) > lines_per_replica_) tail.pop_front();
+  }
+
+  // Delivers them in the order in which they came.
+  void replay(LogSink& sink) const {
+    std::map<std::size_t, LogLine> by_position;
+    for (const auto& [replica, tail] : tails_) {
+      for (const auto& kept : tail)
+        by_position[kept.position] = {.replica = replica, .time = kept.time, .text = kept.text};
+    }
+    for (const auto& [position, line] : by_position) sink.write(line);
+  }
+
+ private:
+  struct KeptLine {
     std::size_t position;
     std::optional<Time> time;
     std::string text;
   };
 
-  void write(const LogLine& line) override {
-    if (!query_.selects(line.replica) || (query_.since && line.time && *line.time < *query_.since)) return;
-    if (!query_.tail) {
-      sink_->write(line);
+  int lines_per_replica_;
+  std::size_t lines_seen_ = 0;
+  std::map<std::string, std::deque<KeptLine>> tails_;
+};
+
+class FilteredReader : public LogReader {
+ public:
+  FilteredReader(std::unique_ptr<LogReader> all, LogQuery query) : all_(std::move(all)), query_(std::move(query)) {
+    if (query_.tail) tail_.emplace(*query_.tail);
+  }
+
+  void read(LogSink& sink, bool last) override {
+    if (!tail_) {
+      read_selected(sink, last);
       return;
     }
-    const int limit = *query_.tail;
-    auto& tail = tails_[std::string(line.replica)];
-    tail.push_back({position_++, line.time, std::string(line.text)});
-    if (std::ssize(tail) > limit) tail.pop_front();
+
+    // The tail limits only the lines written so far. Later reads deliver everything new.
+    auto& tail = *tail_;
+    read_selected(tail, last);
+    tail.replay(sink);
+    tail_.reset();
+  }
+
+ private:
+  void read_selected(LogSink& sink, bool last) {
+    SelectingSink selecting(query_, sink);
+    all_->read(selecting, last);
   }
 
   std::unique_ptr<LogReader> all_;
   LogQuery query_;
-  LogSink* sink_ = nullptr;
-  std::map<std::string, std::deque<Held>> tails_;
-  std::size_t position_ = 0;
+  // A member, so that its lines survive a read that throws halfway.
+  std::optional<TailBuffer> tail_;
 };
 
 }  // namespace

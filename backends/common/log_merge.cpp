@@ -2,61 +2,90 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <queue>
 #include <tuple>
-#include <utility>
 
 namespace train {
 namespace {
 
-constexpr std::size_t kBufferSize = 16'384;
+constexpr std::size_t kMergeBufferSize = 16'384;
 
-struct Header {
+// Comes before each line's text in the temporary file.
+struct LineHeader {
   std::int64_t nanoseconds = 0;
-  std::uint64_t size = 0;
+  std::uint64_t text_size = 0;
+};
+
+// A run's next line, of which only the header has been read.
+struct NextLine {
+  LineHeader header;
+  std::size_t run_index = 0;
+
+  bool operator>(const NextLine& other) const {
+    return std::tie(header.nanoseconds, run_index) > std::tie(other.header.nanoseconds, other.run_index);
+  }
 };
 
 }  // namespace
 
 void LogMerger::write(const LogLine& line) {
-  if (runs_.empty() || runs_.back().replica != line.replica) runs_.push_back({std::string(line.replica), size_});
-  const Header header{line.time.value_or(Time()).time_since_epoch().count(), line.text.size()};
-  unwritten_.append(reinterpret_cast<const char*>(&header), sizeof header).append(line.text);
-  runs_.back().end = size_ += sizeof header + line.text.size();
-  if (unwritten_.size() > kBufferSize) spill();
+  const bool starts_run = runs_.empty() || runs_.back().replica != line.replica;
+  if (starts_run) runs_.push_back({.replica = std::string(line.replica), .next_offset = total_size_});
+
+  const auto time = line.time.value_or(Time());
+  const LineHeader header{.nanoseconds = time.time_since_epoch().count(), .text_size = line.text.size()};
+  pending_.append(reinterpret_cast<const char*>(&header), sizeof header);
+  pending_.append(line.text);
+  total_size_ += sizeof header + line.text.size();
+  runs_.back().end_offset = total_size_;
+
+  if (pending_.size() > kMergeBufferSize) write_pending();
 }
 
-void LogMerger::spill() {
-  file_.write(unwritten_);
-  unwritten_.clear();
+void LogMerger::write_pending() {
+  file_.write(pending_);
+  pending_.clear();
 }
 
 std::string LogMerger::take(Run& run, std::size_t size) const {
-  if (run.buffer.size() - run.consumed < size) {
-    run.buffer = file_.read_at(run.next, std::min<std::uint64_t>(std::max(size, kBufferSize), run.end - run.next));
-    run.consumed = 0;
+  const auto buffered = run.buffer.size() - run.buffer_used;
+  if (buffered < size) {
+    const std::uint64_t wanted = std::max(size, kMergeBufferSize);
+    const std::uint64_t left_in_run = run.end_offset - run.next_offset;
+    run.buffer = file_.read_at(run.next_offset, std::min(wanted, left_in_run));
+    run.buffer_used = 0;
   }
-  run.next += size;
-  return run.buffer.substr(std::exchange(run.consumed, run.consumed + size), size);
+
+  auto bytes = run.buffer.substr(run.buffer_used, size);
+  run.buffer_used += size;
+  run.next_offset += size;
+  return bytes;
 }
 
 void LogMerger::drain(LogSink& sink) {
-  spill();
-  // The time of a run's next line, the run, and the line's size.
-  using Head = std::tuple<std::int64_t, std::size_t, std::size_t>;
-  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
-  const auto advance = [&](std::size_t index) {
-    if (runs_[index].next == runs_[index].end) return;
-    Header header;
-    std::memcpy(&header, take(runs_[index], sizeof header).data(), sizeof header);
-    heads.emplace(header.nanoseconds, index, header.size);
+  write_pending();
+
+  std::priority_queue<NextLine, std::vector<NextLine>, std::greater<>> earliest_first;
+  const auto queue_next_line = [&](std::size_t run_index) {
+    auto& run = runs_[run_index];
+    if (run.next_offset == run.end_offset) return;
+    const auto bytes = take(run, sizeof(LineHeader));
+    NextLine line{.run_index = run_index};
+    std::memcpy(&line.header, bytes.data(), sizeof(LineHeader));
+    earliest_first.push(line);
   };
-  for (std::size_t index = 0; index < runs_.size(); ++index) advance(index);
-  while (!heads.empty()) {
-    const auto [nanoseconds, index, size] = heads.top();
-    heads.pop();
-    sink.write({runs_[index].replica, Time(std::chrono::nanoseconds(nanoseconds)), take(runs_[index], size)});
-    advance(index);
+  for (std::size_t run_index = 0; run_index < runs_.size(); ++run_index) queue_next_line(run_index);
+
+  while (!earliest_first.empty()) {
+    const auto line = earliest_first.top();
+    earliest_first.pop();
+
+    auto& run = runs_[line.run_index];
+    const auto text = take(run, line.header.text_size);
+    const Time time{std::chrono::nanoseconds(line.header.nanoseconds)};
+    sink.write({.replica = run.replica, .time = time, .text = text});
+    queue_next_line(line.run_index);
   }
 }
 

@@ -10,27 +10,34 @@
 namespace train {
 
 // Takes one replica's lines after another's, and gives them back interleaved by time.
-// They wait in a temporary file, so memory does not grow with the logs.
+// It is an external merge sort: the lines wait in a temporary file, so memory does not grow with the logs.
 class LogMerger : public LogSink {
  public:
   void write(const LogLine& line) override;
+  // Delivers all the lines. Those with equal times keep the order in which they were written.
   void drain(LogSink& sink);
 
  private:
+  // Consecutive lines of one replica, which are already in order.
   struct Run {
     std::string replica;
-    std::uint64_t next = 0;
-    std::uint64_t end = 0;
+    // The part of the file that has not been delivered yet.
+    std::uint64_t next_offset = 0;
+    std::uint64_t end_offset = 0;
+    // What has been read ahead, and how much of that has been used.
     std::string buffer;
-    std::size_t consumed = 0;
+    std::size_t buffer_used = 0;
   };
 
-  void spill();
+  void write_pending();
+  // The run's next `size` bytes.
   std::string take(Run& run, std::size_t size) const;
 
   File file_ = File::temporary();
-  std::string unwritten_;
-  std::uint64_t size_ = 0;
+  // Bytes that are not in the file yet.
+  std::string pending_;
+  // Those included.
+  std::uint64_t total_size_ = 0;
   std::vector<Run> runs_;
 };
 

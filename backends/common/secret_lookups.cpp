@@ -3,21 +3,25 @@
 #include <fmt/format.h>
 
 #include "core/backend/context.hpp"
+#include "core/base/error.hpp"
 
 namespace train {
 namespace {
 
 AwsKeys long_lived_s3_keys(Context& context) {
   auto keys = context.logins.aws().keys();
-  if (!keys.id.empty() && keys.session.empty()) return keys;
+  const bool is_temporary = !keys.session.empty();
+  if (!keys.id.empty() && !is_temporary) return keys;
+
+  const auto* found = keys.id.empty() ? "none" : "only a temporary one";
   throw Error(ErrorKind::rejected,
-              fmt::format("the service needs a lasting S3 key, and there is {}",
-                          keys.id.empty() ? "none" : "only a temporary one"),
+              fmt::format("the service requires a long-lived S3 access key, and there is {}", found),
               "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
 }
 
 std::string presign(Context& context, const Uri& uri) {
   auto& store = context.stores.open(uri);
+  // Signing works offline, so without this check a missing file would fail only inside the job.
   if (!store.stat(uri.path)) throw Error(ErrorKind::rejected, "there is no file " + uri.text());
   return store.signed_url(uri.path);
 }

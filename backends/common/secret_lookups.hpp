@@ -6,7 +6,7 @@
 // The storage credentials that a submit can put into a Plan, with `reserve_secret`.
 namespace train {
 
-// A URL that reads the file at `uri` for a week, with no login.
+// A presigned URL that gives read access to the file at `uri` for a week.
 SecretLookup presigned_url_of(const Uri& uri);
 SecretLookup azure_account_key_of(const Uri& uri);
 // These two refuse temporary credentials, which would expire while the job runs.

@@ -2,21 +2,33 @@
 
 #include <fmt/format.h>
 
-#include "core/storage/copy_file.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 
 namespace train {
+namespace {
+
+const Archive& archive_to_stage(const Job& job) {
+  if (!job.archive) throw Error(ErrorKind::bug, "a job without code has nothing to stage");
+  return *job.archive;
+}
+
+}  // namespace
 
 Uri code_location(const Job& job, const std::string& why) {
-  if (!job.staging)
+  if (!job.staging) {
     throw usage_error(
         why, "give --staging-bucket or --job-dir in a bucket, container or share; --dry-run=files shows what is sent");
-  return job.staging->child(fmt::format("packages/{}.tar.gz", job.archive.value().digest));
+  }
+  // Named by its digest, so that the same code is uploaded only once.
+  return job.staging->child(fmt::format("packages/{}.tar.gz", archive_to_stage(job).digest));
 }
 
 void upload_code_to(Plan& plan, const Job& job, const Uri& uri) {
-  plan.uploads.push_back({uri, job.archive.value().file});
+  const auto& archive = archive_to_stage(job);
+  plan.uploads.push_back({.uri = uri, .file = archive.file});
   plan.submit_only_steps.push_back(
-      fmt::format("upload {} of code to {}, unless it is there", format_size(job.archive->size), uri.text()));
+      fmt::format("upload {} of code to {}, unless it is there", format_size(archive.size), uri.text()));
 }
 
 void warn_of_foreign_buckets(const Job& job, std::string_view cloud, Notices& notices) {

@@ -6,12 +6,13 @@
 
 namespace train {
 
-// Where the job's code is stored when it cannot travel with the job. Throws if the job names no such place; `why` says
-// why it needs one.
+// Where the job's code is stored when it cannot be sent inside the job. Throws, with `why` as the message, if the job
+// names no such location.
 Uri code_location(const Job& job, const std::string& why);
-// Has a submit store the code at `uri`, unless it is there.
+// Makes a submit upload the code to `uri`, unless it is already there.
 void upload_code_to(Plan& plan, const Job& job, const Uri& uri);
-// Warns of buckets of another cloud than the job's, whose credentials its replicas may lack.
+// Warns about Cloud Storage buckets in a job that runs on another cloud, whose replicas may have no credentials for
+// them.
 void warn_of_foreign_buckets(const Job& job, std::string_view cloud, Notices& notices);
 
 }  // namespace train

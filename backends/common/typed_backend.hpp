@@ -22,6 +22,7 @@ struct NoFacts {
   bool operator==(const NoFacts&) const = default;
 };
 
+// What Backend::configure returns. `Facts` must be comparable, so that a change can be noticed.
 template <typename Settings, typename Facts = NoFacts>
 class TypedBackend : public ConfiguredBackend {
  public:
