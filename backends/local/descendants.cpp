@@ -6,32 +6,65 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdint>
+#include <optional>
+#include <vector>
 
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
 
+#include "core/base/error.hpp"
 #include "core/os/paths.hpp"
 
 namespace train::local {
 namespace {
 
-// A child's id cannot be reused before we reap it, so these are safe to signal.
-std::vector<pid_t> children() {
-  std::vector<pid_t> found;
+// Nothing for a process that has just ended.
+std::optional<std::int64_t> parent_id_of(const std::string& process_id) {
+  std::string stat;
+  try {
+    stat = read_file("/proc/" + process_id + "/stat");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+
+  // "PID (COMMAND) STATE PARENT ...", where the command may hold any character.
+  // https://man7.org/linux/man-pages/man5/proc_pid_stat.5.html
+  constexpr std::size_t kParentField = 1;
+  const auto after_command = trim(stat.substr(stat.rfind(')') + 1));
+  const auto fields = split(after_command, " ");
+  if (fields.size() <= kParentField) return std::nullopt;
+  return to_integer(fields[kParentField]);
+}
+
+// A child's ID cannot be reused before we reap it, so these are safe to signal.
+std::vector<pid_t> own_children() {
+  std::vector<pid_t> children;
   for (const auto& name : list_folder("/proc")) {
     const auto id = to_integer(name);
-    if (!id) continue;
-    try {
-      // "pid (command) state parent ...", where the command may hold anything.
-      const auto stat = read_file("/proc/" + name + "/stat");
-      const auto fields = split(stat.substr(stat.rfind(')') + 1), " ");
-      if (fields.size() > 2 && to_integer(fields[2]) == getpid()) found.push_back(static_cast<pid_t>(*id));
-    } catch (const Error&) {
-      continue;  // it has just ended
-    }
+    if (id && parent_id_of(name) == getpid()) children.push_back(static_cast<pid_t>(*id));
   }
-  return found;
+  return children;
+}
+
+// Reaps the children that have exited. False if no child is left.
+bool reap_and_check_for_children() {
+  while (true) {
+    const pid_t reaped = waitpid(-1, nullptr, WNOHANG);
+    if (reaped == 0) return true;
+    if (reaped < 0 && errno != EINTR) return false;
+  }
+}
+
+// False if none could be killed.
+bool kill_children() {
+  bool killed_any = false;
+  for (const pid_t child : own_children()) {
+    const bool killed = kill(child, SIGKILL) == 0;
+    if (killed) killed_any = true;
+  }
+  return killed_any;
 }
 
 }  // namespace
@@ -49,19 +82,21 @@ void die_with_parent() {
 }
 
 void kill_descendants() {
-  for (pid_t reaped = 0; (reaped = waitpid(-1, nullptr, WNOHANG)) >= 0 || errno == EINTR;) {
-    if (reaped != 0) continue;
-    bool any = false;
-    for (const pid_t child : children()) any = kill(child, SIGKILL) == 0 || any;
-    if (!any) return;  // what is left belongs to another user
+  // One generation at a time: the children of a killed child become ours, by adopt_orphans.
+  while (reap_and_check_for_children()) {
+    const bool killed_any = kill_children();
+    if (!killed_any) return;  // what is left belongs to another user
     waitpid(-1, nullptr, 0);
   }
 }
 
 void detach_from_caller(const File& keep) {
   setsid();
-  const int nothing = open("/dev/null", O_RDWR);
-  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, standard);
+
+  const int null_device = open("/dev/null", O_RDWR);
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null_device, standard);
+
+  // This closes `null_device` too.
   for (const auto& name : list_folder("/dev/fd")) {
     const auto descriptor = static_cast<int>(to_integer(name).value_or(0));
     if (descriptor > STDERR_FILENO && descriptor != keep.descriptor()) close(descriptor);

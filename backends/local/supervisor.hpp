@@ -1,34 +1,43 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "backends/local/job_folder.hpp"
+#include "core/base/clock.hpp"
 #include "core/base/text.hpp"
 
+// The supervisor does for a local job what a cluster would: it starts the replicas, logs their output, restarts or
+// stops them, and records the result.
 namespace train::local {
 
-struct Launch {
+// How one replica is started.
+struct ReplicaLaunch {
   Strings command;
   StringMap environment;
+  // Whether the job's success waits for this replica.
   bool decides_success = false;
 };
 
-struct Supervision {
-  Record record;
-  // In rank order.
-  std::vector<Launch> launches;
-  std::string directory;
+// Everything that the supervisor needs to know.
+struct SupervisedJob {
+  JobRecord record;
+  // In rank order, like the record's replicas.
+  std::vector<ReplicaLaunch> launches;
+  // Where the replicas start.
+  Path directory;
   int max_restarts = 0;
   std::optional<Seconds> max_run_time;
+  // The time between SIGTERM and SIGKILL.
   Seconds grace_period{};
 };
 
-// Starts a process that outlives this one. It moves `draft` to `folder` and runs the job to its end.
-// False if `folder` was taken.
-bool start_supervisor(const JobFolder& draft, const JobFolder& folder, const Supervision& job);
+// Runs the job to its end. It reaps and kills every child of the calling process, so it needs a process of its own.
+void supervise(const JobFolder& folder, const SupervisedJob& job, const Clock& clock);
 
-// Asks the supervisor to stop the job. Does nothing if it has ended.
+// Asks the job's supervisor to stop it: as failed with the reason `failure`, or as cancelled if that is empty.
+// Does nothing if the job has ended.
 void request_stop(const JobFolder& folder, const std::string& failure);
 
 }  // namespace train::local

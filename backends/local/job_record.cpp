@@ -1,0 +1,63 @@
+#include "backends/local/job_record.hpp"
+
+namespace train::local {
+namespace {
+
+Value encode_time(const std::optional<Time>& time) { return time ? Value(format_precise_time(*time)) : Value(); }
+
+Value encode_replica(const ReplicaStatus& status) {
+  return Map{{"role", name_of(status.replica.role)},
+             {"index", status.replica.index},
+             {"state", name_of(status.state)},
+             {"exitCode", status.exit_code ? Value(*status.exit_code) : Value()},
+             {"endTime", encode_time(status.end_time)}};
+}
+
+ReplicaStatus decode_replica(const Value& stored) {
+  ReplicaStatus status{
+      .replica = {.role = parse_role(stored["role"].text()), .index = static_cast<int>(stored["index"].integer())},
+      .state = parse_state(stored["state"].text()),
+      .end_time = parse_time(stored["endTime"].text())};
+  if (stored.has("exitCode")) status.exit_code = static_cast<int>(stored["exitCode"].integer());
+  return status;
+}
+
+}  // namespace
+
+Value encode_record(const JobRecord& record) {
+  const auto& status = record.status;
+  List replicas;
+  for (const auto& replica : status.replicas) replicas.push_back(encode_replica(replica));
+
+  return Map{{"version", kRecordVersion},
+             {"name", status.name},
+             {"instance", status.instance},
+             {"digest", status.identity.digest},
+             {"parts", status.identity.parts},
+             {"labels", status.labels},
+             {"state", name_of(status.state)},
+             {"reason", status.reason},
+             {"createTime", encode_time(status.create_time)},
+             {"startTime", encode_time(status.start_time)},
+             {"endTime", encode_time(status.end_time)},
+             {"ttlSeconds", record.ttl ? Value(record.ttl->count()) : Value()},
+             {"replicas", replicas}};
+}
+
+JobRecord decode_record(const Value& stored) {
+  JobRecord record;
+  record.status = {.name = stored["name"].text(),
+                   .instance = stored["instance"].text(),
+                   .identity = {.digest = stored["digest"].text(), .parts = stored["parts"].text()},
+                   .labels = stored["labels"].text_map(),
+                   .state = parse_state(stored["state"].text()),
+                   .reason = stored["reason"].text(),
+                   .create_time = parse_time(stored["createTime"].text()),
+                   .start_time = parse_time(stored["startTime"].text()),
+                   .end_time = parse_time(stored["endTime"].text())};
+  for (const auto& replica : stored["replicas"].items()) record.status.replicas.push_back(decode_replica(replica));
+  if (stored.has("ttlSeconds")) record.ttl = Seconds(stored["ttlSeconds"].integer());
+  return record;
+}
+
+}  // namespace train::local

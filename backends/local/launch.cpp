@@ -1,0 +1,111 @@
+#include "backends/local/launch.hpp"
+
+#include <cstdint>
+
+#include "backends/local/ports.hpp"
+#include "core/base/error.hpp"
+#include "core/launcher/launcher.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/process.hpp"
+#include "core/os/random.hpp"
+#include "core/spec/replicas.hpp"
+
+namespace train::local {
+namespace {
+
+constexpr Seconds kDefaultGracePeriod{30};
+
+JobRecord new_record(const Job& job, const JobFolder& folder, Time now) {
+  constexpr std::size_t kInstanceDigits = 16;
+  JobStatus status{.name = job.spec.name,
+                   .native_id = folder.path().filename().string(),
+                   .instance = random_hex(kInstanceDigits),
+                   .identity = job.identity,
+                   .labels = job.spec.labels,
+                   .create_time = now,
+                   .link = folder.path().string()};
+  for (const auto& replica : replicas_of(job.spec)) status.replicas.push_back({.replica = replica});
+  return {.status = status, .ttl = job.spec.ttl};
+}
+
+Path start_directory(const Settings& settings) {
+  const std::string directory = absolute_path(settings.work_dir.value_or("."));
+  if (!is_folder(directory)) throw usage_error("there is no folder " + directory + " to run in");
+  return directory;
+}
+
+std::optional<int> parse_start_port(const Settings& settings) {
+  if (!settings.start_port) return std::nullopt;
+  return static_cast<int>(parse_integer(*settings.start_port, 1, UINT16_MAX));
+}
+
+StringMap inherited_environment(const Settings& settings) {
+  auto variables = whole_environment();
+  // As in an activated virtual environment, the tools beside the chosen Python come first.
+  const auto python = find_python(settings);
+  if (python) variables["PATH"] = Path(*python).parent_path().string() + ":" + lookup(variables, "PATH");
+  return variables;
+}
+
+// Runs the launcher, and tells it where this replica's files are.
+Strings launcher_command(const Job& job, const JobFolder& folder, const Replica& replica, std::size_t rank) {
+  Strings command{"/bin/sh", folder.launcher().string()};
+  append(command, {"--rank", std::to_string(rank)});
+  append(command, {"--work", folder.work(replica).string()});
+  if (job.archive) append(command, {"--code", folder.code().string()});
+  for (const auto& [name, location] : job.bundle.remote_files) {
+    append(command, {"--from", folder.package(name).string(), "--fetch", name});
+  }
+  return command;
+}
+
+std::vector<ReplicaLaunch> replica_launches(const Job& job, const Plan& plan, const Settings& settings,
+                                            const JobFolder& folder) {
+  const auto addresses = address_options(job.spec, choose_addresses(job.spec, parse_start_port(settings)));
+  const auto inherited = inherited_environment(settings);
+  const auto replicas = replicas_of(job.spec);
+
+  std::vector<ReplicaLaunch> launches;
+  for (std::size_t rank = 0; rank < replicas.size(); ++rank) {
+    const auto& replica = replicas[rank];
+    const auto& role = plan.body["roles"][name_of(replica.role)];
+
+    auto command = launcher_command(job, folder, replica, rank);
+    append(command, addresses);
+    append(command, role["launcher"].texts());
+    command.emplace_back("--");
+    append(command, role["command"].texts());
+
+    auto variables = inherited;
+    for (const auto& [name, value] : role["env"].text_map()) variables[name] = value;
+
+    launches.push_back({.command = std::move(command),
+                        .environment = std::move(variables),
+                        .decides_success = decides_success(job.spec, replica.role)});
+  }
+  return launches;
+}
+
+}  // namespace
+
+std::optional<std::string> find_python(const Settings& settings) {
+  if (!settings.python) return std::nullopt;
+  const auto& name = *settings.python;
+
+  const auto found = find_program(name);
+  if (!found) throw usage_error("--python: cannot find the program " + name);
+  return absolute_path(*found);
+}
+
+SupervisedJob prepare_launch(const Job& job, const Plan& plan, const Settings& settings, const JobFolder& folder,
+                             Time now) {
+  const auto directory = start_directory(settings);
+  return {.record = new_record(job, folder, now),
+          .launches = replica_launches(job, plan, settings, folder),
+          .directory = directory,
+          .max_restarts = job.spec.max_restarts,
+          .max_run_time = job.spec.max_run_time,
+          .grace_period = job.spec.grace_period.value_or(kDefaultGracePeriod)};
+}
+
+}  // namespace train::local

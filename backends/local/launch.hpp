@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backends/local/job_folder.hpp"
+#include "backends/local/settings.hpp"
+#include "backends/local/supervisor.hpp"
+#include "core/backend/job.hpp"
+#include "core/backend/plan.hpp"
+
+// Adds to a Plan what is known only when the job starts: ports, folders and the caller's environment.
+namespace train::local {
+
+// The full path of --python, because replicas run in other folders. Nothing without that flag.
+// Throws if there is no such program.
+std::optional<std::string> find_python(const Settings& settings);
+
+// What the supervisor needs in order to run `plan` from `folder`.
+SupervisedJob prepare_launch(const Job& job, const Plan& plan, const Settings& settings, const JobFolder& folder,
+                             Time now);
+
+}  // namespace train::local

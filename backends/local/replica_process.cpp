@@ -1,0 +1,76 @@
+#include "backends/local/replica_process.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <utility>
+
+#include "backends/local/descendants.hpp"
+#include "core/os/process.hpp"
+
+namespace train::local {
+namespace {
+
+// The launcher uses the same code for a failure before the program has started.
+constexpr int kCannotStartExitCode = 125;
+
+}  // namespace
+
+ReplicaProcess::ReplicaProcess(const Strings& command, const StringMap& environment, const Path& directory) {
+  const auto prepare_child = [&] {
+    setpgid(0, 0);
+    die_with_parent();
+    if (chdir(directory.c_str()) != 0) _exit(kCannotStartExitCode);
+  };
+
+  Pipe pipe;
+  id_ = start_process({.command = command,
+                       .environment = environment,
+                       .output = pipe.writer.descriptor(),
+                       .errors = pipe.writer.descriptor(),
+                       .prepare = prepare_child});
+  // Parent and child both create the group, so that it exists whichever of them runs first.
+  setpgid(id_, id_);
+
+  output_ = std::move(pipe.reader);
+  fcntl(output_.descriptor(), F_SETFL, O_NONBLOCK);
+}
+
+void ReplicaProcess::note_exit() {
+  is_running_ = false;
+  killpg(id_, SIGTERM);
+}
+
+void ReplicaProcess::forget_group_if_empty() {
+  if (is_running_ || !has_group_) return;
+  has_group_ = killpg(id_, 0) == 0;  // signal 0 only tests for a member
+}
+
+void ReplicaProcess::terminate() const {
+  if (is_running_) kill(id_, SIGTERM);
+}
+
+void ReplicaProcess::kill_group() const {
+  if (has_group_) killpg(id_, SIGKILL);
+}
+
+bool ReplicaProcess::read_output(const LineSplitter::Sink& on_line) {
+  if (!output_.is_open()) return false;
+
+  constexpr std::size_t kPipeCapacity = 65'536;
+  std::array<char, kPipeCapacity> buffer;
+  const auto count = read(output_.descriptor(), buffer.data(), buffer.size());
+  if (count < 0) return false;
+  if (count == 0) {
+    lines_.finish(on_line);
+    output_ = File();
+    return false;
+  }
+
+  lines_.feed({buffer.data(), static_cast<std::size_t>(count)}, on_line);
+  return true;
+}
+
+}  // namespace train::local

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/backend/setting.hpp"
+#include "core/os/paths.hpp"
+
+namespace train::local {
+
+inline const Setting kPython{.name = "python",
+                             .placeholder = "PROGRAM",
+                             .help = "The Python that runs a module or script (default: python3)",
+                             .trust = Setting::Trust::user_only,
+                             .identifies = true,
+                             .local_path = Setting::LocalPath::if_it_has_a_slash};
+inline const Setting kStartPort{
+    .name = "start-port",
+    .placeholder = "PORT",
+    .help = "Give the replicas consecutive ports, starting at this one (default: any free ports)"};
+inline const Setting kWorkDir{.name = "work-dir",
+                              .placeholder = "DIR",
+                              .help = "Where a job that sends no code runs (default: the current folder)",
+                              .trust = Setting::Trust::path_in_project,
+                              .identifies = true,
+                              .local_path = Setting::LocalPath::yes};
+
+struct Settings {
+  // A name to look up in PATH, or a path. Nothing for the job's default.
+  std::optional<std::string> python;
+  // Checked when a job is created, so that a bad value in a target cannot block `status` or `cancel`.
+  std::optional<std::string> start_port;
+  // Nothing for the current folder.
+  std::optional<Path> work_dir;
+  // Holds one JobFolder for each job.
+  Path jobs_folder;
+};
+
+// What only a search of this machine can tell.
+struct Facts {
+  // The full path of --python. Nothing without that flag, and in an offline dry run.
+  std::optional<std::string> python_path;
+
+  bool operator==(const Facts&) const = default;
+};
+
+Settings parse_settings(const SettingValues& values);
+
+}  // namespace train::local
