@@ -1,28 +1,35 @@
 #include "core/submit/create.hpp"
 
+#include "unit/core/backend/fake_service.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
 namespace {
 
-struct OneJobService : JobService {
-  std::optional<JobStatus> create(const Job& job, const Plan&) override {
-    actions += "create ";
-    return held = JobStatus{.name = job.spec.name, .identity = job.identity};
+struct CreateFixture : FakeWorld {
+  static JobStatus same_job(State state) {
+    return {.name = "a", .identity = {"v1-mine", "image:0001"}, .state = state};
   }
-  void complete(const JobStatus&, const Job&, const Plan&) override { actions += "complete "; }
-  std::optional<JobStatus> status(const std::string&) override { return held; }
-  std::vector<JobStatus> list() override { return {}; }
-  std::unique_ptr<LogReader> open_logs(const JobStatus&, const LogQuery&) override { return nullptr; }
-  std::unique_ptr<JobWatch> watch(const JobStatus&, const LogQuery&, LogSink*) override { return nullptr; }
-  void cancel(const JobStatus&, const std::string&) override { actions += "cancel "; }
-  void remove(const JobStatus&) override {
-    actions += "remove ";
-    held.reset();
+  static JobStatus other_job(State state) {
+    return {.name = "a", .identity = {"v1-other", "image:0002"}, .state = state};
   }
 
-  std::optional<JobStatus> held;
-  std::string actions;
+  Submission submit(IfExists policy) { return create_or_attach(service, job, {}, policy, context); }
+
+  // The calls that the service got, and then what came of them.
+  std::string outcome(IfExists policy) {
+    std::string result;
+    try {
+      result = submit(policy).created ? "created" : "attached";
+    } catch (const Error& error) {
+      result = error.kind() == ErrorKind::rejected ? "refused" : error.what();
+    }
+    service.calls.push_back(result);
+    return join(service.calls, " ");
+  }
+
+  Job job{.spec = {.name = "a"}, .identity = {"v1-mine", "image:0001"}};
+  FakeService service{clock};
 };
 
 }  // namespace
@@ -30,36 +37,83 @@ struct OneJobService : JobService {
 TEST_CASE("a taken name is handled by --if-exists") {
   using enum State;
   struct Row {
-    bool same;
-    State state;
-    Strings by_rule;
+    std::optional<JobStatus> existing;
+    // With attach, retry and replace.
+    Strings outcomes;
   };
-  const auto row = GENERATE(values<Row>({{true, running, {"complete ", "complete ", "complete "}},
-                                         {true, succeeded, {"refuse", "", "remove create "}},
-                                         {true, failed, {"refuse", "remove create ", "remove create "}},
-                                         {true, cancelled, {"refuse", "remove create ", "remove create "}},
-                                         {false, running, {"refuse", "refuse", "refuse"}},
-                                         {false, failed, {"refuse", "refuse", "remove create "}}}));
-  const auto rule = GENERATE(range(0, 3));
-  CAPTURE(row.same, name_of(row.state), rule);
-  const Job job{.spec = {.name = "a"}, .identity = {"v1-mine"}};
-  OneJobService service;
-  service.held = {.name = "a", .identity = {row.same ? "v1-mine" : "v1-other"}, .state = row.state};
-  FakeWorld world;
-  try {
-    create_or_attach(service, job, {}, static_cast<IfExists>(rule), world.context);
-  } catch (const Error& error) {
-    CHECK(error.kind() == ErrorKind::rejected);
-    service.actions += "refuse";
+  const auto same = CreateFixture::same_job;
+  const auto other = CreateFixture::other_job;
+  const std::string replaced = "remove create created";
+  const std::vector<Row> rows{
+      {std::nullopt, {"create created", "create created", "create created"}},
+      {same(running), {"complete attached", "complete attached", "complete attached"}},
+      {same(succeeded), {"refused", "attached", replaced}},
+      {same(failed), {"refused", replaced, replaced}},
+      {same(cancelled), {"refused", replaced, replaced}},
+      {same(cancelling), {"complete attached", replaced, replaced}},
+      {other(running), {"refused", "refused", "refused"}},
+      {other(failed), {"refused", "refused", replaced}},
+      {other(cancelling), {"refused", "refused", replaced}},
+  };
+
+  for (const auto& row : rows) {
+    const auto existing = row.existing.value_or(JobStatus());
+    CAPTURE(existing.identity.digest, name_of(existing.state));
+    Strings outcomes;
+    for (const auto policy : {IfExists::attach, IfExists::retry, IfExists::replace}) {
+      CreateFixture fixture;
+      fixture.service.job = row.existing;
+      fixture.service.timeline = [&](int) {
+        return JobStatus{.name = "a", .identity = existing.identity, .state = cancelled};
+      };
+      outcomes.push_back(fixture.outcome(policy));
+    }
+    CHECK(outcomes == row.outcomes);
   }
-  CHECK(service.actions == row.by_rule[rule]);
 }
 
-TEST_CASE("the replica that failed first is named, and not the peers that lost it") {
-  const Time time;
-  const JobStatus status{
-      .replicas = {{{RoleKind::chief, 0}, State::failed, 1, time}, {{RoleKind::worker, 1}, State::failed, 7, time}}};
-  CHECK(describe_failure(status) == "worker-1 exited with code 7; then chief-0 exited with code 1");
+TEST_CASE_METHOD(CreateFixture, "a refused name comes with the reason and the way out") {
+  const std::vector<std::pair<JobStatus, std::string>> rows{
+      {same_job(State::succeeded),
+       "job a has already run, and ended as SUCCEEDED | run it again with --if-exists replace, or choose another name"},
+      {same_job(State::failed),
+       "job a has already run, and ended as FAILED | run it again with --if-exists retry, or choose another name"},
+      {other_job(State::failed),
+       "another job named a exists (FAILED); it differs in image | choose another name, or give --if-exists replace"},
+      {other_job(State::running),
+       "another job named a exists (RUNNING); it differs in image | choose another name, or end that job with `train "
+       "delete a`"},
+  };
+  for (const auto& [existing, message] : rows) {
+    service.job = existing;
+    CHECK(refusal([&] { submit(IfExists::attach); }) == message);
+  }
+}
+
+TEST_CASE("a submit that loses the race for a name attaches to its twin, and never runs it again") {
+  const std::vector<std::pair<JobStatus, std::string>> rows{
+      {CreateFixture::same_job(State::running), "create complete attached"},
+      {CreateFixture::same_job(State::failed), "create attached"},
+      {CreateFixture::other_job(State::running), "create refused"},
+  };
+  for (const auto& row : rows) {
+    CreateFixture fixture;
+    fixture.service.on_create = [&] {
+      fixture.service.job = row.first;
+      return std::nullopt;
+    };
+    CHECK(fixture.outcome(IfExists::replace) == row.second);
+    CHECK(fixture.clock.slept() == Seconds(0));
+  }
+}
+
+TEST_CASE_METHOD(CreateFixture, "a name that is taken by an invisible job is given up on") {
+  service.on_create = [] { return std::nullopt; };
+
+  CHECK(refusal([&] { submit(IfExists::attach); }) ==
+        "the name a is taken by a job that cannot be read | choose another name");
+  CHECK(service.calls.size() == 20);
+  CHECK(clock.slept() == Milliseconds(1900));
 }
 
 }  // namespace train

@@ -1,0 +1,53 @@
+#include "backends/local/job_folder.hpp"
+
+#include "unit/support/sandbox.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train {
+
+// Release 0.1.0 wrote this file, so it may never change.
+TEST_CASE("a local job's record is read, and written back byte for byte") {
+  const auto released = read_file(TRAIN_GOLDEN_FOLDER "/local/job.json");
+  const Sandbox sandbox;
+  sandbox.write("d/job.json", released);
+
+  const auto record = local::JobFolder("d").read().value_or(local::JobRecord());
+  CHECK(record.status.state == State::failed);
+  CHECK(describe_failure(record.status) == "chief-0 exited with code 7");
+  CHECK(record.status.native_id == "d");
+  CHECK(record.ttl == Seconds(3600));
+
+  local::JobFolder(sandbox.path()).write(record);
+  CHECK(read_file("job.json") == released);
+}
+
+TEST_CASE("a running local job counts as failed once nobody holds its lock") {
+  const Sandbox sandbox;
+  const local::JobFolder folder(sandbox.path());
+  const auto read_status = [&] { return folder.read().value_or(local::JobRecord()).status; };
+  folder.write({.status = {.name = "a", .state = State::running, .replicas = {{.state = State::running}}}});
+  {
+    const auto lock = folder.lock();
+    CHECK(read_status().state == State::running);
+  }
+
+  const auto status = read_status();
+  CHECK(status.state == State::failed);
+  CHECK(status.reason == "its supervisor process was killed, or this machine restarted");
+  CHECK(status.replicas.at(0).state == State::cancelled);
+}
+
+TEST_CASE("a local job's record that cannot be read says why, and how to get rid of it") {
+  const Sandbox sandbox;
+  const local::JobFolder folder("a");
+  CHECK_FALSE(folder.read().has_value());
+
+  const StringMap problems{{R"({"version": 2})", "from a newer train"}, {"{", "damaged"}, {"", "damaged"}};
+  for (const auto& [content, problem] : problems) {
+    sandbox.write("a/job.json", content);
+    CHECK(refusal([&] { return folder.read(); }) ==
+          "a/job.json is " + problem + " | remove the folder a to forget that job");
+  }
+}
+
+}  // namespace train

@@ -1,0 +1,59 @@
+#include "backends/local/render.hpp"
+
+#include "unit/support/rendering.hpp"
+#include "unit/support/sandbox.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train {
+
+TEST_CASE("a local job is rendered as each role's command, variables and launcher options") {
+  const Sandbox sandbox;
+  const auto rendered = render_job_file("local", R"(
+name: pair
+framework: pytorch
+module: trainer.task
+args: [--epochs, "5"]
+jobDir: /results
+env: {MODE: fast}
+roles: {chief: {}, worker: {replicas: 2}}
+)",
+                                        {{"python", "python3.11"}});
+
+  check_golden("local/two-roles.yaml", rendered.text());
+  CHECK(rendered.plan.submit_only_steps == Strings{"choose free ports"});
+}
+
+TEST_CASE("a local job runs the Python that was found, or else the one that was named") {
+  const Job job{.spec = spec_from_yaml("{name: a, module: task}")};
+  const auto python_of = [&](const local::Settings& settings, const local::Facts& facts) {
+    return local::render(job, settings, facts).body["roles"]["chief"]["command"].first().text();
+  };
+
+  CHECK(python_of({}, {}) == "python3");
+  CHECK(python_of({.python = "pypy"}, {}) == "pypy");
+  CHECK(python_of({.python = "pypy"}, {.python_path = "/opt/pypy"}) == "/opt/pypy");
+}
+
+TEST_CASE("the local backend refuses what it cannot run") {
+  const Sandbox sandbox;
+  sandbox.write("task.py", "");
+
+  CHECK(refusal([] { render_job_file("local", "{name: a, shell: 'true', roles: {worker: {replicas: 257}}}"); }) ==
+        "257 replicas are more than the limit of 256 on this machine");
+  CHECK(refusal([] { render_job_file("local", "{name: a, script: task.py}", {{"work-dir", "."}}); }) ==
+        "--work-dir runs code where it is, and this job also sends code | remove one of the two");
+}
+
+TEST_CASE("a local dry run warns of an argument that names a file which is not sent") {
+  const Sandbox sandbox;
+  sandbox.write("task.py", "");
+  const auto data = sandbox.write("data/train.csv", "");
+  const auto messages = [](const std::string& keys) { return render_job_file("local", "name: a\n" + keys).messages; };
+
+  CHECK(messages("script: task.py\nargs: [--in=./data/train.csv]") ==
+        Strings{"the job runs in a copy of its code, which lacks data/train.csv; write it as " + data});
+  CHECK(messages("script: task.py\nargs: [task.py, data, data/missing.csv, " + data + "]").empty());
+  CHECK(messages("command: [cat]\nargs: [data/train.csv]").empty());
+}
+
+}  // namespace train
