@@ -2,43 +2,50 @@
 
 #include <string_view>
 
-// The labels and annotations by which train knows its jobs. Running jobs hold them, so they cannot change.
+// The labels and annotations by which train recognises its jobs. Running jobs carry them, so they cannot change.
 namespace train::k8s {
 
-// Labels, on every object and pod.
-constexpr const char* kManagedBy = "app.kubernetes.io/managed-by";
-constexpr const char* kJobLabel = "train/job";
+// Labels on every object and pod.
+constexpr const char* kManagedBy = "app.kubernetes.io/managed-by";  // always "train"
+constexpr const char* kJobLabel = "train/job";                      // the name of the job's object
+
 // Labels on pods.
-constexpr const char* kKindLabel = "train/kind";
+constexpr const char* kKindLabel = "train/kind";  // the kind of the job's object, such as JobSet
 constexpr const char* kRoleLabel = "train/role";
 
-// Annotations on the job.
+// Annotations on the job's object.
+// The version of this whole scheme, so that an older train does not misread a newer one's job.
 constexpr const char* kFormat = "train/format";
 constexpr std::string_view kFormatVersion = "1";
+// The name as the user gave it. The object's own name may be shortened, or have characters replaced.
 constexpr const char* kName = "train/name";
+// The job's Identity, which tells a repeated submit from a different job of the same name.
 constexpr const char* kDigest = "train/digest";
 constexpr const char* kParts = "train/parts";
+// The roles and their sizes in rank order, as "chief:1,worker:5".
 constexpr const char* kRoles = "train/roles";
-// The objects that go with the job, as "KIND/NAME,...".
+// The objects that the job owns, as "KIND/NAME,...".
 constexpr const char* kObjects = "train/objects";
 // The variables in the job's own Secret, whose name is the job's with this suffix.
 constexpr const char* kSecretNames = "train/secrets";
 constexpr const char* kOwnSecretSuffix = "-secrets";
-// Set by cancel: when, and why if the job is to count as failed.
+// Set by cancel: when the job was stopped, and the reason if it is to count as failed.
 constexpr const char* kStoppedAt = "train/stopped-at";
 constexpr const char* kFailure = "train/failure";
 
-// Annotations on pods. A pod's rank is the first rank, plus its Job's index times the pods per Job, plus its index.
+// Annotations on pods. `rank_of` computes a pod's rank from these two and the indexes below.
 constexpr const char* kFirstRank = "train/first-rank";
 constexpr const char* kPodsPerJob = "train/pods-per-job";
-// kubectl's own, so that it also picks our container beside any sidecar.
+// kubectl's own annotation, so that it too picks our container when there is a sidecar.
 constexpr const char* kMainContainer = "kubectl.kubernetes.io/default-container";
 
-// Where controllers put a pod's index.
-constexpr const char* kCompletionIndex = "batch.kubernetes.io/job-completion-index";
-constexpr const char* kJobSetIndex = "jobset.sigs.k8s.io/job-index";
-constexpr const char* kReplicaIndex = "training.kubeflow.org/replica-index";
-constexpr const char* kJobSetName = "jobset.sigs.k8s.io/jobset-name";
+// Set on pods by controllers, as labels or annotations.
+constexpr const char* kCompletionIndex = "batch.kubernetes.io/job-completion-index";  // within an Indexed Job
+constexpr const char* kJobSetIndex = "jobset.sigs.k8s.io/job-index";                  // of the pod's Job in a JobSet
+constexpr const char* kReplicaIndex = "training.kubeflow.org/replica-index";          // within a Kubeflow role
+constexpr const char* kJobSetName = "jobset.sigs.k8s.io/jobset-name";                 // also on a JobSet's Jobs
+
+// The label that puts a job into a Kueue LocalQueue.
 constexpr const char* kQueueLabel = "kueue.x-k8s.io/queue-name";
 
 }  // namespace train::k8s

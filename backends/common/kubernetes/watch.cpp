@@ -1,45 +1,73 @@
 #include "backends/common/kubernetes/watch.hpp"
 
-#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include "backends/common/kubernetes/client/informer.hpp"
-#include "backends/common/kubernetes/logs/pod_logs.hpp"
+#include "backends/common/kubernetes/logs/log_follower.hpp"
 #include "backends/common/kubernetes/status/diagnosis.hpp"
-#include "core/os/real_clock.hpp"
+#include "backends/common/kubernetes/status/job_status.hpp"
+#include "core/base/clock.hpp"
 
 namespace train::k8s {
 namespace {
 
-class Watch : public JobWatch {
+// A diagnosis costs requests, so it is repeated only so often, and less often once it has found a cause.
+constexpr Seconds kDiagnosisIntervalWithoutCause{1};
+constexpr Seconds kDiagnosisIntervalWithCause{3};
+
+class InformerWatch : public JobWatch {
  public:
-  Watch(Api& api, const Value& job, const LogQuery& query, LogSink* sink)
-      : name_(name_of_object(job)),
+  InformerWatch(Api& api, const Value& job, const LogQuery& query, LogSink* sink)
+      : clock_(api.context().clock),
+        name_(name_of_object(job)),
         uid_(uid_of(job)),
         streams_(api.context().http.make_stream_group()),
-        jobs_(api, *streams_, kind_of(job), {{"fieldSelector", "metadata.name=" + name_}}, false),
-        pods_(api, *streams_, kPod, pod_selector(job), true),
+        jobs_(api, *streams_, kind_of(job), {{"fieldSelector", "metadata.name=" + name_}}, Informer::IfForbidden::fail),
+        pods_(api, *streams_, kPod, pod_selector(job), Informer::IfForbidden::assume_none),
         diagnosis_(api),
-        unfinished_(read_status(job, {})) {
-    unfinished_.state = State::running;
+        live_status_(read_status(job, {})) {
+    // If the job has ended already, this is what `next` reports until its logs have been read.
+    live_status_.state = State::running;
     if (sink) logs_.emplace(api, *streams_, query, *sink);
   }
 
   std::optional<JobStatus> next(Milliseconds timeout) override {
-    if (started_) streams_->pump(timeout);
-    if (!ended_) {
-      pending_ = jobs_.advance() || pending_;
-      pending_ = pods_.advance() || pending_;
-      started_ = true;
+    // At first nothing is open that could end the wait early.
+    if (has_listed_) streams_->pump(timeout);
+
+    if (!final_status_) {
+      advance_informers();
       // Events and the passing of time can explain a wait while no object changes.
-      const bool waiting = is_waiting(unfinished_.state);
-      if ((pending_ || (waiting && rethink_.passed())) && !update()) return std::nullopt;
-      pending_ = false;
+      const bool diagnosis_is_due = is_waiting(live_status_.state) && next_diagnosis_.passed();
+      if (has_unread_changes_ || diagnosis_is_due) {
+        const auto* job = find_job();
+        if (!job) return std::nullopt;
+        update_status(*job);
+        has_unread_changes_ = false;
+      }
     }
+
     const bool logs_finished = !logs_ || logs_->advance();
-    return ended_ && logs_finished ? ended_ : unfinished_;
+    if (final_status_ && logs_finished) return final_status_;
+    return live_status_;
   }
 
  private:
+  void advance_informers() {
+    if (jobs_.advance()) has_unread_changes_ = true;
+    if (pods_.advance()) has_unread_changes_ = true;
+    has_listed_ = true;
+  }
+
+  // Null if the job was deleted, even if another has its name now.
+  [[nodiscard]] const Value* find_job() const {
+    const auto found = jobs_.objects().find(name_);
+    if (found == jobs_.objects().end() || uid_of(found->second) != uid_) return nullptr;
+    return &found->second;
+  }
+
   [[nodiscard]] Pods pods_of(const Value& job) const {
     Pods pods;
     for (const auto& [name, pod] : pods_.objects()) {
@@ -48,54 +76,66 @@ class Watch : public JobWatch {
     return pods;
   }
 
-  // False if the job is gone.
-  bool update() {
-    const auto found = jobs_.objects().find(name_);
-    if (found == jobs_.objects().end() || uid_of(found->second) != uid_) return false;
-    const auto& job = found->second;
-    auto status = read_status(job, pods_of(job));
+  void update_status(const Value& job) {
+    auto pods = pods_of(job);
+    auto status = read_status(job, pods);
     if (has_ended(status.state)) {
-      // The two watches keep no common order, and the pods hold the exit codes.
+      // The pods hold the exit codes, and their watch may be behind the job's.
       pods_.refresh();
-      status = read_status(job, pods_of(job));
+      pods = pods_of(job);
+      status = read_status(job, pods);
     }
-    const auto pods = pods_of(job);
     if (logs_) logs_->update(status, pods);
+
     if (has_ended(status.state)) {
-      ended_ = std::move(status);
-      return true;
+      final_status_ = std::move(status);
+      return;
     }
-    if (status.state != unfinished_.state || status.state >= State::running || rethink_.passed()) {
-      diagnosis_.explain(job, pods, status);
-      rethink_ = Deadline(real_clock(), Seconds(status.reason.empty() ? 1 : 3));
-    } else {
-      status.reason = unfinished_.reason;
-      status.advice = unfinished_.advice;
-      status.stuck = unfinished_.stuck;
-    }
+    explain_wait(job, pods, status);
+    // Why it was stopped is reported once, when it has ended.
     if (status.state == State::cancelling) status.reason.clear();
-    unfinished_ = std::move(status);
-    return true;
+    live_status_ = std::move(status);
   }
 
+  void explain_wait(const Value& job, const Pods& pods, JobStatus& status) {
+    const bool is_same_wait = is_waiting(status.state) && status.state == live_status_.state;
+    if (is_same_wait && !next_diagnosis_.passed()) {
+      status.reason = live_status_.reason;
+      status.advice = live_status_.advice;
+      status.stuck = live_status_.stuck;
+      return;
+    }
+
+    diagnosis_.explain(job, pods, status);
+    const auto interval = status.reason.empty() ? kDiagnosisIntervalWithoutCause : kDiagnosisIntervalWithCause;
+    next_diagnosis_ = Deadline(clock_, interval);
+  }
+
+  const Clock& clock_;
   std::string name_;
   std::string uid_;
+  // Declared before its users, because it must outlive their streams.
   std::unique_ptr<StreamGroup> streams_;
   Informer jobs_;
   Informer pods_;
   Diagnosis diagnosis_;
   std::optional<PodLogFollower> logs_;
-  JobStatus unfinished_;
-  std::optional<JobStatus> ended_;
-  Deadline rethink_;
-  bool started_ = false;
-  bool pending_ = false;
+
+  // The last status from before the job ended.
+  JobStatus live_status_;
+  // Held back until the logs have been read to their end.
+  std::optional<JobStatus> final_status_;
+
+  Deadline next_diagnosis_;
+  bool has_listed_ = false;
+  // A member, so that a change is not lost when `next` throws before it has been read.
+  bool has_unread_changes_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<JobWatch> watch_job(Api& api, const Value& job, const LogQuery& query, LogSink* sink) {
-  return std::make_unique<Watch>(api, job, query, sink);
+  return std::make_unique<InformerWatch>(api, job, query, sink);
 }
 
 }  // namespace train::k8s

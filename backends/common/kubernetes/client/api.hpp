@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "backends/common/kubernetes/client/credentials.hpp"
 #include "backends/common/kubernetes/client/kinds.hpp"
@@ -12,11 +13,14 @@
 
 namespace train::k8s {
 
+// The API server refused a request.
 class ApiError : public Error {
  public:
   ApiError(const Error& error, int status) : Error(error), status_(status) {}
+
+  // The HTTP status.
   [[nodiscard]] int status() const { return status_; }
-  // The thing is not there, or not ours to see.
+  // The object does not exist, or the user has no permission to access it.
   [[nodiscard]] bool hidden() const { return status_ == 403 || status_ == 404; }
 
  private:
@@ -24,49 +28,58 @@ class ApiError : public Error {
 };
 
 // The Kubernetes API, within one namespace. Refusals throw ApiError.
+// https://kubernetes.io/docs/reference/using-api/api-concepts/
 class Api {
  public:
-  Api(Access access, Context& context) : access_(std::move(access)), context_(context), http_(context.http) {}
+  // `context` must outlive this.
+  Api(Access access, Context& context);
+  Api(const Api&) = delete;
+  Api& operator=(const Api&) = delete;
 
   [[nodiscard]] const Access& access() const { return access_; }
   [[nodiscard]] Context& context() const { return context_; }
+  // The URL path of one object, or without `name` of all objects of that kind.
   [[nodiscard]] std::string path(const Kind& kind, const std::string& name = {}) const;
 
   // Nothing if there is no such object.
   std::optional<Value> get(const Kind& kind, const std::string& name, bool metadata_only = false);
   // Visits each object once, across pages. Returns the list's resourceVersion.
-  // The maps under the `unwanted` keys are not read.
+  // The maps under the `unwanted` keys are not parsed, which makes a long list much faster.
   std::string list(const Kind& kind, const StringMap& query, const std::function<void(Value&)>& visit,
                    Strings unwanted = {});
   // Nothing if the name is taken.
   std::optional<Value> create(const Kind& kind, const Value& object, bool dry_run = false);
-  // A merge patch. Does nothing if the object is gone or another has its name.
+  // Applies a JSON merge patch. Does nothing if the object is gone, or a newer one has its name.
   void patch(const Kind& kind, const Value& object, Value changes);
+  // Does nothing if the object is gone, or a newer one has its name.
   void remove(const Kind& kind, const Value& object);
 
-  // For questions that not every user may ask: nothing when the answer is hidden from us.
+  // For what not every user has permission to read: nothing if it is forbidden or does not exist.
   std::optional<List> try_list(const Kind& kind, const StringMap& query);
   std::optional<Value> try_get(const std::string& path);
+  // Whether the cluster has that kind, which for most kinds means that its CRD is installed.
   bool serves(const Kind& kind);
 
-  // Any other request.
+  // Sends any other request. Its URL is a path on the server. Returns the reply whatever its status.
   Response send(Request request);
+  // The error for a refusal: "cannot <action>: ...".
   [[nodiscard]] ApiError error(const Response& response, std::string_view action) const;
-  // A request for a Stream.
+
+  // A GET request with credentials, for a StreamGroup. Its owner calls `renew_login` after a 401.
   Request authorized(const std::string& path, const StringMap& query);
   bool renew_login() { return credentials_.renew(); }
 
  private:
-  Response write(const char* method, const std::string& path, const Value& body);
+  Response send_json(std::string_view method, const std::string& path, const Value& body);
+  void report_warnings(const Response& response);
 
   Access access_;
   Context& context_;
-  HttpClient& http_;
-  Credentials credentials_{access_};
-  std::set<std::string> warned_;
+  Credentials credentials_;
+  std::set<std::string> reported_warnings_;
 };
 
-// Drops what is large and of no use to us, and adds the kind that items of a list lack.
-void tidy(Value& object, const Kind& kind);
+// Drops managedFields, which is large and of no use to us, and adds the kind, which the items of a list lack.
+void normalize_object(Value& object, const Kind& kind);
 
 }  // namespace train::k8s

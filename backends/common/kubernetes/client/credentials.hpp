@@ -1,32 +1,31 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
+#include "backends/common/kubernetes/client/exec_plugin.hpp"
 #include "backends/common/kubernetes/client/kubeconfig.hpp"
-#include "core/base/time.hpp"
+#include "core/base/clock.hpp"
+#include "core/http/client.hpp"
 
 namespace train::k8s {
 
 // Logs in as a kubeconfig's user: by token, token file, password, client certificate or exec plugin.
+// Nothing is read or run before the first request.
 class Credentials : public Authorizer {
  public:
-  // `access` must outlive this.
-  explicit Credentials(const Access& access) : access_(access) {}
+  // Both must outlive this.
+  Credentials(const Access& access, const Clock& clock) : access_(access), clock_(clock) {}
+
   void authorize(Request& request) override;
   bool renew() override;
 
  private:
   [[nodiscard]] bool uses_plugin() const;
-  void load();
-  void run_plugin();
+  [[nodiscard]] bool needs_loading() const;
+  [[nodiscard]] Credential load() const;
 
   const Access& access_;
+  const Clock& clock_;
+  Credential credential_;
   bool loaded_ = false;
-  std::optional<Time> expiry_;
-  std::string token_;
-  std::string certificate_;
-  std::string key_;
 };
 
 }  // namespace train::k8s

@@ -4,86 +4,137 @@
 #include <utility>
 
 #include "core/document/json.hpp"
-#include "core/os/real_clock.hpp"
 
 namespace train::k8s {
 namespace {
 
-constexpr Seconds kWatchTime{240};
+// The server is asked to end a watch after this long, and is given the grace period to do so.
+constexpr Seconds kWatchTimeout{240};
+constexpr Seconds kWatchGracePeriod{30};
+
+// Each watch in a row that ends without an event adds a step to the pause before the next one.
+constexpr Milliseconds kReconnectStep{100};
+constexpr Milliseconds kMaxReconnectPause{2000};
+
+constexpr Seconds kPollInterval{2};
 
 }  // namespace
 
+Informer::Informer(Api& api, StreamGroup& streams, const Kind& kind, StringMap selector, IfForbidden if_forbidden)
+    : api_(api), streams_(streams), kind_(kind), selector_(std::move(selector)), if_forbidden_(if_forbidden) {}
+
+bool Informer::advance() {
+  if (watch_) {
+    const bool is_over = watch_->ended() || must_list() || watch_deadline_.passed();
+    if (is_over) close_watch();
+  }
+
+  if (!watch_ && next_attempt_.passed()) {
+    if (must_list() || polling_) refresh();
+    if (!polling_) open_watch();
+  }
+
+  const bool changed = changed_;
+  changed_ = false;
+  return changed;
+}
+
 void Informer::refresh() {
-  stream_.reset();
-  version_.clear();
-  std::map<std::string, Value> fresh;
+  watch_.reset();
+  resource_version_.clear();
+  objects_ = read_objects();
+  changed_ = true;
+  if (polling_) next_attempt_ = Deadline(api_.context().clock, kPollInterval);
+}
+
+// The name, if the selector asks for one object by its name.
+std::optional<std::string> Informer::selected_name() const {
+  const auto parts = split_once(lookup(selector_, "fieldSelector"), "metadata.name=");
+  if (!parts) return std::nullopt;
+  return parts->second;
+}
+
+std::map<std::string, Value> Informer::read_objects() {
+  std::map<std::string, Value> objects;
   try {
-    version_ = api_.list(kind_, selector_, [&](Value& object) {
+    resource_version_ = api_.list(kind_, selector_, [&](Value& object) {
       const auto name = name_of_object(object);
-      fresh[name] = std::move(object);
+      objects[name] = std::move(object);
     });
   } catch (const ApiError& error) {
     if (error.status() != 403) throw;
-    forbidden_ = true;
-    // The right to get one object is enough to follow it.
-    const auto name = split_once(lookup(selector_, "fieldSelector"), "metadata.name=");
-    if (!name && !optional_) throw;
-    if (auto object = name ? api_.get(kind_, name->second) : std::nullopt) fresh[name->second] = std::move(*object);
+    polling_ = true;
+
+    const auto name = selected_name();
+    if (name) {
+      // Permission to get one object is enough to follow it.
+      auto object = api_.get(kind_, *name);
+      if (object) objects[*name] = std::move(*object);
+    } else if (if_forbidden_ == IfForbidden::fail) {
+      throw;
+    }
   }
-  objects_ = std::move(fresh);
-  changed_ = true;
-  if (forbidden_) retry_ = Deadline(real_clock(), Seconds(2));
+  return objects;
 }
 
-void Informer::take_event(std::string_view line) {
-  if (version_.empty()) return;
+void Informer::open_watch() {
+  auto query = selector_;
+  query["watch"] = "true";
+  query["resourceVersion"] = resource_version_;
+  // Bookmarks keep our resourceVersion from expiring while our own objects do not change.
+  query["allowWatchBookmarks"] = "true";
+  query["timeoutSeconds"] = std::to_string(kWatchTimeout.count());
+
+  auto request = api_.authorized(api_.path(kind_), query);
+  request.on_body = [this](std::string_view bytes) {
+    events_.feed(bytes, [this](std::string_view line) { apply_event(line); });
+  };
+
+  // The last watch may have broken off in the middle of an event.
+  events_.discard();
+  watch_deadline_ = Deadline(api_.context().clock, kWatchTimeout + kWatchGracePeriod);
+  watch_ = streams_.open(request);
+}
+
+void Informer::close_watch() {
+  const auto response = watch_->response().value_or(Response());
+  watch_.reset();
+
+  polling_ = response.status == 403;
+  // After any failure, list next: unlike a watch, a list retries, renews the login and reports an error that persists.
+  if (!response.ok()) resource_version_.clear();
+
+  const auto pause = std::min(kReconnectStep * watches_without_event_, kMaxReconnectPause);
+  next_attempt_ = Deadline(api_.context().clock, pause);
+  ++watches_without_event_;
+}
+
+// Each line is {"type": ADDED, MODIFIED, DELETED, BOOKMARK or ERROR, "object": {...}}.
+void Informer::apply_event(std::string_view line) {
+  if (must_list()) return;
+
   auto event = parse_json(line).value_or(Value());
   const auto type = event["type"].text();
-  auto& object = event.slot("object");
-  // An ERROR event, most often 410 for a version that has expired, leaves this empty.
-  version_ = type == "ERROR" ? "" : object["metadata"]["resourceVersion"].text();
-  if (version_.empty()) return;
-  failures_ = 0;
+  auto object = std::move(event.slot("object"));
+  const auto version = object["metadata"]["resourceVersion"].text();
+
+  // Most often the error is 410 Gone, because our resourceVersion has expired. A garbled line is a missed change too.
+  if (type == "ERROR" || version.empty()) {
+    resource_version_.clear();
+    return;
+  }
+  resource_version_ = version;
+  watches_without_event_ = 0;
   if (type == "BOOKMARK") return;
-  changed_ = true;
+
   const auto name = name_of_object(object);
   if (type == "DELETED") {
     objects_.erase(name);
   } else {
-    tidy(object, kind_);
+    normalize_object(object, kind_);
     objects_[name] = std::move(object);
   }
-}
-
-void Informer::close_stream() {
-  const auto response = stream_->response().value_or(Response());
-  stream_.reset();
-  forbidden_ = response.status == 403;
-  // Listing retries, renews the login, and reports an error that lasts.
-  if (!response.ok()) version_.clear();
-  retry_ = Deadline(real_clock(), Milliseconds(std::min(2000, 100 * failures_++)));
-}
-
-bool Informer::advance() {
-  if (stream_ && (stream_->ended() || version_.empty() || stale_.passed())) close_stream();
-  if (!stream_ && retry_.passed()) {
-    if (version_.empty() || forbidden_) refresh();
-    if (!forbidden_) {
-      auto query = selector_;
-      query.insert({{"watch", "true"},
-                    {"resourceVersion", version_},
-                    {"allowWatchBookmarks", "true"},
-                    {"timeoutSeconds", std::to_string(kWatchTime.count())}});
-      auto request = api_.authorized(api_.path(kind_), query);
-      request.on_body = [this](std::string_view bytes) {
-        lines_.feed(bytes, [this](std::string_view line) { take_event(line); });
-      };
-      lines_.discard();
-      stale_ = Deadline(real_clock(), kWatchTime + Seconds(30));
-      stream_ = streams_.open(request);
-    }
-  }
-  return std::exchange(changed_, false);
+  changed_ = true;
 }
 
 }  // namespace train::k8s

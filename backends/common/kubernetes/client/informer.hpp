@@ -2,7 +2,9 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "backends/common/kubernetes/client/api.hpp"
 #include "core/base/clock.hpp"
@@ -11,39 +13,54 @@
 
 namespace train::k8s {
 
-// A copy of some objects, kept current by a watch. Where watching is forbidden it lists them again and again.
+// A local copy of some objects: it lists them once, and then applies the changes that a watch reports.
+// For a user who has no permission to watch them, it polls.
+// https://kubernetes.io/docs/reference/using-api/api-concepts/#efficient-detection-of-changes
 class Informer {
  public:
-  // With `optional`, objects that we may not list count as none.
-  Informer(Api& api, StreamGroup& streams, const Kind& kind, StringMap selector, bool optional)
-      : api_(api), streams_(streams), kind_(kind), selector_(std::move(selector)), optional_(optional) {}
+  // What to do when the user has no permission to list the objects.
+  enum class IfForbidden { fail, assume_none };
 
-  // Lists or reconnects as needed. Returns whether the objects have changed since the last call.
+  // `api` and `streams` must outlive this. Changes arrive while `streams` is pumped.
+  Informer(Api& api, StreamGroup& streams, const Kind& kind, StringMap selector, IfForbidden if_forbidden);
+
+  // Lists or reconnects as needed. Returns whether the objects may have changed since the last call.
   bool advance();
-  // Lists at once, for a view that is no older than this call.
+  // Lists now, for a view that is no older than this call.
   void refresh();
+  // By name.
   [[nodiscard]] const std::map<std::string, Value>& objects() const { return objects_; }
 
  private:
-  void take_event(std::string_view line);
-  void close_stream();
+  // An event holds one whole object, and etcd keeps those far smaller than this.
+  static constexpr std::size_t kMaxEventSize = 8 * kMiB;
+
+  [[nodiscard]] bool must_list() const { return resource_version_.empty(); }
+  [[nodiscard]] std::optional<std::string> selected_name() const;
+  std::map<std::string, Value> read_objects();
+  void open_watch();
+  void close_watch();
+  void apply_event(std::string_view line);
 
   Api& api_;
   StreamGroup& streams_;
   Kind kind_;
   StringMap selector_;
-  bool optional_;
+  IfForbidden if_forbidden_;
+
   std::map<std::string, Value> objects_;
-  // Empty when the next step is to list.
-  std::string version_;
   bool changed_ = false;
-  bool forbidden_ = false;
-  int failures_ = 0;
-  Deadline retry_;
-  // A healthy watch is closed by the server before this.
-  Deadline stale_;
-  LineSplitter lines_{std::size_t{8} << 20U};
-  std::unique_ptr<HttpStream> stream_;
+  // Where the next watch resumes. Empty when changes may have been missed.
+  std::string resource_version_;
+
+  // Listing or watching was forbidden.
+  bool polling_ = false;
+  int watches_without_event_ = 0;
+  Deadline next_attempt_;
+  // The server ends a healthy watch before this, so one that outlasts it has lost its connection.
+  Deadline watch_deadline_;
+  LineSplitter events_{kMaxEventSize};
+  std::unique_ptr<HttpStream> watch_;
 };
 
 }  // namespace train::k8s

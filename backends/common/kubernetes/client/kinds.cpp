@@ -14,8 +14,9 @@ const Kind* find_kind(std::string_view name) {
 
 const Kind& kind_of(const Value& object) {
   const auto* kind = find_kind(object["kind"].text());
-  if (!kind)
+  if (!kind) {
     throw Error(ErrorKind::unavailable, "the server's reply is not a Kubernetes object", "check the server's address");
+  }
   return *kind;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
 
 #include "core/base/digest.hpp"
 #include "core/document/document.hpp"
@@ -15,143 +16,198 @@
 namespace train::k8s {
 namespace {
 
-constexpr const char* kPodCredentials = "/var/run/secrets/kubernetes.io/serviceaccount";
-
+// One cluster, user or context. https://kubernetes.io/docs/reference/config-api/kubeconfig.v1/
 struct Entry {
   Value value;
-  std::string place;
+  // Its file and line, for errors.
+  std::string location;
 };
-using Entries = std::map<std::string, Entry>;
+using EntriesByName = std::map<std::string, Entry>;
 
-struct Merged {
-  Entries clusters;
-  Entries users;
-  Entries contexts;
+// All kubeconfig files, merged.
+struct Kubeconfig {
+  EntriesByName clusters;
+  EntriesByName users;
+  EntriesByName contexts;
   std::string current_context;
 };
 
-Strings config_paths(const ClusterChoice& choice) {
+Strings kubeconfig_paths(const ClusterChoice& choice) {
   if (!choice.kubeconfig.empty()) return {choice.kubeconfig};
+
+  // Only a file that is named by the flag has to exist.
   auto paths = split(environment_or("KUBECONFIG", home_folder() + "/.kube/config"), ":");
   std::erase_if(paths, [](const std::string& path) { return path.empty() || !path_exists(path); });
   return paths;
 }
 
-void resolve_paths(Value& entry, const std::string& folder) {
+// Relative paths start at the folder of the file that holds them.
+void make_paths_absolute(Value& entry, const Path& folder) {
   for (const char* key : {"certificate-authority", "client-certificate", "client-key", "tokenFile"}) {
-    if (!entry[key].empty()) entry.set(key, join_path(folder, entry[key].text()));
+    if (!entry[key].empty()) entry.set(key, (folder / entry[key].text()).string());
   }
-  if (const auto command = entry["exec"]["command"].text(); contains(command, "/")) {
-    entry.slot("exec").set("command", join_path(folder, command));
+
+  // A command without a slash is looked up in PATH.
+  const auto command = entry["exec"]["command"].text();
+  if (contains(command, "/")) entry.slot("exec").set("command", (folder / command).string());
+}
+
+// A file lists its entries as "users: [{name: NAME, user: {...}}]", and likewise for each other `type`.
+void merge_entries(EntriesByName& entries, const std::string& type, const Value& file, const std::string& path) {
+  for (const auto& item : file[type + "s"].items()) {
+    const auto& name = item["name"].text();
+    // The first file to define a name wins the whole entry.
+    if (entries.contains(name)) continue;
+
+    Entry entry{.value = item[type], .location = Field(item, path, type + " " + name).location()};
+    make_paths_absolute(entry.value, Path(absolute_path(path)).parent_path());
+    entries[name] = std::move(entry);
   }
 }
 
-// The first file to define a name wins the whole entry.
-void merge_file(Merged& merged, const std::string& path) {
-  const auto file = read_document(path);
-  if (!file.is_null() && !file.is_map()) throw Field(file, path).error("this is not a kubeconfig");
-  const auto add = [&](Entries& entries, const std::string& key) {
-    for (const auto& item : file[key + "s"].items()) {
-      Entry entry{item[key], Field(item, path, key + " " + item["name"].text()).location()};
-      resolve_paths(entry.value, parent_path(absolute_path(path)));
-      entries.emplace(item["name"].text(), std::move(entry));
-    }
-  };
-  add(merged.clusters, "cluster");
-  add(merged.users, "user");
-  add(merged.contexts, "context");
-  if (merged.current_context.empty()) merged.current_context = file["current-context"].text();
+Kubeconfig merge_files(const Strings& paths) {
+  Kubeconfig merged;
+  for (const auto& path : paths) {
+    const auto file = read_document(path);
+    if (!file.is_null() && !file.is_map()) throw Field(file, path).error("this is not a kubeconfig");
+
+    merge_entries(merged.clusters, "cluster", file, path);
+    merge_entries(merged.users, "user", file, path);
+    merge_entries(merged.contexts, "context", file, path);
+    if (merged.current_context.empty()) merged.current_context = file["current-context"].text();
+  }
+  return merged;
 }
 
-const Entry& find_entry(const Entries& entries, const std::string& name, std::string_view what) {
-  if (const auto found = entries.find(name); found != entries.end()) return found->second;
-  Strings names;
-  for (const auto& [known, entry] : entries) names.push_back(known);
-  throw usage_error(fmt::format("the kubeconfig has no {} '{}'", what, name), suggest(name, names));
+const Entry& find_entry(const EntriesByName& entries, const std::string& name, std::string_view type) {
+  if (entries.contains(name)) return entries.at(name);
+
+  Strings known_names;
+  for (const auto& [known_name, entry] : entries) known_names.push_back(known_name);
+  throw usage_error(fmt::format("the kubeconfig has no {} '{}'", type, name), suggest(name, known_names));
 }
 
+Error entry_error(const Entry& entry, const std::string& message, const std::string& hint = {}) {
+  return usage_error(message, hint).at(entry.location);
+}
+
+// A certificate or key is given as a path under `key`, or as base64 under `key`-data. Empty if it is not given.
 std::string read_pem(const Entry& entry, const std::string& key) {
   const auto& path = entry.value[key].text();
   const auto& data = entry.value[key + "-data"].text();
-  if (!path.empty() && !data.empty())
-    throw usage_error(fmt::format("{0} and {0}-data are both set", key), "keep one").at(entry.place);
+  if (!path.empty() && !data.empty()) {
+    throw entry_error(entry, fmt::format("{0} and {0}-data are both set", key), "keep one");
+  }
   if (!path.empty()) return read_file(path, ErrorKind::usage);
-  if (auto pem = from_base64(data)) return std::move(*pem);
-  throw usage_error(key + "-data is not base64").at(entry.place);
+
+  auto pem = from_base64(data);
+  if (!pem) throw entry_error(entry, key + "-data is not base64");
+  return std::move(*pem);
 }
 
-void check_user(const Entry& entry, const Connection& connection) {
-  const auto& user = entry.value;
-  const auto refuse = [&](const std::string& message, const std::string& hint = {}) {
-    throw usage_error(message, hint).at(entry.place);
-  };
-  if (connection.certificate.empty() != connection.key.empty())
-    refuse("a client certificate and its key must be given together");
-  if (!user["token"].empty() && !user["username"].empty()) refuse("a token and a user name are both set", "keep one");
-  if (!user.has("auth-provider")) return;
-  if (user.has("exec")) refuse("exec and auth-provider are both set", "keep exec");
-  const auto& provider = user["auth-provider"]["name"].text();
-  if (provider == "azure")
-    refuse("Kubernetes has removed the azure auth-provider", "run `kubelogin convert-kubeconfig`");
-  if (provider != "oidc") {
-    refuse(fmt::format("Kubernetes has removed the {} auth-provider", provider),
-           "use an exec plugin; for GKE, install gke-gcloud-auth-plugin and get the cluster's credentials again");
+Connection read_connection(const Entry& cluster, const Entry& user) {
+  return {.ca = read_pem(cluster, "certificate-authority"),
+          .certificate = read_pem(user, "client-certificate"),
+          .key = read_pem(user, "client-key"),
+          .server_name = cluster.value["tls-server-name"].text(),
+          .insecure = cluster.value["insecure-skip-tls-verify"].is_true(),
+          // kubectl has a SOCKS proxy resolve the host name, which curl spells socks5h.
+          .proxy = replace_all(cluster.value["proxy-url"].text(), "socks5://", "socks5h://")};
+}
+
+std::string server_url(const Entry& cluster) {
+  const auto server = trim_trailing(cluster.value["server"].text(), '/');
+  if (server.empty()) throw entry_error(cluster, "the cluster has no server");
+  return with_scheme(server, "https");
+}
+
+void check_auth_provider(const Entry& user) {
+  if (user.value.has("exec")) throw entry_error(user, "exec and auth-provider are both set", "keep exec");
+
+  const auto& provider = user.value["auth-provider"]["name"].text();
+  if (provider == "oidc") return;
+
+  const auto message = fmt::format("Kubernetes has removed the {} auth-provider", provider);
+  if (provider == "azure") throw entry_error(user, message, "run `kubelogin convert-kubeconfig`");
+  throw entry_error(
+      user, message,
+      "use an exec plugin; for GKE, install gke-gcloud-auth-plugin and get the cluster's credentials again");
+}
+
+void check_for_conflicts(const Entry& cluster, const Entry& user, const Connection& connection) {
+  if (connection.insecure && !connection.ca.empty()) {
+    throw entry_error(cluster, "a certificate authority and insecure-skip-tls-verify are both set", "keep one");
   }
-}
-
-Access from_context(const Merged& merged, const std::string& name) {
-  const auto& context = find_entry(merged.contexts, name, "context").value;
-  const auto& cluster = find_entry(merged.clusters, context["cluster"].text(), "cluster");
-  const auto user = context["user"].empty() ? Entry() : find_entry(merged.users, context["user"].text(), "user");
-  Access access{.context = name,
-                .server = trim_trailing(cluster.value["server"].text(), '/'),
-                .name_space = context["namespace"].text(),
-                .connection = {.ca = read_pem(cluster, "certificate-authority"),
-                               .certificate = read_pem(user, "client-certificate"),
-                               .key = read_pem(user, "client-key"),
-                               .server_name = cluster.value["tls-server-name"].text(),
-                               .insecure = cluster.value["insecure-skip-tls-verify"].is_true(),
-                               // Go has a SOCKS proxy look the name up.
-                               .proxy = replace_all(cluster.value["proxy-url"].text(), "socks5://", "socks5h://")},
-                .cluster = cluster.value,
-                .user = user.value};
-  if (access.server.empty()) throw usage_error("the cluster has no server").at(cluster.place);
-  if (!contains(access.server, "://")) access.server = "https://" + access.server;
-  if (access.connection.insecure && !access.connection.ca.empty()) {
-    throw usage_error("a certificate authority and insecure-skip-tls-verify are both set", "keep one")
-        .at(cluster.place);
+  if (connection.certificate.empty() != connection.key.empty()) {
+    throw entry_error(user, "a client certificate and its key must be given together");
   }
-  check_user(user, access.connection);
-  return access;
+  if (!user.value["token"].empty() && !user.value["username"].empty()) {
+    throw entry_error(user, "a token and a user name are both set", "keep one");
+  }
+  if (user.value.has("auth-provider")) check_auth_provider(user);
 }
 
-Access from_pod() {
-  const std::string folder = kPodCredentials;
-  const Url url{"https", environment_or("KUBERNETES_SERVICE_HOST"), environment_or("KUBERNETES_SERVICE_PORT", "443")};
+Access access_from_context(const Kubeconfig& kubeconfig, const std::string& name) {
+  const auto& context = find_entry(kubeconfig.contexts, name, "context").value;
+  const auto& cluster = find_entry(kubeconfig.clusters, context["cluster"].text(), "cluster");
+  // A context needs no user, as for `kubectl proxy`.
+  Entry user;
+  if (!context["user"].empty()) user = find_entry(kubeconfig.users, context["user"].text(), "user");
+
+  const auto connection = read_connection(cluster, user);
+  const auto server = server_url(cluster);
+  check_for_conflicts(cluster, user, connection);
+  return {.context = name,
+          .server = server,
+          .name_space = context["namespace"].text(),
+          .connection = connection,
+          .cluster = cluster.value,
+          .user = user.value};
+}
+
+// https://kubernetes.io/docs/tasks/run-application/access-api-from-pod/#directly-accessing-the-rest-api
+std::string service_account_file(std::string_view name) {
+  return Path("/var/run/secrets/kubernetes.io/serviceaccount") / name;
+}
+
+bool runs_in_pod() {
+  return !environment_or("KUBERNETES_SERVICE_HOST").empty() && path_exists(service_account_file("token"));
+}
+
+Access access_from_pod() {
+  const Url server{.scheme = "https",
+                   .host = environment_or("KUBERNETES_SERVICE_HOST"),
+                   .port = environment_or("KUBERNETES_SERVICE_PORT", "443")};
+
   auto name_space = environment_or("POD_NAMESPACE");
-  if (name_space.empty() && path_exists(folder + "/namespace")) name_space = trim(read_file(folder + "/namespace"));
+  const auto namespace_file = service_account_file("namespace");
+  if (name_space.empty() && path_exists(namespace_file)) name_space = trim(read_file(namespace_file));
+
   return {.context = "in-cluster",
-          .server = url.origin(),
+          .server = server.origin(),
           .name_space = name_space,
-          .connection = {.ca = read_file(folder + "/ca.crt", ErrorKind::usage)},
-          .user = Map{{"tokenFile", folder + "/token"}}};
+          .connection = {.ca = read_file(service_account_file("ca.crt"), ErrorKind::usage)},
+          .user = Map{{"tokenFile", service_account_file("token")}}};
+}
+
+Access find_access(const ClusterChoice& choice) {
+  const auto paths = kubeconfig_paths(choice);
+  const auto kubeconfig = merge_files(paths);
+
+  const auto& context = choice.context.empty() ? kubeconfig.current_context : choice.context;
+  if (!context.empty()) return access_from_context(kubeconfig, context);
+  if (runs_in_pod()) return access_from_pod();
+
+  if (paths.empty()) {
+    throw usage_error("no kubeconfig was found", "give --kubeconfig, set KUBECONFIG, or create ~/.kube/config");
+  }
+  throw usage_error("no current context is set in " + join(paths, " or "), "give --context NAME");
 }
 
 }  // namespace
 
 Access load_access(const ClusterChoice& choice) {
-  Merged merged;
-  const auto paths = config_paths(choice);
-  for (const auto& path : paths) merge_file(merged, path);
-  const auto context = choice.context.empty() ? merged.current_context : choice.context;
-  const bool in_pod =
-      !environment_or("KUBERNETES_SERVICE_HOST").empty() && path_exists(std::string(kPodCredentials) + "/token");
-  if (context.empty() && !in_pod) {
-    if (paths.empty())
-      throw usage_error("no kubeconfig was found", "give --kubeconfig, set KUBECONFIG, or create ~/.kube/config");
-    throw usage_error("no current context is set in " + join(paths, " or "), "give --context NAME");
-  }
-  auto access = context.empty() ? from_pod() : from_context(merged, context);
+  auto access = find_access(choice);
   if (!choice.name_space.empty()) access.name_space = choice.name_space;
   if (access.name_space.empty()) access.name_space = "default";
   return access;

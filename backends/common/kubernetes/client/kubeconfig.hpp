@@ -7,10 +7,11 @@
 
 namespace train::k8s {
 
-// How to reach a cluster, and as whom.
+// How to reach a cluster, and as which user.
 struct Access {
+  // The name of the kubeconfig's context, or "in-cluster".
   std::string context;
-  // Without a trailing slash.
+  // The API server's URL, without a trailing slash.
   std::string server;
   std::string name_space;
   Connection connection;
@@ -19,14 +20,15 @@ struct Access {
   Value user;
 };
 
-// Which cluster the user means. Each is empty for kubectl's default.
+// --kubeconfig, --context and --namespace. Each is empty for kubectl's default.
 struct ClusterChoice {
   std::string kubeconfig;
   std::string context;
   std::string name_space;
 };
 
-// By kubectl's rules, from the kubeconfigs or else from the pod that we run in.
+// Reads the kubeconfig files by kubectl's rules. If they choose no context, uses the pod that we run in.
+// https://kubernetes.io/docs/concepts/configuration/organize-cluster-access-kubeconfig/#merging-kubeconfig-files
 Access load_access(const ClusterChoice& choice);
 
 }  // namespace train::k8s

@@ -1,41 +1,38 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "backends/common/kubernetes/client/api.hpp"
+#include "backends/common/kubernetes/client/quantity.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
+#include "backends/common/kubernetes/status/wait_causes.hpp"
 
 namespace train::k8s {
 
-// Finds out why a job waits. What the user may not read is left unsaid.
+// Finds out why a job is waiting: it decides what to read from the cluster, and which cause to report.
+// The causes themselves are in wait_causes.hpp. What the user has no permission to read is left out.
 class Diagnosis {
  public:
+  // `api` must outlive this.
   explicit Diagnosis(Api& api) : api_(api) {}
-  // Fills in the reason and the advice of a job that is queued or preparing.
+
+  // Sets the reason, the advice and `stuck` of a job that is queued or preparing. Leaves any other job alone.
   void explain(const Value& job, const Pods& pods, JobStatus& status);
 
  private:
-  struct Cause {
-    std::string reason;
-    std::string advice;
-    bool stuck = false;
-  };
+  std::optional<WaitCause> explain_pending_pods(const Value& job, const Pods& pods, const JobStatus& status);
+  std::optional<WaitCause> explain_from_pod_events(const Value& job, const Value& pod);
+  std::optional<WaitCause> explain_missing_pods(const Value& job);
 
-  Cause missing_pods(const Value& job);
-  Cause queued_in_kueue(const Value& job);
-  Cause unscheduled(const Value& pod);
-  Cause creating(const Value& job, const Value& pod);
-  static Cause waiting_container(const Value& pod);
-  List events(const std::string& selector);
-  std::string largest_node(const Value& asked);
+  [[nodiscard]] bool is_older_than(const Value& object, Seconds age) const;
+  List events_of_job(const Value& job);
+  List newest_events_first(const std::string& field_selector);
+  const List& node_capacities();
 
   Api& api_;
+  // Read once, because a list of nodes can be large.
   std::optional<List> node_capacities_;
 };
-
-// A quantity of a resource, in thousandths for CPUs. Zero for a form that we do not read.
-std::int64_t amount_of(std::string_view resource, const std::string& quantity);
-// The Kueue workloads of a job, with the kind that the cluster serves them as.
-std::pair<Kind, List> kueue_workloads(Api& api, const Value& job);
 
 }  // namespace train::k8s

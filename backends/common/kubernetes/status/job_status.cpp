@@ -6,231 +6,187 @@
 
 #include "backends/common/kubernetes/client/kinds.hpp"
 #include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/status/replica_status.hpp"
 
 namespace train::k8s {
 namespace {
 
-std::optional<Time> time_of(const Value& text) { return parse_time(text.text()); }
-const std::string& created(const Value& object) { return object["metadata"]["creationTimestamp"].text(); }
-bool is_leaving(const Value& pod) { return pod["metadata"].has("deletionTimestamp"); }
-
-bool is_alive(const Value& pod) {
-  const auto& phase = pod["status"]["phase"].text();
-  return phase != "Succeeded" && phase != "Failed";
+// Every kind reports failure by the condition Failed, but success has three spellings.
+const Value& success_condition(const Value& job) {
+  const auto& kind = kind_of(job);
+  if (kind == kJob || kind == kTrainJob) return true_condition(job, "Complete");
+  if (kind == kJobSet) return true_condition(job, "Completed");
+  return true_condition(job, "Succeeded");
 }
 
-std::string failure_of(const Value& pod, const Value& ended) {
-  if (ended["reason"].text() == "OOMKilled") return "ran out of memory";
-  if (ended["reason"].text() == "StartError" || ended["reason"].text() == "ContainerCannotRun")
-    return "could not start: " + ended["message"].text();
-  const auto& status = pod["status"];
-  if (status.has("reason"))
-    return fmt::format("was stopped by its node ({}): {}", status["reason"].text(), trim(status["message"].text()));
-  if (const auto& disruption = true_condition(pod, "DisruptionTarget"); !disruption.is_null())
-    return "was evicted: " + disruption["message"].text();
-  for (const auto& init : status["initContainerStatuses"].items()) {
-    if (const auto code = init["state"]["terminated"]["exitCode"].integer(); code != 0 && ended.is_null()) {
-      return fmt::format("failed in its init container {}, with code {}", init["name"].text(), code);
-    }
+const Value& failure_condition(const Value& job) { return true_condition(job, "Failed"); }
+
+// The Job controller's reason when more pods have failed than it may replace.
+bool hit_backoff_limit(const Value& job) { return failure_condition(job)["reason"].text() == "BackoffLimitExceeded"; }
+
+std::optional<Time> transition_time(const Value& condition) {
+  return parse_time(condition["lastTransitionTime"].text());
+}
+
+// Whether the job's own object says that it runs, which each kind does in its own way.
+bool reports_running(const Value& job) {
+  const auto has_ready = [](const Value& counts) { return counts["ready"].integer() > 0; };
+  const auto& status = job["status"];
+  return has_ready(status) ||                                                       // Job
+         std::ranges::any_of(status["replicatedJobsStatus"].items(), has_ready) ||  // JobSet
+         std::ranges::any_of(status["jobsStatus"].items(), has_ready) ||            // TrainJob
+         has_condition(job, "Running");                                             // Training Operator's kinds
+}
+
+std::size_t count_in_state(const JobStatus& status, State state) {
+  return static_cast<std::size_t>(std::ranges::count(status.replicas, state, &ReplicaStatus::state));
+}
+
+// Queued, preparing or running: a job is as far along as its slowest replica.
+State state_of_active_job(const Value& job, const Pods& pods, const JobStatus& status) {
+  if (pods.empty()) return reports_running(job) ? State::running : State::queued;
+
+  // The Job controller sets these while it deletes the remaining pods, before it says Failed or Complete.
+  const bool is_ending = has_condition(job, "FailureTarget") || has_condition(job, "SuccessCriteriaMet");
+  if (is_ending && status.start_time) return State::running;
+
+  // Replicas without a pod are among the queued ones. The others have a pod that waits for a node.
+  const auto without_pod = count_replicas_without_pod(status.replicas.size(), pods);
+  const bool waits_for_node = count_in_state(status, State::queued) > without_pod;
+  // Once a replica has exited, a missing pod is taken to have been cleaned up, rather than to be still to come.
+  const bool any_exited = count_in_state(status, State::succeeded) + count_in_state(status, State::failed) > 0;
+  const bool waits_for_pod = without_pod > 0 && !any_exited;
+  if (waits_for_node || waits_for_pod) return State::queued;
+
+  return count_in_state(status, State::preparing) > 0 ? State::preparing : State::running;
+}
+
+// A container that its node restarts in place never shows as a failed pod, so say that it is failing.
+std::string describe_restarts(const Pods& pods, const JobStatus& status) {
+  for (const auto* pod : pods) {
+    const auto exit_code = main_status(*pod)["lastState"]["terminated"]["exitCode"].integer();
+    if (exit_code == 0) continue;
+
+    const auto replica = replica_name_of(*pod, status);
+    if (replica) return fmt::format("{} exited with code {} and was restarted", *replica, exit_code);
   }
   return {};
 }
 
-void read_replica(const Value& pod, ReplicaStatus& replica) {
-  const auto& state = main_status(pod)["state"];
-  const auto& ended = state["terminated"];
-  const bool evicted = !true_condition(pod, "DisruptionTarget").is_null();
-  if (ended.is_null() && is_alive(pod)) {
-    replica.state = state.has("running") || main_status(pod)["restartCount"].integer() > 0 ? State::running
-                    : pod["spec"].has("nodeName")                                          ? State::preparing
-                                                                                           : State::queued;
-  } else if (is_leaving(pod) && !evicted) {
-    replica.state = State::cancelled;
-  } else {
-    if (!ended.is_null() && !is_leaving(pod)) replica.exit_code = static_cast<int>(ended["exitCode"].integer());
-    const bool fine = replica.exit_code ? replica.exit_code == 0 : pod["status"]["phase"].text() == "Succeeded";
-    replica.state = fine ? State::succeeded : State::failed;
-    replica.end_time = time_of(ended["finishedAt"]);
-    if (!fine) replica.failure = failure_of(pod, ended);
-  }
+void set_active(const Value& job, const Pods& pods, JobStatus& status) {
+  status.state = state_of_active_job(job, pods, status);
+  if (status.state == State::running) status.reason = describe_restarts(pods, status);
 }
 
-// Returns how many ranks have a pod. After a restart a rank has several, and the newest speaks for it.
-std::size_t read_replicas(const Pods& pods, JobStatus& status) {
-  std::vector<const Value*> newest(status.replicas.size());
-  for (const auto* pod : pods) {
-    const auto rank = static_cast<std::size_t>(rank_of(*pod));
-    if (rank >= newest.size()) continue;
-    if (!newest[rank] ||
-        std::pair(created(*pod), is_alive(*pod)) > std::pair(created(*newest[rank]), is_alive(*newest[rank])))
-      newest[rank] = pod;
-    for (const auto& [name, state] : main_status(*pod)["state"].members()) {
-      const auto start = time_of(state["startedAt"]);
-      if (start && *start > Time() && (!status.start_time || start < status.start_time)) status.start_time = start;
-    }
-  }
-  std::size_t present = 0;
-  for (std::size_t rank = 0; rank < newest.size(); ++rank) {
-    if (!newest[rank]) continue;
-    read_replica(*newest[rank], status.replicas[rank]);
-    ++present;
-  }
-  return present;
+void set_succeeded(const Value& job, JobStatus& status) {
+  status.state = State::succeeded;
+  status.end_time = transition_time(success_condition(job));
 }
 
-// Success has three spellings.
-const Value& success_condition(const Value& job) {
-  if (kind_of(job) == kJob || kind_of(job) == kTrainJob) return true_condition(job, "Complete");
-  return true_condition(job, kind_of(job) == kJobSet ? "Completed" : "Succeeded");
-}
+void set_failed(const Value& job, JobStatus& status) {
+  const auto& condition = failure_condition(job);
+  status.state = State::failed;
+  status.end_time = transition_time(condition);
 
-bool reports_running(const Value& job) {
-  const auto& status = job["status"];
-  const auto any_ready = [](const Value& jobs) {
-    return std::ranges::any_of(jobs.items(), [](const Value& entry) { return entry["ready"].integer() > 0; });
-  };
-  return status["ready"].integer() > 0 || !true_condition(job, "Running").is_null() ||
-         any_ready(status["replicatedJobsStatus"]) || any_ready(status["jobsStatus"]);
-}
-
-void explain_failure(const Value& condition, JobStatus& status) {
+  const auto& reason = condition["reason"].text();
   const auto& message = condition["message"].text();
+  // A Job's reason is DeadlineExceeded. Other kinds mention the deadline only in their message.
+  const bool timed_out = contains(lower(reason + message), "deadline");
   const auto* culprit = first_failure(status);
-  if (contains(lower(condition["reason"].text() + message), "deadline")) {
+
+  if (timed_out) {
     status.reason = "it ran longer than --max-run-time";
   } else if (culprit) {
     status.reason = describe_failure(status);
-    if (contains(culprit->failure, "out of memory")) status.advice = "give it more with --memory; /dev/shm counts too";
-  } else if (condition["reason"].text() == "BackoffLimitExceeded") {
+    if (contains(culprit->failure, "out of memory")) {
+      status.advice = "request more with --memory; /dev/shm counts toward the limit too";
+    }
+  } else if (hit_backoff_limit(job)) {
     status.reason = "a replica failed or was evicted, and its pod can no longer be read";
   } else {
-    status.reason = message.empty() ? condition["reason"].text() : message;
+    status.reason = message.empty() ? reason : message;
   }
 }
 
-// A container that its node restarts in place never shows as a failed pod.
-std::string describe_restarts(const JobStatus& status, const Pods& pods) {
-  for (const auto* pod : pods) {
-    const auto rank = static_cast<std::size_t>(rank_of(*pod));
-    const auto code = main_status(*pod)["lastState"]["terminated"]["exitCode"].integer();
-    if (code != 0 && rank < status.replicas.size())
-      return fmt::format("{} exited with code {} and is restarted", status.replicas[rank].replica.name(), code);
+// For a job that `stop_job` has annotated. Its controller calls it failed or suspended, and neither is the news.
+void set_stopped(const Value& job, const Pods& pods, Time stopped_at, JobStatus& status) {
+  status.reason = annotation(job, kFailure);
+
+  // The Job controller always confirms the stop, unless the Job is suspended. An operator may not, so the pods tell.
+  const auto& failure = failure_condition(job);
+  const bool awaits_controller = kind_of(job) == kJob && !is_suspended(job) && failure.is_null();
+  const bool pods_have_ended = std::ranges::all_of(pods, [](const Value* pod) { return has_pod_ended(*pod); });
+  if (awaits_controller || !pods_have_ended) {
+    status.state = State::cancelling;
+    return;
   }
-  return {};
+
+  status.state = status.reason.empty() ? State::cancelled : State::failed;
+  status.end_time = transition_time(failure).value_or(stopped_at);
 }
 
-State waiting_state(const Value& job, const JobStatus& status, const Pods& pods, std::size_t present) {
-  if (pods.empty()) return reports_running(job) ? State::running : State::queued;
-  const auto count = [&](State state) {
-    return static_cast<std::size_t>(std::ranges::count(status.replicas, state, &ReplicaStatus::state));
-  };
-  const bool winding_down =
-      !true_condition(job, "FailureTarget").is_null() || !true_condition(job, "SuccessCriteriaMet").is_null();
-  if (winding_down && status.start_time) return State::running;
-  const auto missing = status.replicas.size() - present;
-  if (count(State::queued) > missing || (missing > 0 && count(State::succeeded) + count(State::failed) == 0))
-    return State::queued;
-  return count(State::preparing) > 0 ? State::preparing : State::running;
+// The user's own labels are those without a prefix: ours and the controllers' all have one.
+StringMap user_labels(const Value& job) {
+  auto labels = job["metadata"]["labels"].text_map();
+  std::erase_if(labels, [](const auto& entry) { return contains(entry.first, "/"); });
+  return labels;
 }
 
 }  // namespace
-
-Pods pointers_to(const List& pods) {
-  Pods pointers;
-  for (const auto& pod : pods) pointers.push_back(&pod);
-  return pointers;
-}
 
 bool is_our_job(const Value& object) {
   return label(object, kManagedBy) == "train" && !annotation(object, kName).empty();
 }
 
-StringMap pod_selector(const Value& job) {
-  // Trainer 2.0 cannot put our labels on pods.
-  if (kind_of(job) == kTrainJob) {
-    return {{"labelSelector",
-             fmt::format("{}={},jobset.sigs.k8s.io/replicatedjob-name=node", kJobSetName, name_of_object(job))}};
-  }
-  return {
-      {"labelSelector", fmt::format("{}={},{}={}", kJobLabel, name_of_object(job), kKindLabel, job["kind"].text())}};
-}
-
-bool belongs_to(const Value& pod, const Value& job) {
-  const auto& owner = pod["metadata"]["ownerReferences"].find("kind", job["kind"].text());
-  return owner.is_null() ? created(pod) >= created(job) : owner["uid"].text() == uid_of(job);
-}
-
-int rank_of(const Value& pod) {
-  const auto number = [&](const char* key) {
-    const auto& text = annotation(pod, key).empty() ? label(pod, key) : annotation(pod, key);
-    return static_cast<int>(std::clamp<std::int64_t>(to_integer(text).value_or(0), 0, kMaxReplicas));
-  };
-  return number(kFirstRank) + number(kJobSetIndex) * number(kPodsPerJob) + number(kCompletionIndex) +
-         number(kReplicaIndex);
-}
-
-const std::string& main_container(const Value& pod) {
-  const auto& marked = annotation(pod, kMainContainer);
-  return marked.empty() ? pod["spec"]["containers"].first()["name"].text() : marked;
-}
-
-const Value& main_status(const Value& pod) {
-  return pod["status"]["containerStatuses"].find("name", main_container(pod));
-}
-
 bool is_suspended(const Value& job) {
+  // Training Operator's kinds keep it under runPolicy.
   return job["spec"]["suspend"].is_true() || job["spec"]["runPolicy"]["suspend"].is_true();
 }
 
 JobStatus read_status(const Value& job, const Pods& pods) {
+  const auto replicas = replicas_of_layout(annotation(job, kRoles));
   JobStatus status{.name = annotation(job, kName),
                    .native_id = name_of_object(job),
                    .instance = uid_of(job),
                    .identity = {annotation(job, kDigest), annotation(job, kParts)},
-                   .labels = job["metadata"]["labels"].text_map(),
-                   .create_time = parse_time(created(job))};
-  std::erase_if(status.labels, [](const auto& entry) { return contains(entry.first, "/"); });
-  for (const auto& replica : replicas_of_layout(annotation(job, kRoles))) status.replicas.push_back({replica});
-  const auto present = read_replicas(pods, status);
+                   .labels = user_labels(job),
+                   .create_time = parse_time(creation_timestamp(job)),
+                   .start_time = earliest_start(replicas.size(), pods),
+                   .replicas = read_replicas(replicas, pods)};
 
-  // Training Operator can add Failed after Succeeded, and then it is the truth.
-  const auto& failed = true_condition(job, "Failed");
-  const auto& ending = failed.is_null() ? success_condition(job) : failed;
+  // Training Operator can add Failed after Succeeded, and then Failed is the truth.
+  const bool failed = !failure_condition(job).is_null();
+  const bool succeeded = !failed && !success_condition(job).is_null();
   const auto stopped_at = parse_time(annotation(job, kStoppedAt));
-  status.end_time = time_of(ending["lastTransitionTime"]);
-  if (!ending.is_null() && failed.is_null()) {
-    status.state = State::succeeded;
+
+  // The order matters: a job can succeed before a cancel reaches it, and cancelling a job makes it fail.
+  if (succeeded) {
+    set_succeeded(job, status);
   } else if (stopped_at) {
-    // The Job controller always answers. Where an operator may not, the pods tell.
-    const bool awaits_controller = kind_of(job) == kJob && !is_suspended(job) && failed.is_null();
-    status.reason = annotation(job, kFailure);
-    status.state = status.reason.empty() ? State::cancelled : State::failed;
-    if (!status.end_time) status.end_time = stopped_at;
-    if (awaits_controller || std::ranges::any_of(pods, [](const Value* pod) { return is_alive(*pod); })) {
-      status.state = State::cancelling;
-      status.end_time.reset();
-    }
-  } else if (!failed.is_null()) {
-    status.state = State::failed;
-    explain_failure(failed, status);
+    set_stopped(job, pods, *stopped_at, status);
+  } else if (failed) {
+    set_failed(job, status);
   } else {
-    status.state = waiting_state(job, status, pods, present);
-    if (status.state == State::running) status.reason = describe_restarts(status, pods);
+    set_active(job, pods, status);
   }
   if (has_ended(status.state)) stop_unfinished_replicas(status);
-  if (!status.start_time && pods.empty() && status.state >= State::running && annotation(job, kFailure).empty()) {
-    status.start_time = time_of(job["status"]["startTime"]);
-  }
+
+  // The controller's start time includes the wait for nodes, so it is only used when there is no pod to ask.
+  // A job that train stopped as failed may have been stuck from the start, and so gets none.
+  const bool may_have_run = !is_waiting(status.state) && annotation(job, kFailure).empty();
+  if (pods.empty() && may_have_run) status.start_time = parse_time(job["status"]["startTime"].text());
   return status;
 }
 
 JobStatus read_overview(const Value& job, const Pods& live_pods) {
   auto status = read_status(job, live_pods);
-  const bool none_waits =
-      std::ranges::none_of(live_pods, [](const Value* pod) { return (*pod)["status"]["phase"].text() == "Pending"; });
-  if (status.state == State::queued && !live_pods.empty() && none_waits) status.state = State::running;
-  if (status.state == State::failed && true_condition(job, "Failed")["reason"].text() == "BackoffLimitExceeded")
-    status.reason = "a replica failed";
+
+  // The pods that have ended were not read, which makes their replicas look as if they were still to come.
+  const bool any_pending = std::ranges::any_of(live_pods, [](const Value* pod) { return is_pod_pending(*pod); });
+  if (status.state == State::queued && !live_pods.empty() && !any_pending) status.state = State::running;
+  // For the same reason, do not claim that the failed pod cannot be read.
+  if (status.state == State::failed && hit_backoff_limit(job)) status.reason = "a replica failed";
+
   status.replicas.clear();
   return status;
 }

@@ -7,9 +7,10 @@
 namespace train::k8s {
 
 // Ends a job's pods for good and keeps its object. With `failure`, the job counts as failed for that reason.
+// Stopping it again is harmless, and keeps the time and the reason of the first stop.
 void stop_job(Api& api, const Value& job, const std::string& failure);
 
-// Deletes a job and the objects that it owns, and waits for its pods to go.
+// Deletes a job and the objects that it owns, and waits up to a minute for its pods to go.
 void delete_job(Api& api, const Value& job);
 
 }  // namespace train::k8s

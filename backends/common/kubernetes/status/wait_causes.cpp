@@ -1,0 +1,248 @@
+#include "backends/common/kubernetes/status/wait_causes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "backends/common/kubernetes/client/kinds.hpp"
+#include "backends/common/kubernetes/client/quantity.hpp"
+#include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/status/pods.hpp"
+
+namespace train::k8s {
+namespace {
+
+constexpr const char* kFixAndResubmit = "fix that setting and submit the job again";
+
+// What follows `prefix`, or all of a message that does not contain it.
+std::string text_after(const std::string& message, std::string_view prefix) {
+  const auto parts = split_once(message, prefix);
+  return parts ? parts->second : message;
+}
+
+// One section of "exceeded quota: NAME, requested: cpu=3,pods=1, used: cpu=0,pods=4, limited: cpu=1,pods=4".
+StringMap quota_section(const std::string& message, std::string_view heading) {
+  const auto from_heading = cut(message, heading).second;
+  const auto section = cut(from_heading, ", ").first;
+
+  StringMap quantities;
+  for (const auto& entry : split(section, ",")) {
+    const auto resource_and_quantity = split_once(entry, "=");
+    if (resource_and_quantity) quantities.insert(*resource_and_quantity);
+  }
+  return quantities;
+}
+
+// Such a pod will not fit however long it waits.
+bool exceeds_whole_quota(const std::string& message) {
+  const auto limits = quota_section(message, "limited: ");
+  for (const auto& [resource, requested] : quota_section(message, "requested: ")) {
+    if (amount_of(resource, requested) > amount_of(resource, lookup(limits, resource))) return true;
+  }
+  return false;
+}
+
+WaitCause cause_of_exceeded_quota(const std::string& message) {
+  const auto reason = "it is blocked by the namespace's resource quota: " + message;
+  if (exceeds_whole_quota(message)) {
+    return {.reason = reason, .advice = "request fewer resources, or have the quota raised", .stuck = true};
+  }
+  return {.reason = reason, .advice = "it starts when other pods have ended, or the quota is raised"};
+}
+
+// The scheduler's message, without the remarks on its attempts to make room.
+std::string scheduler_message(const Value& condition) {
+  auto message = condition["message"].text();
+  for (const char* remark : {" no new claims to deallocate", " preemption:"}) message = cut(message, remark).first;
+  return message;
+}
+
+// "It requests 8 CPU, 1 nvidia.com/gpu; no node has more than 4 CPU, 0 nvidia.com/gpu".
+std::string compare_with_nodes(const Value& requests, const List& node_capacities) {
+  Strings requested;
+  Strings largest;
+  for (const auto& [resource, quantity] : requests.members()) {
+    std::int64_t most = 0;
+    for (const auto& capacity : node_capacities) most = std::max(most, amount_of(resource, capacity[resource].text()));
+
+    requested.push_back(describe_amount(resource, amount_of(resource, quantity.text())));
+    largest.push_back(describe_amount(resource, most));
+  }
+
+  auto text = "It requests " + join(requested, ", ");
+  if (!node_capacities.empty()) text += "; no node has more than " + join(largest, ", ");
+  return text;
+}
+
+// Never stuck, because an autoscaler may add a node that fits.
+WaitCause cause_of_no_fitting_node(const Value& pod, const std::string& message,
+                                   const NodeCapacities& node_capacities) {
+  WaitCause cause{.reason = "no node fits: " + message,
+                  .advice = "it starts when a node that fits is free or is added"};
+
+  const auto& requests = pod["spec"]["containers"].find("name", main_container(pod))["resources"]["requests"];
+  if (contains(message, "Insufficient") && !requests.empty()) {
+    cause.reason += " " + compare_with_nodes(requests, node_capacities());
+    cause.advice += "; or request less with --cpu, --memory or --gpu";
+  } else if (contains(message, "affinity/selector")) {
+    Strings labels;
+    for (const auto& [key, value] : pod["spec"]["nodeSelector"].members()) labels.push_back(key + "=" + value.text());
+    if (!labels.empty()) cause.reason += " It requires the node labels " + join(labels, ", ");
+    cause.advice += "; or check the GPU or TPU type, --spot, --cloud and --node-selector";
+  }
+
+  if (contains(message, "taint")) {
+    cause.advice += "; or tolerate the taint with --spot, --gpu, or `tolerations` in an --overlay";
+  }
+  return cause;
+}
+
+std::optional<WaitCause> cause_in_container_state(const Value& container) {
+  const auto& reason = container["state"]["waiting"]["reason"].text();
+  const auto& message = container["state"]["waiting"]["message"].text();
+
+  if (contains({"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}, reason)) {
+    // A back-off quotes the error behind it. Showing only that keeps the text the same while the two alternate.
+    const auto error = text_after(message, "ErrImagePull: ");
+    return WaitCause{.reason = fmt::format("cannot pull the image {}: {}", container["image"].text(), error),
+                     .advice = "check the image's name and tag; a private registry needs --image-pull-secret",
+                     .stuck = true};
+  }
+
+  if (contains({"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}, reason)) {
+    const bool lacks_secret = contains(lower(message), "secret");
+    return WaitCause{
+        .reason = "its container cannot be created: " + message,
+        .advice = lacks_secret ? "create that Secret and key in the job's namespace, or use another" : kFixAndResubmit,
+        .stuck = true};
+  }
+  return std::nullopt;
+}
+
+std::string mount_advice(const Value& job, const std::string& message) {
+  // The ConfigMaps with the job's code are created after the job itself.
+  const bool lacks_own_code = contains(message, "\"" + name_of_object(job) + "-code-");
+  if (lacks_own_code) return "the submit was interrupted; run the same command again to finish it";
+
+  struct Remedy {
+    const char* symptom;
+    const char* advice;
+  };
+  static constexpr std::array kRemedies{
+      Remedy{"registered CSI drivers",
+             "the storage driver is not enabled on this cluster; `train doctor` says how to enable it"},
+      Remedy{"secret", "create that Secret in the job's namespace, or use another"},
+      // mount.cifs prints the errno: EACCES, ENOENT and EINPROGRESS.
+      Remedy{"mount error(13)", "check the storage key and the account's firewall"},
+      Remedy{"mount error(2)", "check that the share exists"},
+      Remedy{"mount error(115)", "open port 445 from the nodes to the storage account"},
+      // From Cloud Storage FUSE.
+      Remedy{"PermissionDenied", "give the pod's service account a role on the bucket"},
+  };
+  for (const auto& remedy : kRemedies) {
+    if (contains(message, remedy.symptom)) return remedy.advice;
+  }
+  return "check the mount's source and its credentials";
+}
+
+}  // namespace
+
+WaitCause cause_of_suspension(const Value& job, const List& workloads) {
+  const auto& queue = label(job, kQueueLabel);
+  if (queue.empty()) return {.reason = "it is suspended", .advice = "whoever suspended it must resume it"};
+
+  WaitCause cause{.reason = "it is waiting in the Kueue queue " + queue,
+                  .advice = "it starts when the queue has quota for it"};
+  for (const auto& workload : workloads) {
+    const auto& message = workload["status"]["conditions"].find("type", "QuotaReserved")["message"].text();
+    if (!message.empty()) cause.reason += ": " + message;
+
+    const bool queue_is_missing = contains(message, "doesn't exist");
+    if (queue_is_missing) {
+      cause.advice = "set --queue to a LocalQueue in this namespace";
+      cause.stuck = true;
+    }
+  }
+  return cause;
+}
+
+std::optional<WaitCause> cause_in_job_event(const Value& event) {
+  // Such as a Job's FailedCreate, Training Operator's FailedCreatePod and a JobSet's JobCreationFailed.
+  const auto& reason = event["reason"].text();
+  if (!reason.starts_with("FailedCreate") && !reason.ends_with("CreationFailed")) return std::nullopt;
+
+  // The part before this names a new pod at each attempt, which would make one cause look like many.
+  const auto message = text_after(event["message"].text(), "is forbidden: ");
+  if (contains(message, "exceeded quota")) return cause_of_exceeded_quota(message);
+
+  WaitCause cause{.reason = "its pods cannot be created: " + message, .advice = kFixAndResubmit, .stuck = true};
+  if (contains(message, "must specify")) {
+    cause.advice = "the quota requires resource requests: set --cpu and --memory, and any limits in an --overlay";
+  }
+  return cause;
+}
+
+WaitCause cause_of_no_operator(const Value& job) {
+  return {.reason = fmt::format("no operator has picked up this {}", kind_of(job).name),
+          .advice = "check that its controller is running and watches this kind and namespace",
+          .stuck = true};
+}
+
+std::optional<WaitCause> cause_of_no_node(const Value& pod, const NodeCapacities& node_capacities) {
+  const auto& condition = pod["status"]["conditions"].find("type", "PodScheduled");
+  if (condition["reason"].text() == "SchedulingGated") {
+    return WaitCause{.reason = "it is blocked by a scheduling gate", .advice = "it starts when its queue admits it"};
+  }
+  if (condition["message"].text().empty()) return std::nullopt;
+
+  const auto message = scheduler_message(condition);
+  // 'persistentvolumeclaim "data" not found'
+  if (contains(message, "persistentvolumeclaim") && contains(message, "not found")) {
+    return WaitCause{.reason = "a PersistentVolumeClaim (PVC) is missing: " + message,
+                     .advice = "create that PVC in the job's namespace, or use another",
+                     .stuck = true};
+  }
+  // "pod has unbound immediate PersistentVolumeClaims"
+  if (contains(message, "PersistentVolumeClaim")) {
+    return WaitCause{.reason = "a PVC is not bound to a volume yet: " + message,
+                     .advice = "check that its StorageClass exists and can provision volumes"};
+  }
+  return cause_of_no_fitting_node(pod, message, node_capacities);
+}
+
+std::optional<WaitCause> cause_in_container_states(const Value& pod) {
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const auto& container : pod["status"][list].items()) {
+      auto cause = cause_in_container_state(container);
+      if (cause) return cause;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<WaitCause> cause_in_pod_events(const Value& job, const List& events) {
+  // The node sets up the network and all mounts before it turns to the image. So with any of these, that has worked.
+  for (const auto& event : events) {
+    const auto& reason = event["reason"].text();
+    if (contains({"Pulled", "Created", "Started"}, reason)) return std::nullopt;
+    if (reason == "Pulling") return WaitCause{.reason = "it is pulling its image"};
+  }
+
+  for (const auto& event : events) {
+    const auto& reason = event["reason"].text();
+    const auto& message = event["message"].text();
+    if (reason == "FailedCreatePodSandBox") {
+      return WaitCause{.reason = "its node cannot create the pod sandbox: " + message,
+                       .advice = "check the node and its network plugin"};
+    }
+    if (reason == "FailedMount" || reason == "FailedAttachVolume") {
+      return WaitCause{
+          .reason = "a volume cannot be mounted: " + message, .advice = mount_advice(job, message), .stuck = true};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace train::k8s
