@@ -1,0 +1,89 @@
+#include "backends/common/kubernetes/logs/pod_logs.hpp"
+
+#include "backends/common/kubernetes/status/job_status.hpp"
+#include "unit/backends/common/kubernetes/mock_cluster.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train::k8s::mock {
+namespace {
+
+struct LoggedPods : Cluster {
+  void serve_log(const std::string& pod, const Strings& lines) {
+    replies["GET " + api.path(kPod, pod) + "/log"] = [lines](const SentRequest& request) {
+      return Response{.status = 200, .body = log_reply(lines, query_of(request))};
+    };
+  }
+  Strings read(const List& pods, const LogQuery& query = {}) {
+    LineRecorder sink;
+    read_pod_logs(api, read_status(job, pointers_to(pods)), pointers_to(pods), query, sink);
+    return sink.lines;
+  }
+
+  Value job = job_object(kJob);
+};
+
+TEST_CASE_METHOD(LoggedPods, "the logs of pods are merged by time, for the replicas that are asked for") {
+  serve_log("j-0", {log_line("01", "a"), "2026-01-01T00:00:03Z no newline"});
+  serve_log("j-1", {log_line("02", "b")});
+  const List pods{running_pod(1), exited_pod(0, 0)};
+
+  CHECK(read(pods) == Strings{"chief-0: a", "worker-0: b", "chief-0: no newline"});
+  CHECK(read(pods, {.replicas = {"worker"}}) == Strings{"worker-0: b"});
+}
+
+TEST_CASE_METHOD(LoggedPods, "a pod that has not started is not asked for its log") {
+  CHECK(read({starting_pod(0), unscheduled_pod(1)}).empty());
+  CHECK(transport.requests().empty());
+}
+
+TEST_CASE_METHOD(LoggedPods, "a restarted replica has the logs of all its pods, and the tail of its newest") {
+  serve_log("j-0", {log_line("01", "first try")});
+  serve_log("again", {log_line("08", "second try"), log_line("09", "done")});
+  const List pods{running_pod(0, "metadata: {name: again, creationTimestamp: '2026-01-01T00:00:07Z'}"),
+                  exited_pod(0, 1)};
+
+  CHECK(read(pods) == Strings{"chief-0: first try", "chief-0: second try", "chief-0: done"});
+  CHECK(read(pods, {.tail = 1}) == Strings{"chief-0: done"});
+}
+
+TEST_CASE_METHOD(LoggedPods, "the log of an init container stands in when it kept the program from starting") {
+  serve_log("j-0", {log_line("01", "no data")});
+  const auto pod =
+      starting_pod(0, "status: {initContainerStatuses: [{name: fetch, state: {terminated: {exitCode: 2}}}]}");
+
+  CHECK(read({pod}) == Strings{"chief-0: no data"});
+  CHECK(query_of(transport.requests().back()).at("container") == "fetch");
+}
+
+TEST_CASE_METHOD(LoggedPods, "the user is told of logs that were deleted with their pods, once the job has ended") {
+  read({});
+  job = job_object(kJob, condition("Failed"));
+  read({exited_pod(1, 1)});
+  read({exited_pod(1, 1)}, {.replicas = {"worker-0"}});
+  read({});
+
+  CHECK(reporter.lines ==
+        Strings{"the log of chief-0 was deleted with its pod", "the logs of 2 replicas were deleted with their pods"});
+}
+
+TEST_CASE_METHOD(LoggedPods, "a log that is gone is left out, and one that is forbidden is an error") {
+  transport.reply(refusal_reply(404));
+  transport.reply(refusal_reply(400));
+  CHECK(read({running_pod(0), running_pod(1)}).empty());
+
+  transport.reply(refusal_reply(403));
+  CHECK(refusal([&] { read({running_pod(0)}); }) == "cannot read the log of pod j-0: refused (HTTP 403)");
+}
+
+TEST_CASE_METHOD(LoggedPods, "reading a log outlasts more broken connections than the HTTP client does, but not all") {
+  serve_log("j-0", {log_line("01", "a")});
+  for (int attempt = 0; attempt < 30; ++attempt) transport.fail(ConnectionError::Stage::after_sending);
+  CHECK(read({exited_pod(0, 0)}) == Strings{"chief-0: a"});
+
+  transport.otherwise(
+      [](const SentRequest&) -> Response { throw ConnectionError(ConnectionError::Stage::after_sending, "reset"); });
+  CHECK(refusal([&] { read({exited_pod(0, 0)}); }) == "reset");
+}
+
+}  // namespace
+}  // namespace train::k8s::mock

@@ -1,0 +1,220 @@
+#include "backends/common/kubernetes/status/diagnosis.hpp"
+
+#include "unit/backends/common/kubernetes/mock_cluster.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train::k8s::mock {
+namespace {
+
+Value event_about(const std::string& subject, const std::string& reason, const std::string& message,
+                  const std::string& time = "2026-01-01T00:00:01Z") {
+  return Map{{"metadata", Map{{"name", subject + "." + reason + time}}},
+             {"involvedObject", Map{{"name", subject}}},
+             {"reason", reason},
+             {"message", message},
+             {"lastTimestamp", time}};
+}
+
+Value unschedulable_pod(int rank, const std::string& message, const std::string& reason = "Unschedulable") {
+  auto pod = unscheduled_pod(rank, R"(
+    spec:
+      nodeSelector: {pool: gpu}
+      containers: [{name: main, resources: {requests: {cpu: "8", memory: 1Gi, nvidia.com/gpu: "1"}}}])");
+  const Value scheduled = Map{{"type", "PodScheduled"}, {"status", "False"}, {"reason", reason}, {"message", message}};
+  pod.slot("status").set("conditions", List(1, scheduled));
+  return pod;
+}
+
+Value waiting_pod(int rank, const std::string& reason, const std::string& message) {
+  return starting_pod(rank, container_status("state: {waiting: {reason: " + reason + ", message: '" + message + "'}}"));
+}
+
+struct Diagnosed : Cluster {
+  explicit Diagnosed(Seconds age = Seconds(60)) { clock.advance(age); }
+
+  // "REASON | ADVICE", led by "STUCK " if the job counts as stuck.
+  std::string explain(const Value& job, const List& pods = {}) {
+    auto status = read_status(job, pointers_to(pods));
+    diagnosis.explain(job, pointers_to(pods), status);
+    auto text = (status.stuck ? "STUCK " : "") + status.reason;
+    if (!status.advice.empty()) text += " | " + status.advice;
+    return text;
+  }
+  std::string explain_pod(const Value& pod) { return explain(job_object(kJob), {pod, running_pod(1)}); }
+
+  Diagnosis diagnosis{api};
+};
+
+TEST_CASE_METHOD(Diagnosed, "a pod without a node is explained from the scheduler's message") {
+  const std::string wait = " | it starts when a node that fits is free or is added";
+  const std::vector<std::pair<Value, std::string>> rows{
+      {unscheduled_pod(0), ""},
+      {unschedulable_pod(0, "", "SchedulingGated"),
+       "chief-0: it is blocked by a scheduling gate | it starts when its queue admits it"},
+      {unschedulable_pod(0, "persistentvolumeclaim \"d\" not found. preemption: not helpful"),
+       "STUCK chief-0: a PersistentVolumeClaim (PVC) is missing: persistentvolumeclaim \"d\" not found. | "
+       "create that PVC in the job's namespace, or use another"},
+      {unschedulable_pod(0, "pod has unbound immediate PersistentVolumeClaims."),
+       "chief-0: a PVC is not bound to a volume yet: pod has unbound immediate PersistentVolumeClaims. | "
+       "check that its StorageClass exists and can provision volumes"},
+      {unschedulable_pod(0, "2 Insufficient cpu. no new claims to deallocate, preemption: none"),
+       "chief-0: no node fits: 2 Insufficient cpu. It requests 8 CPU, 1.0 GiB memory, 1 nvidia.com/gpu; no node has "
+       "more than 4 CPU, 16.0 GiB memory, 0 nvidia.com/gpu" +
+           wait + "; or request less with --cpu, --memory or --gpu"},
+      {unschedulable_pod(0, "2 didn't match Pod's node affinity/selector."),
+       "chief-0: no node fits: 2 didn't match Pod's node affinity/selector. It requires the node labels pool=gpu" +
+           wait + "; or check the GPU or TPU type, --spot, --cloud and --node-selector"},
+      {unschedulable_pod(0, "2 had untolerated taint."),
+       "chief-0: no node fits: 2 had untolerated taint." + wait +
+           "; or tolerate the taint with --spot, --gpu, or `tolerations` in an --overlay"},
+  };
+  serve(kNode, {yaml("{metadata: {name: a}, status: {allocatable: {cpu: '4', memory: 8Gi}}}"),
+                yaml("{metadata: {name: b}, status: {allocatable: {cpu: 1900m, memory: 16Gi}}}")});
+  for (const auto& [pod, expected] : rows) CHECK(explain_pod(pod) == expected);
+}
+
+TEST_CASE_METHOD(Diagnosed, "nodes are listed once, and left out for a user who may not list them") {
+  forbid(kNode);
+  const auto pod = unschedulable_pod(0, "Insufficient cpu.");
+  CHECK(contains(explain_pod(pod), "It requests 8 CPU, 1.0 GiB memory, 1 nvidia.com/gpu | "));
+  explain_pod(pod);
+  CHECK(count_lists(kNode) == 1);
+}
+
+TEST_CASE_METHOD(Diagnosed, "a container that cannot be pulled or created is stuck") {
+  const std::string bad_image =
+      "STUCK chief-0: cannot pull the image img:1: not found | "
+      "check the image's name and tag; a private registry needs --image-pull-secret";
+  const std::vector<std::pair<Value, std::string>> rows{
+      {waiting_pod(0, "ErrImagePull", "not found"), bad_image},
+      {waiting_pod(0, "ImagePullBackOff", "Back-off pulling image: ErrImagePull: not found"), bad_image},
+      {waiting_pod(0, "InvalidImageName", "not found"), bad_image},
+      {waiting_pod(0, "CreateContainerConfigError", "no key k in Secret ns/s"),
+       "STUCK chief-0: its container cannot be created: no key k in Secret ns/s | "
+       "create that Secret and key in the job's namespace, or use another"},
+      {waiting_pod(0, "CreateContainerError", "no command"),
+       "STUCK chief-0: its container cannot be created: no command | fix that setting and submit the job again"},
+      {waiting_pod(0, "PodInitializing", ""), ""},
+  };
+  for (const auto& [pod, expected] : rows) CHECK(explain_pod(pod) == expected);
+}
+
+TEST_CASE_METHOD(Diagnosed, "a failed mount is stuck, with advice for its symptom") {
+  const StringMap rows{
+      {"configmap \"j-code-1a\" not found", "the submit was interrupted; run the same command again to finish it"},
+      {"not found in the list of registered CSI drivers",
+       "the storage driver is not enabled on this cluster; `train doctor` says how to enable it"},
+      {"secret \"s\" not found", "create that Secret in the job's namespace, or use another"},
+      {"mount error(13): Permission denied", "check the storage key and the account's firewall"},
+      {"mount error(2): No such file", "check that the share exists"},
+      {"mount error(115): in progress", "open port 445 from the nodes to the storage account"},
+      {"code = PermissionDenied", "give the pod's service account a role on the bucket"},
+      {"timed out", "check the mount's source and its credentials"},
+  };
+  for (const auto& [message, advice] : rows) {
+    serve(kEvent, {event_about("j-0", "FailedMount", message)});
+    CHECK(explain_pod(starting_pod(0)) == "STUCK chief-0: a volume cannot be mounted: " + message + " | " + advice);
+  }
+}
+
+TEST_CASE_METHOD(Diagnosed, "a pod's newest event counts, and one about its image shows that its mounts work") {
+  const auto mount = event_about("j-0", "FailedMount", "timed out");
+  const auto pulling = event_about("j-0", "Pulling", "");
+  const std::vector<std::pair<List, std::string>> rows{
+      {{pulling, mount}, "chief-0: it is pulling its image"},
+      {{mount, pulling, event_about("j-0", "Pulled", "")}, ""},
+      {{event_about("j-0", "FailedCreatePodSandBox", "no IP", "2026-01-01T00:00:09Z"), mount},
+       "chief-0: its node cannot create the pod sandbox: no IP | check the node and its network plugin"},
+  };
+  for (const auto& [events, expected] : rows) {
+    serve(kEvent, events);
+    CHECK(explain_pod(starting_pod(0)) == expected);
+  }
+}
+
+TEST_CASE_METHOD(Diagnosed, "a stuck pod is reported before one that only waits") {
+  const auto job = job_object(kJob);
+  const auto tainted = unschedulable_pod(0, "taint");
+  CHECK(explain(job, {tainted, unschedulable_pod(1, "taint")}).starts_with("chief-0: no node fits"));
+  CHECK(explain(job, {tainted, waiting_pod(1, "ErrImagePull", "")}).starts_with("STUCK worker-0: cannot pull"));
+}
+
+TEST_CASE("events are read for one pod only, and not at all while a start is still young") {
+  Diagnosed young(Seconds(1));
+  young.explain(job_object(kJob));
+  young.explain(job_object(kJob), {starting_pod(0), starting_pod(1)});
+  CHECK(young.transport.requests().empty());
+
+  Diagnosed old;
+  old.explain(job_object(kJob), {starting_pod(0), starting_pod(1)});
+  REQUIRE(old.transport.requests().size() == 1);
+  CHECK(query_of(old.transport.requests()[0]).at("fieldSelector") == "involvedObject.uid=pod-uid-0");
+}
+
+TEST_CASE_METHOD(Diagnosed, "pods that cannot be created are stuck, unless they only wait for quota") {
+  const std::string in_use = "exceeded quota: q, requested: cpu=1,pods=1, used: cpu=2,pods=1, limited: cpu=2,pods=9";
+  const std::string too_small =
+      "exceeded quota: q, requested: requests.cpu=1, used: requests.cpu=0, limited: requests.cpu=100m";
+  const StringMap rows{
+      {in_use, "it is blocked by the namespace's resource quota: " + in_use +
+                   " | it starts when other pods have ended, or the quota is raised"},
+      {too_small, "STUCK it is blocked by the namespace's resource quota: " + too_small +
+                      " | request fewer resources, or have the quota raised"},
+      {"must specify cpu",
+       "STUCK its pods cannot be created: must specify cpu | "
+       "the quota requires resource requests: set --cpu and --memory, and any limits in an --overlay"},
+      {"no service account",
+       "STUCK its pods cannot be created: no service account | fix that setting and submit the job again"},
+  };
+  for (const auto& [message, expected] : rows) {
+    serve(kEvent, {event_about("j", "FailedCreate", "Error creating: pods \"j-0-x7\" is forbidden: " + message)});
+    CHECK(explain(job_object(kJob)) == expected);
+  }
+}
+
+TEST_CASE_METHOD(Diagnosed, "a JobSet's events include its Jobs', but not those of another or an earlier job") {
+  const auto job = job_object(kJobSet, "status: {restarts: 0}");
+  serve(kEvent, {event_about("jj", "FailedCreate", "other"),
+                 event_about("j-worker-0", "FailedCreate", "earlier", "2025-12-31T23:59:59Z")});
+  CHECK(explain(job).empty());
+
+  serve(kEvent, {event_about("j-worker-0", "FailedCreate", "ours")});
+  CHECK(contains(explain(job), "its pods cannot be created: ours"));
+  CHECK(query_of(transport.requests().back()).at("fieldSelector") == "type=Warning");
+}
+
+TEST_CASE("a custom resource that has no status after five seconds lacks its operator") {
+  CHECK(Diagnosed(Seconds(6)).explain(job_object(kTfJob)) ==
+        "STUCK no operator has picked up this TFJob | "
+        "check that its controller is running and watches this kind and namespace");
+  CHECK(Diagnosed(Seconds(5)).explain(job_object(kTfJob)).empty());
+  CHECK(Diagnosed().explain(job_object(kTfJob, condition("Created"))).empty());
+  CHECK(Diagnosed().explain(job_object(kJob)).empty());
+}
+
+TEST_CASE_METHOD(Diagnosed, "a suspended job waits for whoever suspended it, or for Kueue") {
+  const auto suspended = job_object(kTfJob, "spec: {runPolicy: {suspend: true}}");
+  CHECK(explain(suspended) == "it is suspended | whoever suspended it must resume it");
+
+  const auto queued = patched(suspended, "metadata: {labels: {kueue.x-k8s.io/queue-name: team}}");
+  CHECK(explain(queued) == "it is waiting in the Kueue queue team | it starts when the queue has quota for it");
+
+  const auto kueue_says = [&](const char* version, const std::string& message) {
+    serve({"Workload", version, "workloads"},
+          {yaml("status: {conditions: [{type: QuotaReserved, status: 'False', message: \"" + message + "\"}]}")});
+    return explain(queued);
+  };
+  CHECK(kueue_says("kueue.x-k8s.io/v1beta1", "insufficient quota") ==
+        "it is waiting in the Kueue queue team: insufficient quota | it starts when the queue has quota for it");
+  CHECK(kueue_says("kueue.x-k8s.io/v1beta2", "LocalQueue team doesn't exist") ==
+        "STUCK it is waiting in the Kueue queue team: LocalQueue team doesn't exist | "
+        "set --queue to a LocalQueue in this namespace");
+}
+
+TEST_CASE_METHOD(Diagnosed, "a job that is not waiting keeps its reason") {
+  CHECK(explain(job_object(kJob, condition("Failed", "", "it broke")), {unschedulable_pod(0, "taint")}) == "it broke");
+  CHECK(transport.requests().empty());
+}
+
+}  // namespace
+}  // namespace train::k8s::mock
