@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/base/text.hpp"
+#include "core/document/fields.hpp"
+
+// The parts of a job file that come from one cloud provider's services, which today is Google. The rest of core/
+// reads, writes and applies them through these neutral names.
+namespace train {
+
+// Job files and digests hold these keys, so they can never change.
+constexpr const char* kProviderKey = "google";
+constexpr const char* kImageInstallsPackagesKey = "executorImage";
+constexpr const char* kOutputVariablesKey = "vertexOutputVariables";
+
+// Reads the map under a job's kProviderKey into `settings`, and keeps the settings that it does not name.
+void read_provider_settings(const Field& map, Value& settings);
+// The same map for a job file, always in one order, however the settings were given.
+Value write_provider_settings(const Value& settings);
+
+// Reads the map under a role's kProviderKey.
+Value read_provider_role_settings(const Field& map);
+
+// The variables that tell a program where to save, each with its folder under the job dir.
+const StringMap& output_variables();
+
+}  // namespace train

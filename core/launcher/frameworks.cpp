@@ -1,0 +1,58 @@
+#include "core/launcher/frameworks.hpp"
+
+#include <algorithm>
+
+namespace train {
+namespace {
+
+// Both the launcher's lines and `replica_variables` are made from this table.
+// A job that names no framework gets the variables that TensorFlow and torch.distributed read.
+const std::vector<FrameworkVariable>& all_framework_variables() {
+  using enum Framework;
+  using enum FrameworkVariable::Source;
+  static const std::vector<FrameworkVariable> kVariables{
+      {.name = "TF_CONFIG", .source = tf_config, .frameworks = {unknown, tensorflow}},
+
+      // https://pytorch.org/docs/stable/distributed.html#environment-variable-initialization
+      {.name = "RANK", .source = rank, .frameworks = {unknown, pytorch, xgboost}},
+      {.name = "WORLD_SIZE", .source = world_size, .frameworks = {unknown, pytorch, xgboost}},
+      {.name = "MASTER_ADDR", .source = first_host, .frameworks = {unknown, pytorch, xgboost}},
+      {.name = "MASTER_PORT", .source = rendezvous_port, .frameworks = {unknown, pytorch, xgboost}},
+
+      // torchrun reads the default of each of its options from PET_<OPTION>.
+      {.name = "PET_NODE_RANK", .source = rank, .frameworks = {pytorch}},
+      {.name = "PET_NNODES", .source = world_size, .frameworks = {pytorch}},
+      {.name = "PET_MASTER_ADDR", .source = other_variable, .copy_of = "MASTER_ADDR", .frameworks = {pytorch}},
+      {.name = "PET_MASTER_PORT", .source = other_variable, .copy_of = "MASTER_PORT", .frameworks = {pytorch}},
+
+      // The arguments of jax.distributed.initialize().
+      {.name = "JAX_PROCESS_ID", .source = rank, .frameworks = {jax}},
+      {.name = "JAX_NUM_PROCESSES", .source = world_size, .frameworks = {jax}},
+      {.name = "JAX_COORDINATOR_ADDRESS", .source = rendezvous_address, .frameworks = {jax}},
+  };
+  return kVariables;
+}
+
+}  // namespace
+
+std::vector<FrameworkVariable> framework_variables(Framework framework) {
+  std::vector<FrameworkVariable> variables;
+  for (const auto& variable : all_framework_variables()) {
+    if (std::ranges::count(variable.frameworks, framework) > 0) variables.push_back(variable);
+  }
+  return variables;
+}
+
+Strings framework_variable_names() {
+  Strings names;
+  for (const auto& variable : all_framework_variables()) names.push_back(variable.name);
+  return names;
+}
+
+bool sets_tf_config(const JobSpec& spec) {
+  return std::ranges::any_of(framework_variables(spec.framework), [](const FrameworkVariable& variable) {
+    return variable.source == FrameworkVariable::Source::tf_config;
+  });
+}
+
+}  // namespace train

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/spec/job_spec.hpp"
+
+namespace train {
+
+// An environment variable through which a framework finds the job's other replicas.
+struct FrameworkVariable {
+  enum class Source : std::uint8_t {
+    rank,
+    world_size,
+    // The host of rank 0, the rendezvous port on it, and both as HOST:PORT.
+    first_host,
+    rendezvous_port,
+    rendezvous_address,
+    tf_config,
+    // The value of the variable that `copy_of` names, which may be the user's.
+    other_variable,
+  };
+
+  std::string name;
+  Source source = Source::rank;
+  std::string copy_of;
+  // The frameworks whose jobs get it.
+  std::vector<Framework> frameworks;
+};
+
+// The variables of one framework. A copy comes after its original.
+std::vector<FrameworkVariable> framework_variables(Framework framework);
+// The names of every framework's variables.
+Strings framework_variable_names();
+
+bool sets_tf_config(const JobSpec& spec);
+
+}  // namespace train

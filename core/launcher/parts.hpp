@@ -1,0 +1,36 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "core/code/bundle.hpp"
+#include "core/spec/job_spec.hpp"
+
+// Which of the launcher's parts a job needs.
+namespace train {
+
+// What a backend asks of the launcher, beyond what follows from the job itself.
+struct LauncherFeatures {
+  // Stay as the program's parent when the launcher is process 1 of a container.
+  bool supervises = false;
+  // Sources of the form env:NAME, which hold a URL.
+  bool downloads = false;
+  // --place tf-config
+  bool reads_tf_config = false;
+  // --text and --move, if the job has text files.
+  bool moves_paths = false;
+  // --reuse and --turn, if the job installs anything.
+  bool prepares_once = false;
+  // --report. The services that choose where mounts go are also the ones that record no exit codes.
+  bool reports_exit_code = moves_paths;
+};
+
+bool installs_anything(const JobSpec& spec, const Bundle& bundle);
+// Whether there is code to unpack or something to install.
+bool needs_preparation(const JobSpec& spec, const Bundle& bundle);
+
+// A part is named after its file, parts/NAME.sh. One script serves all the roles of a job.
+using LauncherParts = std::set<std::string>;
+LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const LauncherFeatures& features);
+
+}  // namespace train

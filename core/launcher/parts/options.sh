@@ -1,0 +1,62 @@
+# shellcheck shell=sh
+# Reads the options into variables, and leaves the program and its arguments in "$@".
+# An option with no default here is empty unless it is given.
+
+tl_roles=chief:1
+tl_rank=0
+tl_port=29500
+tl_chief_type=chief # with tf_config
+tl_python=python3 # with python
+tl_turn=0 # with reuse
+
+while [ "$1" != -- ]; do
+  case $1 in
+    # The job's roles in rank order, as in chief:1,worker:2.
+    --roles) tl_roles=$2 ;;
+    # This replica's rank. It may be an expression such as 2*4, and repeats add up.
+    --rank) tl_rank=$((tl_rank + $2)) ;;
+    # HOST:PORT,... in rank order. Only TF_CONFIG needs more than the first.
+    --hosts) tl_hosts=$2 ;;
+    # The rendezvous port on the first host.
+    --port) tl_port=$2 ;;
+    # "tf-config": take the rank and the hosts from the TF_CONFIG that the service has set.
+    --place) tl_place=$2 ;; # with read_tf_config
+
+    # The job's framework. There is nothing to choose: the script holds the variables of that framework alone.
+    --framework) ;; # with named_framework
+    # What TF_CONFIG calls the chief.
+    --tf-chief) tl_chief_type=$2 ;;
+    # A framework variable to leave as it is, because the user or the service has set it. Repeats.
+    --keep) tl_keep="$tl_keep $2 " ;;
+
+    # A directory for this replica. The default is a temporary one.
+    --work) tl_work=$2 ;;
+    # The source of the code archive (see copy.sh), and its SHA-256.
+    --code) tl_code=$2 ;; # with unpack
+    --digest) tl_digest=$2 ;; # with unpack
+    # A remote package: first its source, then its path in the working directory. The pair repeats.
+    --from) tl_fetches=$tl_fetches$2$tl_newline ;; # with fetch
+    --fetch) tl_fetches=$tl_fetches$2$tl_newline ;; # with fetch
+    # A text file in which to replace paths, and one replacement as OLD=NEW. Both repeat.
+    --text) tl_text_files=$tl_text_files$2$tl_newline ;; # with move_paths
+    --move) tl_moves=$tl_moves$2$tl_newline ;; # with move_paths
+
+    # The Python that runs the program and installs its packages.
+    --python) tl_python=$2 ;;
+    # Shell commands to run before anything is installed.
+    --setup) tl_setup=$2 ;; # with setup
+    # What pip installs. --package repeats.
+    --requirements) tl_requirements=$2 ;; # with pip
+    --package) tl_packages=$tl_packages$2$tl_newline ;; # with pip
+
+    # The file through which the processes of a node share one preparation, and this process's number on its node.
+    --reuse) tl_reuse=$2 ;; # with reuse
+    --turn) tl_turn=$2 ;; # with reuse
+    # The words to print, before the exit code, when the program fails.
+    --report) tl_report=$2 ;; # with report
+
+    *) tl_fail "the launcher has no option '$1'" ;;
+  esac
+  shift 2
+done
+shift

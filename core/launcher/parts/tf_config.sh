@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# Builds TensorFlow's TF_CONFIG from --roles and --hosts. tf_config() in variables.cpp must give the same bytes.
+# https://www.tensorflow.org/guide/distributed_training#setting_up_the_tf_config_environment_variable
+
+# tl_task_type ROLE
+tl_task_type() {
+  case $1 in
+    chief) echo "$tl_chief_type" ;;
+    *) echo "$1" ;;
+  esac
+}
+
+# Prints the value. Call it in a subshell, because it changes how words are split.
+tl_tf_config() {
+  # Split at commas, and do not read an address such as [::1] as a file pattern.
+  IFS=,
+  set -f
+  # shellcheck disable=SC2086 # one argument for each host
+  set -- $tl_hosts
+
+  # Each role takes its hosts from the front of the arguments.
+  for tl_role in $tl_roles; do
+    tl_type=$(tl_task_type "${tl_role%:*}")
+    tl_count=${tl_role#*:}
+    # Evaluators come last, and are not part of the cluster.
+    if [ "$tl_type" = evaluator ]; then break; fi
+
+    tl_role_hosts=''
+    while [ "$tl_count" -gt 0 ]; do
+      tl_role_hosts="$tl_role_hosts,\"$1\""
+      shift
+      tl_count=$((tl_count - 1))
+    done
+    tl_cluster="$tl_cluster,\"$tl_type\":[${tl_role_hosts#,}]"
+  done
+
+  tl_type=$(tl_task_type "$TRAIN_ROLE")
+  printf '{"cluster":{%s},"task":{"type":"%s","index":%s},"environment":"cloud"}' "${tl_cluster#,}" "$tl_type" "$TRAIN_INDEX"
+}

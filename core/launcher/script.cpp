@@ -1,0 +1,105 @@
+// Puts the launcher together. The top of launcher.sh gives the rules.
+
+#include "core/launcher/script.hpp"
+
+#include <fmt/format.h>
+
+#include <optional>
+#include <string_view>
+
+#include "core/base/error.hpp"
+#include "core/launcher/frameworks.hpp"
+
+namespace train {
+namespace {
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+// The build has removed the comments and blank lines from these.
+constexpr std::string_view kOutline =
+#include "core/launcher/launcher.sh.inc"
+    ;
+constexpr EmbeddedFile kPartFiles[] = {
+#include "core/launcher/parts.inc"
+};
+
+std::string part_file(std::string_view name) {
+  for (const auto& file : kPartFiles) {
+    if (file.name == name) return std::string(file.text);
+  }
+  throw Error(ErrorKind::bug, fmt::format("the launcher has no part '{}'", name));
+}
+
+// The variables and functions named here are those of the parts.
+std::string shell_expression(const FrameworkVariable& variable) {
+  using Source = FrameworkVariable::Source;
+  switch (variable.source) {
+    case Source::rank: return "$tl_rank";
+    case Source::world_size: return "$tl_world_size";
+    case Source::first_host: return "$tl_first_host";
+    case Source::rendezvous_port: return "$tl_port";
+    case Source::rendezvous_address: return "$tl_first_host:$tl_port";
+    case Source::tf_config: return "$(tl_tf_config)";
+    case Source::other_variable: return "$" + variable.copy_of;
+  }
+  return {};
+}
+
+std::string part_text(const std::string& part, Framework framework) {
+  auto text = part_file(part + ".sh");
+  if (part == "framework_variables") {
+    for (const auto& variable : framework_variables(framework)) {
+      text += fmt::format("tl_export {} \"{}\"\n", variable.name, shell_expression(variable));
+    }
+  }
+  return text;
+}
+
+// A line, cut around the name that stands between two markers.
+struct MarkedLine {
+  std::string before;
+  std::string name;
+  std::string after;
+};
+
+std::optional<MarkedLine> find_marker(std::string_view line, std::string_view opening, std::string_view closing) {
+  const auto halves = split_once(line, opening);
+  if (!halves) return std::nullopt;
+  const auto [name, after] = cut(halves->second, closing);
+  return MarkedLine{.before = halves->first, .name = name, .after = after};
+}
+
+// A program's text is never indented, since that would change the meaning of Python.
+std::string with_program_inlined(const std::string& line) {
+  const auto program = find_marker(line, "\"$(cat parts/", ")\"");
+  if (!program) return line;
+  return program->before + shell_quote(trim(part_file(program->name))) + program->after;
+}
+
+std::string assemble(std::string_view text, const std::string& indent, const LauncherParts& parts,
+                     Framework framework) {
+  std::string script;
+  for (const auto& line : split(trim_trailing(text, '\n'), "\n")) {
+    const auto [statement, required_part] = cut(line, " # with ");
+    if (!required_part.empty() && !parts.contains(required_part)) continue;
+
+    const auto included = find_marker(statement, ". parts/", ".sh");
+    if (!included) {
+      script += indent + with_program_inlined(statement) + "\n";
+    } else if (parts.contains(included->name)) {
+      script += assemble(part_text(included->name, framework), indent + included->before, parts, framework);
+    }
+  }
+  return script;
+}
+
+}  // namespace
+
+std::string launcher_script(const JobSpec& spec, const Bundle& bundle, const LauncherFeatures& features) {
+  return assemble(kOutline, "", launcher_parts(spec, bundle, features), spec.framework);
+}
+
+}  // namespace train
