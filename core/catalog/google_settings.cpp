@@ -8,58 +8,67 @@
 namespace train {
 namespace {
 
-using enum GoogleSetting::Type;
+using SettingType = GoogleSetting::Type;
 
-constexpr auto kSettings = std::to_array<GoogleSetting>({
-    {"serviceAccount", text, true},
-    {"network", text, true},
-    {"kmsKeyName", text, true},
-    {"reservedIpRanges", texts, true},
-    {"pscInterfaceConfig", map, true},
-    {"protectedArtifactLocationId", text, true},
-    {"maxWaitTime", duration, true},
-    {"enableWebAccess", boolean, false},
-    {"enableDashboardAccess", boolean, false},
-    {"persistentResourceId", text, false},
-    {"tensorboard", text, false},
-    {"experiment", text, false},
-    {"experimentRun", text, false},
-    {"models", texts, false},
-    {"priority", integer, false},
-    {"flexStart", boolean, false},
-    {"restartJobOnWorkerRestart", boolean, false},
-    {"resilientToWorkerRestart", boolean, false},
-    {"disableRetries", boolean, false},
+// A job file lists them in this order, and digests hash that, so add new ones at the end.
+constexpr auto kGoogleSettings = std::to_array<GoogleSetting>({
+    {.key = "serviceAccount", .type = SettingType::text, .essential = true},
+    {.key = "network", .type = SettingType::text, .essential = true},
+    {.key = "kmsKeyName", .type = SettingType::text, .essential = true},
+    {.key = "reservedIpRanges", .type = SettingType::texts, .essential = true},
+    {.key = "pscInterfaceConfig", .type = SettingType::map, .essential = true},
+    {.key = "protectedArtifactLocationId", .type = SettingType::text, .essential = true},
+    {.key = "maxWaitTime", .type = SettingType::duration, .essential = true},
+    {.key = "enableWebAccess", .type = SettingType::boolean},
+    {.key = "enableDashboardAccess", .type = SettingType::boolean},
+    {.key = "persistentResourceId", .type = SettingType::text},
+    {.key = "tensorboard", .type = SettingType::text},
+    {.key = "experiment", .type = SettingType::text},
+    {.key = "experimentRun", .type = SettingType::text},
+    {.key = "models", .type = SettingType::texts},
+    {.key = "priority", .type = SettingType::integer},
+    {.key = "flexStart", .type = SettingType::boolean},
+    {.key = "restartJobOnWorkerRestart", .type = SettingType::boolean},
+    {.key = "resilientToWorkerRestart", .type = SettingType::boolean},
+    {.key = "disableRetries", .type = SettingType::boolean},
 });
 
-Value typed(GoogleSetting::Type type, const Field& field) {
+// The only integer setting is the priority.
+constexpr int kHighestPriority = 1000;
+
+// Gives the value in the form that Google's APIs expect.
+Value read_setting_value(SettingType type, const Field& field) {
   switch (type) {
-    case text: return field.text();
-    case boolean: return field.boolean();
-    case integer: return field.integer(0, 1000);
-    case duration: return std::to_string(field.parsed(parse_duration).count()) + "s";
-    case texts: return field.texts();
-    case map: return field.members().empty() ? Value() : field.value();
+    case SettingType::text: return field.text();
+    case SettingType::boolean: return field.boolean();
+    case SettingType::integer: return field.integer(0, kHighestPriority);
+    case SettingType::duration: return std::to_string(field.parsed(parse_duration).count()) + "s";
+    case SettingType::texts: return field.texts();
+    case SettingType::map: return field.members().empty() ? Value() : field.value();
   }
   return {};
 }
 
 }  // namespace
 
-std::span<const GoogleSetting> google_settings() { return kSettings; }
+std::span<const GoogleSetting> google_settings() { return kGoogleSettings; }
 
 Strings vertex_job_keys() {
-  return split(
-      "serviceAccount network reservedIpRanges pscInterfaceConfig tensorboard experiment experimentRun models "
-      "persistentResourceId protectedArtifactLocationId enableWebAccess enableDashboardAccess",
-      " ");
+  return {"serviceAccount",       "network",
+          "reservedIpRanges",     "pscInterfaceConfig",
+          "tensorboard",          "experiment",
+          "experimentRun",        "models",
+          "persistentResourceId", "protectedArtifactLocationId",
+          "enableWebAccess",      "enableDashboardAccess"};
 }
 
 void read_google_setting(Value& settings, std::string_view key, const Field& field) {
-  const auto* setting = std::ranges::find(kSettings, key, &GoogleSetting::key);
-  if (setting == kSettings.end()) throw Error(ErrorKind::bug, "no Google setting is called " + std::string(key));
+  const auto setting = std::ranges::find(kGoogleSettings, key, &GoogleSetting::key);
+  if (setting == kGoogleSettings.end()) throw Error(ErrorKind::bug, "no Google setting is called " + std::string(key));
+
+  // A false or empty value removes an earlier one.
   settings.erase(key);
-  settings.set_if(key, typed(setting->type, field));
+  settings.set_if(key, read_setting_value(setting->type, field));
 }
 
 }  // namespace train

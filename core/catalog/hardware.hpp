@@ -15,7 +15,7 @@ struct Accelerator {
 
 struct Size {
   std::string machine_type;
-  // Zero where not given. These beat the machine type.
+  // Zero where not given. These override the machine type.
   std::int64_t millicpus = 0;
   std::int64_t memory_bytes = 0;
   Accelerator accelerator;
@@ -28,6 +28,7 @@ struct Tpu {
   // Zero for the usual layout.
   int chips_per_host = 0;
   int slices = 1;
+  // The TensorFlow version of a TPU node.
   std::string tf_version;
 };
 

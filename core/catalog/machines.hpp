@@ -15,6 +15,7 @@ struct Machine {
   std::string name;
   int cpus = 0;
   std::int64_t memory_bytes = 0;
+  // The GPUs that always come with it.
   Accelerator built_in;
 };
 
@@ -32,7 +33,7 @@ struct Resources {
 
 // What `size` asks for, taking the machine type at its full size.
 Resources whole_resources(const Size& size);
-// The same, with the machine type cut so that a pod still fits a node of that type.
+// The same, with the machine type reduced so that a pod still fits a node of that type.
 Resources pod_resources(const Size& size);
 
 }  // namespace train

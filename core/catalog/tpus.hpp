@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,7 +29,8 @@ struct TpuSlice {
 // Throws for a slice that cannot exist, and names the nearest that do.
 TpuSlice resolve_tpu(const Tpu& tpu);
 
-// The generation that a TPU machine type such as ct5lp-hightpu-4t belongs to, with its chips. Empty for others.
+// The generation that a TPU machine type such as ct5lp-hightpu-4t belongs to, with its chips per host.
+// Nothing for any other machine type.
 std::optional<Tpu> tpu_of_machine(std::string_view machine_type);
 
 }  // namespace train

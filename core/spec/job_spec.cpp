@@ -1,7 +1,5 @@
 #include "core/spec/job_spec.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/base/error.hpp"
@@ -14,10 +12,28 @@ const Strings& framework_names() {
   return kNames;
 }
 
+const Strings& success_rule_names() {
+  static const Strings kNames{"chief", "all"};
+  return kNames;
+}
+
+// In each list of names, a name's position is its enum's value.
 template <typename Enum>
 Enum parse_enum(std::string_view word, const Strings& names) {
-  return static_cast<Enum>(std::ranges::find(names, parse_choice(word, names)) - names.begin());
+  const auto name = std::ranges::find(names, parse_choice(word, names));
+  return static_cast<Enum>(name - names.begin());
 }
+
+template <typename Enum>
+const std::string& enum_name(Enum value, const Strings& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+bool is_secret_name(const std::string& text) {
+  return !text.empty() && only_alnum_or(text, "-.") && lower(text) == text;
+}
+
+bool is_secret_key(const std::string& text) { return !text.empty() && only_alnum_or(text, "-_."); }
 
 }  // namespace
 
@@ -31,22 +47,25 @@ const Strings& program_kind_names() {
   return kNames;
 }
 
-const std::string& name_of(RoleKind role) { return role_names().at(static_cast<std::size_t>(role)); }
-const std::string& name_of(Framework framework) { return framework_names().at(static_cast<std::size_t>(framework)); }
+const std::string& name_of(RoleKind role) { return enum_name(role, role_names()); }
+const std::string& name_of(Framework framework) { return enum_name(framework, framework_names()); }
+const std::string& name_of(Program::Kind kind) { return enum_name(kind, program_kind_names()); }
+const std::string& name_of(SuccessRule rule) { return enum_name(rule, success_rule_names()); }
+
 RoleKind parse_role(std::string_view name) { return parse_enum<RoleKind>(name, role_names()); }
 Framework parse_framework(std::string_view name) { return parse_enum<Framework>(name, framework_names()); }
-SuccessRule parse_success_rule(std::string_view name) { return parse_enum<SuccessRule>(name, {"chief", "all"}); }
+SuccessRule parse_success_rule(std::string_view name) { return parse_enum<SuccessRule>(name, success_rule_names()); }
 
 SecretSource parse_secret_source(std::string_view text) {
   if (text.empty()) return {};
-  const auto parts = split(text, "/");
-  if (parts.size() != 2 || parts[0].empty() || parts[1].empty() || !only_alnum_or(parts[1], "-_.") ||
-      !only_alnum_or(parts[0], "-.") || lower(parts[0]) != parts[0]) {
+
+  const auto [secret, key] = cut(text, "/");
+  if (!is_secret_name(secret) || !is_secret_key(key)) {
     // The text is not shown: it may be the secret itself.
     throw usage_error("expected the SECRET/KEY of a Secret in the cluster, not a value",
                       "to pass a value, export it as NAME and give only that name");
   }
-  return {parts[0], parts[1]};
+  return {.secret = secret, .key = key};
 }
 
 const std::string& image_of(const JobSpec& spec, RoleKind role) {
@@ -70,13 +89,17 @@ bool uses_gpus(const JobSpec& spec) {
 
 SuccessRule success_rule(const JobSpec& spec) {
   if (spec.success) return *spec.success;
+
   // In the other frameworks every rank may still be saving when the chief is done.
   const bool chief_led = spec.framework == Framework::unknown || spec.framework == Framework::tensorflow;
-  return chief_led && !spec.tpu && spec.roles.contains(RoleKind::chief) ? SuccessRule::chief : SuccessRule::all;
+  const bool ends_with_chief = chief_led && !spec.tpu && spec.roles.contains(RoleKind::chief);
+  return ends_with_chief ? SuccessRule::chief : SuccessRule::all;
 }
 
 bool decides_success(const JobSpec& spec, RoleKind role) {
-  return success_rule(spec) == SuccessRule::chief ? role == RoleKind::chief : role != RoleKind::ps;
+  if (success_rule(spec) == SuccessRule::chief) return role == RoleKind::chief;
+  // A parameter server never exits by itself.
+  return role != RoleKind::ps;
 }
 
 }  // namespace train

@@ -15,9 +15,10 @@ namespace train {
 
 constexpr int kMaxReplicas = 10'000;
 
-// In rank order.
+// In rank order, which is therefore also the order of JobSpec::roles.
 enum class RoleKind : std::uint8_t { chief, worker, ps, evaluator };
 enum class Framework : std::uint8_t { unknown, tensorflow, pytorch, jax, xgboost };
+// Whose success makes the job succeed.
 enum class SuccessRule : std::uint8_t { chief, all };
 
 struct Program {
@@ -30,6 +31,7 @@ struct Program {
   bool operator==(const Program&) const = default;
 };
 
+// A group of identical replicas.
 struct Role {
   int replicas = 1;
   Size size;
@@ -40,7 +42,7 @@ struct Role {
   std::optional<Program> program;
   std::optional<Strings> args;
   StringMap env;
-  // Pool settings that only Google's service knows, under its own names.
+  // Settings that only one cloud provider's service knows, under its own names; see core/catalog/provider.hpp.
   Value provider_settings;
 };
 
@@ -50,6 +52,7 @@ struct ShippedFile {
   std::string replaces;
 };
 
+// What is sent with the job, and what is installed before the program starts.
 struct Code {
   std::string package_path;
   Strings packages;
@@ -63,9 +66,11 @@ struct Mount {
   std::string source;
   std::string path;
   bool read_only = false;
+  // The stored secret that holds the storage key.
   std::string secret;
 };
 
+// A temporary disk for each replica.
 struct Scratch {
   std::int64_t bytes = 0;
   std::string path;
@@ -75,6 +80,7 @@ struct Scratch {
 struct SecretSource {
   std::string secret;
   std::string key;
+
   [[nodiscard]] bool from_caller() const { return secret.empty(); }
 };
 
@@ -83,7 +89,7 @@ struct JobSpec {
   std::string name;
   Framework framework = Framework::unknown;
   std::string image;
-  // The image is one of Google's, into which Vertex installs the packages itself.
+  // The image is one of the provider's own, into which its service installs the packages.
   bool image_installs_packages = false;
   std::string runtime_version;
   std::string python_version;
@@ -92,13 +98,15 @@ struct JobSpec {
   std::string job_dir;
   // Unset: only a module is given --job-dir.
   std::optional<bool> pass_job_dir;
-  // Sets Vertex's AIP_* variables to folders under the job dir.
+  // Sets the catalog's `output_variables` to folders under the job dir.
   bool sets_output_variables = false;
   // TF_CONFIG calls the chief "master".
   bool tf_master = false;
+  // Zero if it is not given.
   int nproc_per_node = 0;
 
   Code code;
+  // Where code is uploaded when it cannot be sent with the job.
   std::string staging;
   std::map<RoleKind, Role> roles;
   std::optional<Tpu> tpu;
@@ -108,6 +116,7 @@ struct JobSpec {
   StringMap labels;
 
   std::vector<Mount> mounts;
+  // Replacements for the start of a URI or path (--map).
   StringMap path_map;
   std::string storage_secret;
   std::vector<Scratch> scratch;
@@ -116,22 +125,26 @@ struct JobSpec {
   int max_restarts = 0;
   std::optional<Seconds> max_run_time;
   std::optional<Seconds> grace_period;
+  // How long the job is kept after it has ended.
   std::optional<Seconds> ttl;
   std::optional<SuccessRule> success;
   std::string queue;
+  // A patch for the manifest that the backend renders.
   Value overlay;
 
   std::string region;
-  // Job settings that only Google's services know; see google_settings.hpp.
+  // Settings that only one cloud provider's services know; see core/catalog/provider.hpp.
   Value provider_settings;
 };
 
-// Each is indexed by its enum.
+// In each list, a name's position is its enum's value.
 const Strings& role_names();
 const Strings& program_kind_names();
 
 const std::string& name_of(RoleKind role);
 const std::string& name_of(Framework framework);
+const std::string& name_of(Program::Kind kind);
+const std::string& name_of(SuccessRule rule);
 RoleKind parse_role(std::string_view name);
 Framework parse_framework(std::string_view name);
 SuccessRule parse_success_rule(std::string_view name);
@@ -144,6 +157,7 @@ const Program& program_of(const JobSpec& spec, RoleKind role);
 const Strings& args_of(const JobSpec& spec, RoleKind role);
 
 bool uses_gpus(const JobSpec& spec);
+// The rule that the job asks for, or else its framework's default.
 SuccessRule success_rule(const JobSpec& spec);
 // Whether the job's success waits for the replicas of `role`.
 bool decides_success(const JobSpec& spec, RoleKind role);

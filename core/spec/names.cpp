@@ -9,11 +9,34 @@
 #include "core/os/paths.hpp"
 
 namespace train {
+namespace {
+
+constexpr std::size_t kMaxJobNameCharacters = 128;
+constexpr std::size_t kMaxLabelLength = 63;
+constexpr std::size_t kNameHashDigits = 6;
+
+bool is_label_text(std::string_view text) {
+  return text.size() <= kMaxLabelLength && only_alnum_or(text, "_-") && lower(text) == text;
+}
+
+bool starts_with_letter(std::string_view text) { return !text.empty() && is_alpha(text.front()); }
+
+// "trainer.task" for "./trainer/task.py".
+std::string module_of_path(const std::string& path) {
+  constexpr std::string_view kExtension = ".py";
+  auto module = replace_all(normal_path(path), "/", ".");
+  if (module.ends_with(kExtension)) module.resize(module.size() - kExtension.size());
+  return module;
+}
+
+}  // namespace
 
 void check_job_name(std::string_view name) {
   if (trim(name).empty()) throw usage_error("the job name is empty", "is a shell variable unset?");
   if (has_control(name)) throw usage_error(fmt::format("the job name '{}' is not printable text", printable(name)));
-  if (character_count(name) > 128) throw usage_error("the job name is longer than the limit of 128 characters");
+  if (character_count(name) > kMaxJobNameCharacters) {
+    throw usage_error(fmt::format("the job name is longer than the limit of {} characters", kMaxJobNameCharacters));
+  }
 }
 
 void check_variable_name(std::string_view name) {
@@ -23,10 +46,7 @@ void check_variable_name(std::string_view name) {
 }
 
 void check_label(std::string_view key, std::string_view value) {
-  const auto valid = [](std::string_view text) {
-    return text.size() <= 63 && only_alnum_or(text, "_-") && lower(text) == text;
-  };
-  if (key.empty() || !is_alpha(key.front()) || !valid(key) || !valid(value)) {
+  if (!starts_with_letter(key) || !is_label_text(key) || !is_label_text(value)) {
     throw usage_error(fmt::format("the label '{}={}' is not valid", key, value),
                       "use up to 63 lower-case letters, digits, _ and -, and start the key with a letter");
   }
@@ -35,27 +55,29 @@ void check_label(std::string_view key, std::string_view value) {
 // Python would refuse a file path too, but only after the job had queued and pulled its image.
 void check_module_name(const std::string& name) {
   if (name.ends_with(".py") || contains(name, "/")) {
-    auto dotted = replace_all(normal_path(name), "/", ".");
-    if (dotted.ends_with(".py")) dotted.resize(dotted.size() - 3);
     throw usage_error(fmt::format("--module-name '{}' is a file path, not a module", name),
-                      "try --module-name " + dotted);
+                      "try --module-name " + module_of_path(name));
   }
-  if (contains(split(name, "."), "") || contains(name, " ") || name.starts_with('-')) {
+
+  const bool has_empty_part = contains(split(name, "."), "");
+  if (has_empty_part || contains(name, " ") || name.starts_with('-')) {
     throw usage_error(fmt::format("--module-name '{}' is not a Python module", name), "write it like trainer.task");
   }
 }
 
-std::string dns_name(std::string_view name, std::size_t longest) {
+std::string dns_name(std::string_view name, std::size_t max_length) {
   std::string label;
   for (const char c : lower(name)) label += is_alnum(c) ? c : '-';
-  if (label == name && is_alpha(label[0]) && !label.ends_with('-') && label.size() <= longest) return label;
+  const bool is_valid = starts_with_letter(label) && !label.ends_with('-') && label.size() <= max_length;
+  if (is_valid && label == name) return label;
 
   auto words = split(label, "-");
   std::erase(words, "");
-  if (words.empty() || !is_alpha(words[0][0])) words.insert(words.begin(), "job");
-  constexpr std::size_t kHashDigits = 6;
-  return trim_trailing(join(words, "-").substr(0, longest - kHashDigits - 1), '-') + "-" +
-         sha256_hex(name).substr(0, kHashDigits);
+  if (words.empty() || !starts_with_letter(words[0])) words.insert(words.begin(), "job");
+
+  const auto suffix = "-" + sha256_hex(name).substr(0, kNameHashDigits);
+  const auto stem = join(words, "-").substr(0, max_length - suffix.size());
+  return trim_trailing(stem, '-') + suffix;
 }
 
 }  // namespace train

@@ -20,7 +20,11 @@ int replica_count(const JobSpec& spec, RoleKind role) {
 
 int first_rank(const JobSpec& spec, RoleKind role) {
   int rank = 0;
-  for (const auto& [kind, earlier] : spec.roles) rank += kind < role ? earlier.replicas : 0;
+  for (const auto& [kind, other] : spec.roles) {
+    // The map's order is the rank order.
+    const bool comes_earlier = spec.roles.key_comp()(kind, role);
+    if (comes_earlier) rank += other.replicas;
+  }
   return rank;
 }
 
@@ -35,9 +39,14 @@ std::vector<Replica> replicas_of_layout(std::string_view layout) {
   for (const auto& part : split(layout, ",")) {
     const auto entry = split_once(part, ":");
     if (!entry || !contains(role_names(), entry->first)) break;
+
     const auto role = parse_role(entry->first);
     const auto count = to_integer(entry->second).value_or(0);
-    for (int index = 0; index < count && replicas.size() < kMaxReplicas; ++index) replicas.push_back({role, index});
+    for (int index = 0; index < count; ++index) {
+      // The layout comes from a service, where anyone may have edited it.
+      if (replicas.size() == kMaxReplicas) return replicas;
+      replicas.push_back({.role = role, .index = index});
+    }
   }
   return replicas;
 }

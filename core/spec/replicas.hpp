@@ -22,6 +22,7 @@ std::vector<Replica> replicas_of(const JobSpec& spec);
 int replica_count(const JobSpec& spec);
 // Zero for a role that the job lacks.
 int replica_count(const JobSpec& spec, RoleKind role);
+// The rank of the role's replica 0: the number of replicas in the roles before it.
 int first_rank(const JobSpec& spec, RoleKind role);
 
 // "chief:1,worker:5". Jobs store this form, and the launcher reads it.

@@ -12,27 +12,39 @@
 namespace train {
 namespace {
 
-// Every manifest is JSON, and every value ends as an argument or variable of a Linux process.
+// Linux limits one argument or variable to 128 KiB. This leaves room for a variable's name.
+constexpr std::int64_t kMaxValueBytes = 127 * kKiB;
+constexpr std::size_t kQuotedBytes = 80;
+
+bool has_masked_signature(const std::string& text) {
+  // "ignature" matches both "Signature" and "signature".
+  return contains(text, "://") && (contains(text, "sig=***") || contains(text, "ignature=***"));
+}
+
+// Every manifest is JSON, and every value ends up as an argument or variable of a Linux process.
 void check_texts(const Value& value, const std::string& key) {
   const auto& text = value.text();
-  if (!is_utf8(text) || contains(text, std::string_view("\0", 1))) {
-    throw usage_error(fmt::format("{}: '{}' is not UTF-8 text", key, printable(text.substr(0, 80))));
+  const bool has_nul = text.find('\0') != std::string::npos;
+  if (!is_utf8(text) || has_nul) {
+    throw usage_error(fmt::format("{}: '{}' is not UTF-8 text", key, printable(text.substr(0, kQuotedBytes))));
   }
-  if (contains(text, "://") && (contains(text, "sig=***") || contains(text, "ignature=***"))) {
+  if (has_masked_signature(text)) {
     throw usage_error(key + ": a URL's signature is masked, as a dry run prints it",
                       "write the file again with --show-secrets");
   }
-  if (std::ssize(text) > 127 * kKiB) {
+  if (std::ssize(text) > kMaxValueBytes) {
     throw usage_error(key + ": a value is longer than a process can be given (127 KiB)", "send it with --file");
   }
+
   for (const auto& item : value.items()) check_texts(item, key);
   for (const auto& [name, member] : value.members()) check_texts(member, name);
 }
 
 void check_variable(const std::string& name) {
+  static const Strings kReserved{"TRAIN_JOB_NAME", "TRAIN_JOB_DIR", "TRAIN_ROLE",
+                                 "TRAIN_INDEX",    "TRAIN_RANK",    "TRAIN_WORLD_SIZE"};
   check_variable_name(name);
-  if (contains({"TRAIN_JOB_NAME", "TRAIN_JOB_DIR", "TRAIN_ROLE", "TRAIN_INDEX", "TRAIN_RANK", "TRAIN_WORLD_SIZE"},
-               name)) {
+  if (contains(kReserved, name)) {
     throw usage_error(fmt::format("the variable {} is set by train", name), "choose another name");
   }
 }
@@ -44,62 +56,78 @@ void check_variables(const JobSpec& spec, const StringMap& env) {
   }
 }
 
+bool has_code(const Code& code) {
+  return !code.package_path.empty() || !code.packages.empty() || !code.source.empty() || !code.requirements.empty() ||
+         !code.setup.empty() || !code.files.empty();
+}
+
+void check_entrypoint(const JobSpec& spec, RoleKind role) {
+  // A runtime version's image is not the user's, so its entrypoint cannot be what they meant to run.
+  const bool forgot_program = has_code(spec.code) && !spec.runtime_version.empty();
+  if (image_of(spec, role).empty() || forgot_program) {
+    throw usage_error("nothing to run",
+                      "give --module-name, --script, --command or --shell, or an --image that has an entrypoint");
+  }
+  if (has_code(spec.code)) {
+    throw usage_error("an image's own entrypoint cannot be wrapped, so no code can be sent to it",
+                      "say what to run with --module-name, --script, --command or --shell");
+  }
+}
+
+bool can_use_torchrun(const Program& program) {
+  if (program.kind == Program::Kind::command) return base_name(program.words[0]) == "torchrun";
+  return program.kind == Program::Kind::module || program.kind == Program::Kind::script;
+}
+
 void check_program(const JobSpec& spec, RoleKind role) {
   const auto& program = program_of(spec, role);
-  const auto& code = spec.code;
-  const bool has_code = !code.package_path.empty() || !code.packages.empty() || !code.source.empty() ||
-                        !code.requirements.empty() || !code.setup.empty() || !code.files.empty();
   if (program.is_entrypoint()) {
-    if (image_of(spec, role).empty() || (has_code && !spec.runtime_version.empty())) {
-      throw usage_error("nothing to run",
-                        "give --module-name, --script, --command or --shell, or an --image that has an entrypoint");
-    }
-    if (has_code) {
-      throw usage_error("an image's own entrypoint cannot be wrapped, so no code can be sent to it",
-                        "say what to run with --module-name, --script, --command or --shell");
-    }
+    check_entrypoint(spec, role);
   } else if (program.words.empty() || program.words[0].empty()) {
     throw usage_error("the program to run is empty", "is a shell variable unset?");
   }
-  if (program.kind == Program::Kind::module) check_module_name(program.words[0]);
 
-  const bool python = program.kind == Program::Kind::module || program.kind == Program::Kind::script;
-  const bool torchrun = program.kind == Program::Kind::command && base_name(program.words[0]) == "torchrun";
-  if (spec.nproc_per_node > 0 && !python && !torchrun) {
+  if (program.kind == Program::Kind::module) check_module_name(program.words[0]);
+  if (spec.nproc_per_node > 0 && !can_use_torchrun(program)) {
     throw usage_error("--nproc-per-node starts a module or script through torchrun", "give --module-name or --script");
   }
 }
 
-void check_roles(const JobSpec& spec) {
-  const auto chief = spec.roles.find(RoleKind::chief);
-  if (chief == spec.roles.end() && !spec.roles.contains(RoleKind::worker)) {
+void check_image_name(const std::string& image) {
+  if (image.empty()) return;
+  if (!only_alnum_or(image, "._-/:@[]") || contains(image, "://")) {
+    throw usage_error(fmt::format("'{}' is not an image name", image), "write it like registry.example/team/trainer:1");
+  }
+
+  const auto is_separator = [](char c) { return c == ':' || c == '/' || c == '@'; };
+  if (is_separator(image.front()) || is_separator(image.back()) || contains(image, "//")) {
+    throw usage_error(fmt::format("a part of the image name '{}' is missing", image), "is a shell variable unset?");
+  }
+}
+
+void check_size(const JobSpec& spec, const Size& size) {
+  if (spec.tpu && size.accelerator.count > 0) throw usage_error("a job cannot have both a TPU and GPUs");
+  if (size.memory_bytes > 0 && size.memory_bytes < kMiB) {
+    throw usage_error(fmt::format("a memory of {} bytes is too small to run anything", size.memory_bytes),
+                      "give a unit, as in 16Gi");
+  }
+}
+
+void check_replica_counts(const JobSpec& spec) {
+  const bool has_chief = spec.roles.contains(RoleKind::chief);
+  if (!has_chief && !spec.roles.contains(RoleKind::worker)) {
     throw usage_error("the job has neither a chief nor a worker");
   }
-  if (chief != spec.roles.end() && chief->second.replicas != 1) {
-    throw usage_error(fmt::format("a job has one chief, not {}", chief->second.replicas), "make the others workers");
+
+  const int chiefs = replica_count(spec, RoleKind::chief);
+  if (has_chief && chiefs != 1) {
+    throw usage_error(fmt::format("a job has one chief, not {}", chiefs), "make the others workers");
   }
-  if (chief == spec.roles.end() && spec.success == SuccessRule::chief) {
+  if (!has_chief && spec.success == SuccessRule::chief) {
     throw usage_error("--success chief needs a chief", "drop --no-chief, or use --success all");
   }
   if (replica_count(spec) > kMaxReplicas) {
     throw usage_error(fmt::format("{} replicas are more than the limit of {}", replica_count(spec), kMaxReplicas));
-  }
-  for (const auto& [kind, role] : spec.roles) {
-    check_program(spec, kind);
-    check_variables(spec, role.env);
-    const auto& image = image_of(spec, kind);
-    if (!only_alnum_or(image, "._-/:@[]") || contains(image, "://")) {
-      throw usage_error(fmt::format("'{}' is not an image name", image),
-                        "write it like registry.example/team/trainer:1");
-    }
-    if (!image.empty() && (contains(":/@", image.substr(0, 1)) || contains(":/@", image.substr(image.size() - 1)) ||
-                           contains(image, "//")))
-      throw usage_error(fmt::format("a part of the image name '{}' is missing", image), "is a shell variable unset?");
-    if (spec.tpu && role.size.accelerator.count > 0) throw usage_error("a job cannot have both a TPU and GPUs");
-    if (role.size.memory_bytes > 0 && role.size.memory_bytes < kMiB) {
-      throw usage_error(fmt::format("a memory of {} bytes is too small to run anything", role.size.memory_bytes),
-                        "give a unit, as in 16Gi");
-    }
   }
 }
 
@@ -107,10 +135,11 @@ void check_mount_paths(const JobSpec& spec) {
   Strings paths;
   for (const auto& mount : spec.mounts) paths.push_back(mount.path);
   for (const auto& disk : spec.scratch) paths.push_back(disk.path);
+
   Strings seen;
   for (const auto& path : paths) {
     if (!path.starts_with('/') || normal_path(path) == "/" || contains(path, ":")) {
-      throw usage_error(fmt::format("cannot mount at '{}'", path), "give an absolute folder, such as /data");
+      throw usage_error(fmt::format("cannot mount at '{}'", path), "give an absolute path, such as /data");
     }
     if (contains(seen, normal_path(path))) throw usage_error("two mounts share the path " + path);
     seen.push_back(normal_path(path));
@@ -122,11 +151,20 @@ void check_mount_paths(const JobSpec& spec) {
 void check_spec(const JobSpec& spec) {
   check_job_name(spec.name);
   check_texts(write_spec(spec), "job");
-  check_roles(spec);
+
+  check_replica_counts(spec);
+  for (const auto& [kind, role] : spec.roles) {
+    check_program(spec, kind);
+    check_variables(spec, role.env);
+    check_image_name(image_of(spec, kind));
+    check_size(spec, role.size);
+  }
+
   check_variables(spec, spec.env);
   for (const auto& [name, source] : spec.secrets) check_variable(name);
   for (const auto& [key, value] : spec.labels) check_label(key, value);
   check_mount_paths(spec);
+
   if (spec.nproc_per_node > 0 && spec.framework != Framework::pytorch) {
     throw usage_error("--nproc-per-node is for PyTorch, and this job's framework is " + name_of(spec.framework));
   }

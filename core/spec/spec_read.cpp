@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "core/catalog/accelerators.hpp"
-#include "core/catalog/google_settings.hpp"
 #include "core/catalog/machines.hpp"
+#include "core/catalog/provider.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train {
@@ -10,32 +10,32 @@ namespace {
 
 constexpr int kLargestCount = 100'000;
 
+// Each kind of program is a key of its own, in a job and in a role.
 Strings with_program_keys(Strings keys) {
   append(keys, program_kind_names());
   return keys;
 }
 
-std::optional<Program> read_program(const Fields& fields) {
-  std::optional<Program> program;
-  for (std::size_t index = 0; index < program_kind_names().size(); ++index) {
-    const auto field = fields[program_kind_names()[index]];
-    const auto kind = static_cast<Program::Kind>(index);
-    if (!field || (kind == Program::Kind::entrypoint && !field->boolean())) continue;
-    if (program) throw field->error("a second program is given", "keep one of module, script, command and shell");
-    program = {kind, {}};
-    if (kind == Program::Kind::command) {
-      program->words = field->texts();
-    } else if (kind != Program::Kind::entrypoint) {
-      program->words = {field->text()};
-    }
-  }
-  return program;
+// clang-format off
+Strings job_file_keys() {
+  return with_program_keys({
+      "apiVersion", "name",
+      "framework", "image", kImageInstallsPackagesKey, "runtimeVersion", "pythonVersion", "args", "jobDir",
+      "passJobDir", kOutputVariablesKey, "tfMaster", "nprocPerNode", "code", "stagingBucket",
+      "env", "secrets", "labels",
+      "roles", "tpu",
+      "mounts", "map", "storageSecret", "scratch",
+      "spot", "maxRestarts", "maxRunTime", "gracePeriod", "ttl", "success", "queue", "overlay",
+      "region", kProviderKey});
+}
+// clang-format on
+
+Strings role_keys() {
+  return with_program_keys(
+      {"replicas", "machineType", "cpu", "memory", "accelerator", "bootDisk", "image", "args", "env", kProviderKey});
 }
 
-void add_all(const std::optional<Field>& field, StringMap& map) {
-  if (!field) return;
-  for (const auto& [key, value] : field->text_map()) map[key] = value;
-}
+// Like Fields::read, these leave their target alone if the key is absent.
 
 void read_count(const Fields& fields, std::string_view key, int least, int& count) {
   if (const auto field = fields[key]) count = field->integer(least, kLargestCount);
@@ -45,36 +45,90 @@ void read_duration(const Fields& fields, std::string_view key, std::optional<Sec
   if (const auto field = fields[key]) duration = field->parsed(parse_duration);
 }
 
-std::vector<Field> items_of(const std::optional<Field>& field) { return field ? field->items() : std::vector<Field>(); }
+void read_into_map(const Fields& fields, std::string_view key, StringMap& map) {
+  const auto field = fields[key];
+  if (!field) return;
+  for (const auto& [name, value] : field->text_map()) map[name] = value;
+}
+
+std::vector<Field> items_of(const Fields& fields, std::string_view key) {
+  const auto field = fields[key];
+  return field ? field->items() : std::vector<Field>();
+}
+
+Strings read_program_words(Program::Kind kind, const Field& field) {
+  if (kind == Program::Kind::entrypoint) return {};
+  if (kind == Program::Kind::command) return field.texts();
+  return {field.text()};
+}
+
+std::optional<Program> read_program(const Fields& fields) {
+  using Kind = Program::Kind;
+  std::optional<Program> program;
+  for (const auto kind : {Kind::entrypoint, Kind::module, Kind::script, Kind::command, Kind::shell}) {
+    const auto field = fields[name_of(kind)];
+    if (!field) continue;
+    if (kind == Kind::entrypoint && !field->boolean()) continue;
+
+    if (program) throw field->error("a second program is given", "keep one of module, script, command and shell");
+    program = Program{.kind = kind, .words = read_program_words(kind, *field)};
+  }
+  return program;
+}
+
+Accelerator read_accelerator(const Field& map) {
+  const Fields fields(map, {"type", "count"});
+  Accelerator accelerator{.count = 1};
+  if (const auto field = fields["type"]) accelerator.type = field->parsed(parse_gpu_type);
+  read_count(fields, "count", 1, accelerator.count);
+  return accelerator;
+}
+
+// The machine type comes first, because the other keys override what it implies.
+Size read_size(const Fields& fields) {
+  Size size;
+  if (const auto field = fields["machineType"]) size = field->parsed(resolve_machine_type);
+  if (const auto field = fields["cpu"]) size.millicpus = field->parsed(parse_millicpus);
+  if (const auto field = fields["memory"]) size.memory_bytes = field->parsed(parse_bytes);
+  if (const auto field = fields["accelerator"]) size.accelerator = read_accelerator(*field);
+  return size;
+}
 
 Role read_role(const Field& map) {
-  const Fields fields(map, with_program_keys({"replicas", "machineType", "cpu", "memory", "accelerator", "bootDisk",
-                                              "image", "args", "env", "google"}));
+  const Fields fields(map, role_keys());
   Role role;
   if (const auto field = fields["replicas"]) role.replicas = field->integer(0, kMaxReplicas);
-  if (const auto field = fields["machineType"]) role.size = field->parsed(resolve_machine_type);
-  if (const auto field = fields["cpu"]) role.size.millicpus = field->parsed(parse_millicpus);
-  if (const auto field = fields["memory"]) role.size.memory_bytes = field->parsed(parse_bytes);
-  if (const auto field = fields["accelerator"]) {
-    const Fields accelerator(*field, {"type", "count"});
-    role.size.accelerator = {.count = 1};
-    if (const auto type = accelerator["type"]) role.size.accelerator.type = type->parsed(parse_gpu_type);
-    read_count(accelerator, "count", 1, role.size.accelerator.count);
-  }
+  role.size = read_size(fields);
   if (const auto field = fields["bootDisk"]) {
     const Fields disk(*field, {"type", "sizeGb"});
     disk.read("type", role.boot_disk_type);
     read_count(disk, "sizeGb", 1, role.boot_disk_gb);
   }
+
   fields.read("image", role.image);
   role.program = read_program(fields);
   if (const auto field = fields["args"]) role.args = field->texts();
-  add_all(fields["env"], role.env);
-  if (const auto field = fields["google"]) {
-    const Fields checked(*field, {"gpuPartitionSize", "reservationAffinity", "lustreMounts"});
-    role.provider_settings = field->value();
-  }
+  read_into_map(fields, "env", role.env);
+  if (const auto field = fields[kProviderKey]) role.provider_settings = read_provider_role_settings(*field);
   return role;
+}
+
+void read_roles(const Field& map, JobSpec& spec) {
+  const Fields refuses_unknown_roles(map, role_names());
+  for (const auto& member : map.members()) {
+    // The other keys start with "x-".
+    if (contains(role_names(), member.key())) spec.roles[parse_role(member.key())] = read_role(member);
+  }
+}
+
+// A path alone, or a map.
+ShippedFile read_shipped_file(const Field& item) {
+  if (!item.value().is_map()) return {.path = item.text()};
+
+  const Fields fields(item, {"path", "replaces"});
+  ShippedFile file{.path = fields.required("path").text()};
+  fields.read("replaces", file.replaces);
+  return file;
 }
 
 void read_code(const Field& map, Code& code) {
@@ -84,17 +138,7 @@ void read_code(const Field& map, Code& code) {
   fields.read("source", code.source);
   fields.read("requirements", code.requirements);
   fields.read("setup", code.setup);
-  for (const auto& item : items_of(fields["files"])) {
-    ShippedFile file;
-    if (item.value().is_map()) {
-      const Fields entry(item, {"path", "replaces"});
-      file.path = entry.required("path").text();
-      entry.read("replaces", file.replaces);
-    } else {
-      file.path = item.text();
-    }
-    put_by_path(code.files, file);
-  }
+  for (const auto& item : items_of(fields, "files")) put_by_path(code.files, read_shipped_file(item));
 }
 
 Tpu read_tpu(const Field& map) {
@@ -110,45 +154,55 @@ Tpu read_tpu(const Field& map) {
 void read_what_runs(const Fields& fields, JobSpec& spec) {
   if (const auto field = fields["framework"]) spec.framework = field->parsed(parse_framework);
   fields.read("image", spec.image);
-  fields.read("executorImage", spec.image_installs_packages);
+  fields.read(kImageInstallsPackagesKey, spec.image_installs_packages);
   fields.read("runtimeVersion", spec.runtime_version);
   fields.read("pythonVersion", spec.python_version);
+
   if (const auto program = read_program(fields)) spec.program = *program;
   if (const auto field = fields["args"]) spec.args = field->texts();
   fields.read("jobDir", spec.job_dir);
   if (const auto field = fields["passJobDir"]) spec.pass_job_dir = field->boolean();
-  fields.read("vertexOutputVariables", spec.sets_output_variables);
+  fields.read(kOutputVariablesKey, spec.sets_output_variables);
   fields.read("tfMaster", spec.tf_master);
   read_count(fields, "nprocPerNode", 1, spec.nproc_per_node);
+
   if (const auto field = fields["code"]) read_code(*field, spec.code);
   fields.read("stagingBucket", spec.staging);
 }
 
+// NAME, or NAME=SECRET/KEY.
+std::pair<std::string, SecretSource> parse_secret_entry(const std::string& text) {
+  const auto [name, source] = cut(text, "=");
+  return {name, parse_secret_source(source)};
+}
+
 void read_environment(const Fields& fields, JobSpec& spec) {
-  add_all(fields["env"], spec.env);
-  add_all(fields["labels"], spec.labels);
-  for (const auto& item : items_of(fields["secrets"])) {
-    item.parsed([&](const std::string& text) {
-      const auto [name, source] = cut(text, "=");
-      spec.secrets[name] = parse_secret_source(source);
-    });
+  read_into_map(fields, "env", spec.env);
+  read_into_map(fields, "labels", spec.labels);
+  for (const auto& item : items_of(fields, "secrets")) {
+    const auto [name, source] = item.parsed(parse_secret_entry);
+    spec.secrets[name] = source;
   }
 }
 
+Mount read_mount(const Field& map) {
+  const Fields fields(map, {"source", "path", "readOnly", "secret"});
+  Mount mount{.source = fields.required("source").text(), .path = fields.required("path").text()};
+  fields.read("readOnly", mount.read_only);
+  fields.read("secret", mount.secret);
+  return mount;
+}
+
+Scratch read_scratch(const Field& map) {
+  const Fields fields(map, {"size", "path"});
+  return {.bytes = fields.required("size").parsed(parse_bytes), .path = fields.required("path").text()};
+}
+
 void read_data(const Fields& fields, JobSpec& spec) {
-  for (const auto& item : items_of(fields["mounts"])) {
-    const Fields entry(item, {"source", "path", "readOnly", "secret"});
-    Mount mount{.source = entry.required("source").text(), .path = entry.required("path").text()};
-    entry.read("readOnly", mount.read_only);
-    entry.read("secret", mount.secret);
-    put_by_path(spec.mounts, mount);
-  }
-  add_all(fields["map"], spec.path_map);
+  for (const auto& item : items_of(fields, "mounts")) put_by_path(spec.mounts, read_mount(item));
+  read_into_map(fields, "map", spec.path_map);
   fields.read("storageSecret", spec.storage_secret);
-  for (const auto& item : items_of(fields["scratch"])) {
-    const Fields entry(item, {"size", "path"});
-    put_by_path(spec.scratch, Scratch{entry.required("size").parsed(parse_bytes), entry.required("path").text()});
-  }
+  for (const auto& item : items_of(fields, "scratch")) put_by_path(spec.scratch, read_scratch(item));
 }
 
 void read_policy(const Fields& fields, JobSpec& spec) {
@@ -159,52 +213,38 @@ void read_policy(const Fields& fields, JobSpec& spec) {
   read_duration(fields, "ttl", spec.ttl);
   if (const auto field = fields["success"]) spec.success = field->parsed(parse_success_rule);
   fields.read("queue", spec.queue);
-  if (const auto field = fields["overlay"]; field && !field->members().empty()) spec.overlay = field->value();
-}
 
-void read_google(const Field& map, Value& settings) {
-  Strings keys;
-  for (const auto& setting : google_settings()) keys.emplace_back(setting.key);
-  const Fields fields(map, keys);
-  for (const auto& key : keys) {
-    if (const auto field = fields[key]) read_google_setting(settings, key, *field);
-  }
+  const auto overlay = fields["overlay"];
+  if (overlay && !overlay->members().empty()) spec.overlay = overlay->value();
 }
 
 }  // namespace
 
 void check_file_version(const Field& file) {
-  for (const auto& version : file.members()) {
-    if (camel_case(version.key()) != "apiVersion" || version.text() == kFileVersion) continue;
-    throw version.error(fmt::format("this train reads {}, not '{}'", kFileVersion, version.text()),
-                        version.text().starts_with("train/") ? "a newer train may have written this file" : "");
+  for (const auto& member : file.members()) {
+    if (camel_case(member.key()) != "apiVersion") continue;
+    const auto& version = member.text();
+    if (version == kFileVersion) continue;
+
+    const auto* hint = version.starts_with("train/") ? "a newer train may have written this file" : "";
+    throw member.error(fmt::format("this train reads {}, not '{}'", kFileVersion, version), hint);
   }
 }
 
 void read_spec(const Field& file, JobSpec& spec) {
   check_file_version(file);
-  const Fields fields(
-      file,
-      with_program_keys(split("apiVersion name framework image executorImage runtimeVersion pythonVersion args jobDir "
-                              "passJobDir vertexOutputVariables tfMaster nprocPerNode code stagingBucket env "
-                              "secrets labels roles tpu mounts map storageSecret scratch spot maxRestarts "
-                              "maxRunTime gracePeriod ttl success queue overlay region google",
-                              " ")));
+  const Fields fields(file, job_file_keys());
   (void)fields.required("apiVersion");
+
   fields.read("name", spec.name);
   read_what_runs(fields, spec);
   read_environment(fields, spec);
-  if (const auto field = fields["roles"]) {
-    const Fields roles(*field, role_names());
-    for (const auto& role : field->members()) {
-      if (contains(role_names(), role.key())) spec.roles[parse_role(role.key())] = read_role(role);
-    }
-  }
+  if (const auto field = fields["roles"]) read_roles(*field, spec);
   if (const auto field = fields["tpu"]) spec.tpu = read_tpu(*field);
   read_data(fields, spec);
   read_policy(fields, spec);
   fields.read("region", spec.region);
-  if (const auto field = fields["google"]) read_google(*field, spec.provider_settings);
+  if (const auto field = fields[kProviderKey]) read_provider_settings(*field, spec.provider_settings);
 }
 
 }  // namespace train

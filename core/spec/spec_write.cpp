@@ -1,15 +1,17 @@
-#include "core/catalog/google_settings.hpp"
+#include "core/catalog/provider.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train {
 namespace {
 
 void write_program(Value& out, const Program& program) {
-  const auto& key = program_kind_names().at(static_cast<std::size_t>(program.kind));
+  const auto& key = name_of(program.kind);
   if (program.is_entrypoint()) {
     out.set(key, true);
+  } else if (program.kind == Program::Kind::command) {
+    out.set(key, program.words);
   } else {
-    out.set(key, program.kind == Program::Kind::command ? Value(program.words) : Value(program.words.at(0)));
+    out.set(key, program.words.at(0));
   }
 }
 
@@ -26,19 +28,22 @@ Value write_role(const Role& role) {
   out.set_if("machineType", role.size.machine_type);
   if (role.size.millicpus > 0) out.set("cpu", format_millicpus(role.size.millicpus));
   if (role.size.memory_bytes > 0) out.set("memory", format_quantity(role.size.memory_bytes));
+
   Value accelerator;
   accelerator.set_if("type", role.size.accelerator.type);
   write_count(accelerator, "count", role.size.accelerator.count);
   out.set_if("accelerator", accelerator);
+
   Value disk;
   disk.set_if("type", role.boot_disk_type);
   write_count(disk, "sizeGb", role.boot_disk_gb);
   out.set_if("bootDisk", disk);
+
   out.set_if("image", role.image);
   if (role.program) write_program(out, *role.program);
   if (role.args) out.set("args", *role.args);
   out.set_if("env", role.env);
-  out.set_if("google", role.provider_settings);
+  out.set_if(kProviderKey, role.provider_settings);
   return out;
 }
 
@@ -86,43 +91,48 @@ void write_policy(Value& out, const JobSpec& spec) {
   write_duration(out, "maxRunTime", spec.max_run_time);
   write_duration(out, "gracePeriod", spec.grace_period);
   write_duration(out, "ttl", spec.ttl);
-  if (spec.success) out.set("success", *spec.success == SuccessRule::chief ? "chief" : "all");
+  if (spec.success) out.set("success", name_of(*spec.success));
   out.set_if("queue", spec.queue);
   out.set_if("overlay", spec.overlay);
 }
 
-}  // namespace
-
-Value write_spec(const JobSpec& spec) {
-  Value out = Map{{"apiVersion", kFileVersion}, {"name", spec.name}};
+void write_what_runs(Value& out, const JobSpec& spec) {
   if (spec.framework != Framework::unknown) out.set("framework", name_of(spec.framework));
   out.set_if("image", spec.image);
-  out.set_if("executorImage", spec.image_installs_packages);
+  out.set_if(kImageInstallsPackagesKey, spec.image_installs_packages);
   out.set_if("runtimeVersion", spec.runtime_version);
   out.set_if("pythonVersion", spec.python_version);
   if (!spec.program.is_entrypoint()) write_program(out, spec.program);
   out.set_if("args", spec.args);
   out.set_if("jobDir", spec.job_dir);
   if (spec.pass_job_dir) out.set("passJobDir", *spec.pass_job_dir);
-  out.set_if("vertexOutputVariables", spec.sets_output_variables);
+  out.set_if(kOutputVariablesKey, spec.sets_output_variables);
   out.set_if("tfMaster", spec.tf_master);
   write_count(out, "nprocPerNode", spec.nproc_per_node);
   out.set_if("code", write_code(spec.code));
   out.set_if("stagingBucket", spec.staging);
+}
+
+void write_environment(Value& out, const JobSpec& spec) {
   out.set_if("env", spec.env);
   for (const auto& [name, source] : spec.secrets) {
     out.slot("secrets").push(source.from_caller() ? name : name + "=" + source.secret + "/" + source.key);
   }
   out.set_if("labels", spec.labels);
+}
+
+}  // namespace
+
+Value write_spec(const JobSpec& spec) {
+  Value out = Map{{"apiVersion", kFileVersion}, {"name", spec.name}};
+  write_what_runs(out, spec);
+  write_environment(out, spec);
   for (const auto& [kind, role] : spec.roles) out.slot("roles").set(name_of(kind), write_role(role));
   if (spec.tpu) out.set("tpu", write_tpu(*spec.tpu));
   write_data(out, spec);
   write_policy(out, spec);
   out.set_if("region", spec.region);
-  for (const auto& setting : google_settings()) {
-    if (spec.provider_settings.has(setting.key))
-      out.slot("google").set(setting.key, spec.provider_settings[setting.key]);
-  }
+  out.set_if(kProviderKey, write_provider_settings(spec.provider_settings));
   return out;
 }
 
