@@ -1,10 +1,13 @@
 #pragma once
 
+#include <memory>
+
+#include "backends/vertex/settings.hpp"
 #include "core/backend/job_service.hpp"
-#include "core/storage/stores.hpp"
 
 namespace train::vertex {
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context);
+// `settings` and `context` must outlive the result. Throws if the settings do not say where the jobs are.
+std::unique_ptr<JobService> make_service(const Settings& settings, Context& context);
 
 }  // namespace train::vertex

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/backend/status.hpp"
+#include "core/spec/replicas.hpp"
+
+// Vertex has no roles. A job has up to four worker pools, and a pool's position says what its replicas do.
+// https://cloud.google.com/vertex-ai/docs/training/distributed-training
+namespace train::vertex {
+
+struct Pool {
+  RoleKind role = RoleKind::chief;
+  int first_rank = 0;
+  int replicas = 0;
+};
+
+// By position. A pool that the job does not use has no replicas, and is left out if no other follows it.
+std::vector<Pool> pools_of(const JobSpec& spec);
+
+// The replica behind a task name such as workerpool1-0, or "service" for any other name.
+std::string replica_of_task(const JobStatus& job, const std::string& task);
+
+}  // namespace train::vertex

@@ -1,0 +1,95 @@
+#include "backends/vertex/status.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "backends/common/job_metadata.hpp"
+#include "backends/vertex/labels.hpp"
+#include "backends/vertex/pools.hpp"
+
+namespace train::vertex {
+namespace {
+
+// https://cloud.google.com/vertex-ai/docs/reference/rest/v1/JobState
+State state_of(const std::string& name) {
+  static const std::map<std::string, State> kStates{
+      {"PENDING", State::preparing},          {"RUNNING", State::running},       {"UPDATING", State::running},
+      {"SUCCEEDED", State::succeeded},        {"FAILED", State::failed},         {"EXPIRED", State::failed},
+      {"PARTIALLY_SUCCEEDED", State::failed}, {"CANCELLING", State::cancelling}, {"CANCELLED", State::cancelled},
+  };
+  const auto found = kStates.find(replace_all(name, "JOB_STATE_", ""));
+  return found == kStates.end() ? State::queued : found->second;
+}
+
+struct TaskFailure {
+  std::string task;
+  int exit_code = 0;
+};
+
+// Vertex reports an exit code only in the job's error message:
+// "The replica workerpool1-0 exited with a non-zero status of 7. ..."
+std::optional<TaskFailure> parse_failure(const std::string& message) {
+  const auto from_code = cut(message, "status of ").second;
+  const auto exit_code = to_integer(from_code.substr(0, from_code.find_first_not_of("0123456789")));
+  if (!exit_code) return std::nullopt;
+
+  for (const auto& word : split(message, " ")) {
+    if (word.starts_with("workerpool")) return TaskFailure{.task = word, .exit_code = static_cast<int>(*exit_code)};
+  }
+  return std::nullopt;
+}
+
+void mark_failed_replica(JobStatus& job) {
+  const auto failure = parse_failure(job.reason);
+  if (!failure) return;
+
+  const auto name = replica_of_task(job, failure->task);
+  for (auto& status : job.replicas) {
+    if (status.replica.name() != name) continue;
+    status = {.replica = status.replica, .state = State::failed, .exit_code = failure->exit_code};
+    job.reason = describe_failure(job);
+  }
+}
+
+StringMap user_labels(const Value& labels) {
+  auto result = labels.text_map();
+  for (const auto* key : {kJobLabel, kDigestLabel, kRolesLabel}) result.erase(key);
+  return result;
+}
+
+std::string console_url(const Settings& settings, const std::string& id) {
+  return fmt::format("https://console.cloud.google.com/vertex-ai/locations/{}/training/{}?project={}", settings.region,
+                     id, settings.project);
+}
+
+}  // namespace
+
+std::string job_id(const std::string& resource_name) { return split(resource_name, "/").back(); }
+
+std::optional<JobStatus> read_status(const Value& custom_job, const Settings& settings) {
+  const auto& labels = custom_job["labels"];
+  if (!labels.has(kJobLabel)) return std::nullopt;
+
+  const auto id = job_id(custom_job["name"].text());
+  JobStatus job{.name = custom_job["displayName"].text(),
+                .native_id = custom_job["name"].text(),
+                .instance = id,
+                .identity = {.digest = labels[kDigestLabel].text()},
+                .labels = user_labels(labels),
+                .state = state_of(custom_job["state"].text()),
+                .create_time = parse_time(custom_job["createTime"].text()),
+                .start_time = parse_time(custom_job["startTime"].text()),
+                .end_time = parse_time(custom_job["endTime"].text()),
+                .link = console_url(settings, id)};
+  // A cancelled job has an error too, which says only that it was cancelled.
+  if (job.state != State::cancelled) job.reason = custom_job["error"]["message"].text();
+
+  for (const auto& replica : replicas_of_label(labels[kRolesLabel].text()))
+    job.replicas.push_back({.replica = replica});
+  settle_replicas(job);
+  if (job.state == State::failed) mark_failed_replica(job);
+  return job;
+}
+
+}  // namespace train::vertex

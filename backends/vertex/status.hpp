@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backends/vertex/settings.hpp"
+#include "core/backend/status.hpp"
+
+namespace train::vertex {
+
+// The number that ends a resource name such as projects/P/locations/R/customJobs/123.
+std::string job_id(const std::string& resource_name);
+
+// Reads a CustomJob. Nothing if train did not create it.
+std::optional<JobStatus> read_status(const Value& custom_job, const Settings& settings);
+
+}  // namespace train::vertex
