@@ -1,0 +1,61 @@
+#include "backends/vertex/status.hpp"
+
+#include "backends/vertex/pools.hpp"
+#include "unit/backends/vertex/custom_jobs.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train::vertex {
+namespace {
+
+JobStatus status_of(const Value& job) {
+  return read_status(job, {.project = "p", .region = "r"}).value_or(JobStatus());
+}
+
+}  // namespace
+
+TEST_CASE("each of Vertex's states is one of ours") {
+  const StringMap our_state{{"QUEUED", "queued"},         {"PAUSED", "queued"},      {"PENDING", "preparing"},
+                            {"RUNNING", "running"},       {"UPDATING", "running"},   {"SUCCEEDED", "succeeded"},
+                            {"FAILED", "failed"},         {"EXPIRED", "failed"},     {"PARTIALLY_SUCCEEDED", "failed"},
+                            {"CANCELLING", "cancelling"}, {"CANCELLED", "cancelled"}};
+  for (const auto& [theirs, ours] : our_state) CHECK(status_of(custom_job("7", theirs)).state == parse_state(ours));
+}
+
+TEST_CASE("a CustomJob gives its identity, replicas and the user's labels") {
+  const auto status = status_of(custom_job("7", "RUNNING", "chief-1_worker-2"));
+  CHECK(status.instance == "7");
+  CHECK(status.identity.digest == "v1-0");
+  CHECK(status.labels == StringMap{{"team", "x"}});
+  CHECK(status.replicas.size() == 3);
+  CHECK(status.link == "https://console.cloud.google.com/vertex-ai/locations/r/training/7?project=p");
+}
+
+TEST_CASE("a CustomJob without our label is not ours") {
+  auto job = custom_job("7", "RUNNING");
+  job.erase("labels");
+  CHECK(!read_status(job, {}));
+}
+
+TEST_CASE("Vertex's error message gives the replica that failed") {
+  const StringMap reason_of_message{
+      {"The replica workerpool1-1 exited with a non-zero status of 7. See the logs", "worker-1 exited with code 7"},
+      {"The replica workerpool3-0 exited with a non-zero status of 7.",
+       "The replica workerpool3-0 exited with a non-zero status of 7."},
+      {"Resources are insufficient", "Resources are insufficient"},
+  };
+  for (const auto& [message, reason] : reason_of_message) {
+    auto job = custom_job("7", "FAILED", "chief-1_worker-2");
+    job.set("error", Map{{"message", message}});
+    CHECK(status_of(job).reason == reason);
+  }
+}
+
+TEST_CASE("in a Vertex job with no chief, the first worker has the first pool") {
+  const auto status = status_of(custom_job("7", "RUNNING", "worker-3_evaluator-1"));
+  const StringMap replica_of{{"workerpool0-0", "worker-0"},    {"workerpool1-1", "worker-2"},
+                             {"workerpool3-0", "evaluator-0"}, {"workerpool1-2", "service"},
+                             {"workerpool1", "service"},       {"", "service"}};
+  for (const auto& [task, replica] : replica_of) CHECK(replica_of_task(status, task) == replica);
+}
+
+}  // namespace train::vertex

@@ -1,0 +1,43 @@
+#include "core/spec/spec_check.hpp"
+
+#include "unit/support/rendering.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train {
+
+TEST_CASE("a spec that no backend could run is refused") {
+  const std::string job = "shell: x\n";
+  const StringMap error_of_job{
+      {"args: [x]", "nothing to run"},
+      {"image: i\nruntimeVersion: '2.1'\ncode: {source: .}", "nothing to run"},
+      {"image: i\ncode: {source: .}", "an image's own entrypoint cannot be wrapped"},
+      {"shell: ''", "the program to run is empty"},
+      {"module: a/b.py", "--module-name 'a/b.py' is a file path"},
+      {job + "roles: {ps: {}}", "the job has neither a chief nor a worker"},
+      {job + "roles: {chief: {replicas: 2}}", "a job has one chief, not 2"},
+      {job + "roles: {worker: {}}\nsuccess: chief", "--success chief needs a chief"},
+      {job + "roles: {chief: {}, worker: {replicas: 10000}}", "10001 replicas are more than the limit of 10000"},
+      {job + "roles: {chief: {memory: 16}}", "a memory of 16 bytes is too small"},
+      {job + "roles: {chief: {accelerator: {count: 1}}}\ntpu: {type: v4-8}", "a job cannot have both a TPU and GPUs"},
+      {job + "image: 'https://registry/i'", "'https://registry/i' is not an image name"},
+      {job + "image: 'trainer:'", "a part of the image name 'trainer:' is missing"},
+      {job + "env: {TRAIN_RANK: 1}", "the variable TRAIN_RANK is set by train"},
+      {job + "env: {A: 1}\nsecrets: [A]", "A is given both as a variable and as a secret"},
+      {job + "labels: {A: b}", "the label 'A=b' is not valid"},
+      {job + "mounts: [{source: 'gs://b', path: data}]", "cannot mount at 'data' | give an absolute path"},
+      {job + "mounts: [{source: 'gs://b', path: /d}]\nscratch: [{size: 1Gi, path: /d/}]", "two mounts share the path"},
+      {job + "nprocPerNode: 2", "--nproc-per-node starts a module or script through torchrun"},
+      {"module: m\nframework: jax\nnprocPerNode: 2",
+       "--nproc-per-node is for PyTorch, and this job's framework is jax"},
+      {job + "maxRunTime: 0", "--max-run-time must be above zero"},
+      {job + "args: ['https://h/p?sig=***']", "args: a URL's signature is masked"},
+      {job + "args: [" + std::string(128 * kKiB, 'x') + "]", "args: a value is longer than a process can be given"},
+  };
+
+  for (const auto& row : error_of_job) {
+    const auto error = refusal([&] { spec_from_yaml("name: a\n" + row.first); });
+    CHECK(error.substr(0, row.second.size()) == row.second);
+  }
+}
+
+}  // namespace train
