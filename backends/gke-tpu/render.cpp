@@ -2,154 +2,106 @@
 
 #include <fmt/format.h>
 
+#include <vector>
+
 #include "backends/common/kubernetes/render/batch_jobs.hpp"
 #include "backends/common/kubernetes/render/placement.hpp"
-#include "backends/common/kubernetes/render/rendering.hpp"
-#include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/kubernetes/render/pod_template.hpp"
+#include "backends/gke-tpu/tpu_job.hpp"
 #include "core/base/error.hpp"
-#include "core/catalog/tpus.hpp"
-#include "core/spec/replicas.hpp"
 
+// https://cloud.google.com/kubernetes-engine/docs/how-to/tpus
 namespace train::gke_tpu {
 namespace {
 
-constexpr const char* kChips = "google.com/tpu";
+// The ports of libtpu.
+constexpr int kHostToHostPort = 8471;
+constexpr int kMetricsPort = 8431;
+constexpr int kSliceToSlicePort = 8080;
 
-const std::string& tensorflow_version(const JobSpec& spec) {
-  return spec.tpu->tf_version.empty() ? spec.runtime_version : spec.tpu->tf_version;
-}
+void run_on_slice(Value& pod_template, const JobSpec& spec, const TpuChoice& tpu) {
+  auto& pod_spec = pod_template.slot("spec");
+  k8s::select_nodes(pod_spec, "cloud.google.com/gke-tpu-accelerator", tpu.slice.node_label);
+  k8s::select_nodes(pod_spec, "cloud.google.com/gke-tpu-topology", tpu.slice.topology);
+  k8s::tolerate_taint(pod_spec, k8s::kTpuResource);
 
-// v2 has no other form, but only a job that names its TensorFlow is written for this one.
-bool uses_node(const JobSpec& spec, const SettingValues& settings) {
-  if (!spec.tpu) return false;
-  return settings.has(kApi) ? settings.get(kApi) == "node"
-                            : resolve_tpu(*spec.tpu).node_label.empty() && !tensorflow_version(spec).empty();
-}
+  auto& container = k8s::edit_program_container(pod_template);
+  container.slot("resources").slot("requests").set(k8s::kTpuResource, tpu.slice.chips_per_host);
+  container.slot("resources").slot("limits").set(k8s::kTpuResource, tpu.slice.chips_per_host);
 
-void check_node(const JobSpec& spec, const TpuSlice& slice) {
-  if ((slice.generation != "v2" && slice.generation != "v3") || spec.tpu->slices > 1) {
-    throw usage_error("a TPU Node is one v2 or v3 TPU, and this job asks for another", "leave out --tpu-api node");
-  }
-  if (tensorflow_version(spec).empty())
-    throw usage_error("a TPU Node needs the version of the image's TensorFlow", "give --tpu-tf-version, such as 1.15");
-}
+  std::vector ports{kHostToHostPort, kMetricsPort};
+  if (tpu.slice_count > 1) ports.push_back(kSliceToSlicePort);
+  for (const int port : ports) container.slot("ports").push(Map{{"containerPort", port}});
 
-void check_slices(const JobSpec& spec, const TpuSlice& slice, const SettingValues& settings) {
-  if (slice.node_label.empty()) {
-    throw usage_error(fmt::format("GKE has no nodes for {}", slice.type),
-                      "choose a later type such as v5litepod-8, or give --tpu-api node and --tpu-tf-version");
-  }
-  if (spec.tpu->slices > 1 && (slice.hosts() == 1 || slice.generation == "v3")) {
-    throw usage_error(fmt::format("{} cannot be one of several slices", slice.type),
-                      "--num-slices takes a type of v4 or later with several hosts");
-  }
-  if (slice.generation == "tpu7x" && slice.hosts() > 1 && !settings.has(kPlacementPolicy)) {
-    throw usage_error(slice.type + " needs --placement-policy",
-                      "make a workload policy of this topology with gcloud, and give its name");
-  }
-}
-
-void choose_capacity(Value& pod_spec, const JobSpec& spec, const SettingValues& settings) {
-  const auto select = [&](const std::string& key, const std::string& value) {
-    k8s::select_nodes(pod_spec, "cloud.google.com/" + key, value);
-  };
-  const bool flex_start = spec.provider_settings["flexStart"].is_true();
-  if (static_cast<int>(spec.spot) + static_cast<int>(flex_start) + static_cast<int>(settings.has(kReservation)) > 1) {
-    throw usage_error("--spot, --flex-start and --reservation are different kinds of capacity", "keep one of them");
-  }
-  if (flex_start) select("gke-flex-start", "true");
-  if (settings.has(kReservation)) {
-    const auto parts = split(settings.get(kReservation), "/");
-    select("reservation-name", parts.back());
-    select("reservation-affinity", "specific");
-    if (parts.size() > 1) select("reservation-project", parts[parts[0] == "projects" ? 1 : 0]);
-  }
-  if (settings.has(kPlacementPolicy)) select("placement-policy-name", settings.get(kPlacementPolicy));
-}
-
-void put_on_slice(Value& pod_spec, const JobSpec& spec, const TpuSlice& slice) {
-  k8s::select_nodes(pod_spec, "cloud.google.com/gke-tpu-accelerator", slice.node_label);
-  k8s::select_nodes(pod_spec, "cloud.google.com/gke-tpu-topology", slice.topology);
-  pod_spec.slot("tolerations").push(Map{{"key", kChips}, {"operator", "Exists"}, {"effect", "NoSchedule"}});
-  auto& container = pod_spec.slot("containers").edit_items().at(0);
-  for (const auto* side : {"requests", "limits"})
-    container.slot("resources").slot(side).set(kChips, slice.chips_per_host);
-  // Between hosts, for metrics, and between slices.
-  for (const int port : spec.tpu->slices > 1 ? std::vector{8471, 8431, 8080} : std::vector{8471, 8431})
-    container.slot("ports").push(Map{{"containerPort", port}});
-  if (spec.framework == Framework::pytorch && container["env"].find("name", "PJRT_DEVICE").is_null()) {
+  // This tells PyTorch/XLA to use the TPU.
+  const bool user_chose_device = !container["env"].find("name", "PJRT_DEVICE").is_null();
+  if (spec.framework == Framework::pytorch && !user_chose_device) {
     container.slot("env").push(Map{{"name", "PJRT_DEVICE"}, {"value", "TPU"}});
   }
 }
 
-void attach_node(Value& pod_template, const JobSpec& spec, const TpuSlice& slice) {
-  pod_template.slot("metadata").slot("annotations").set("tf-version.cloud-tpus.google.com", tensorflow_version(spec));
-  const auto resource = fmt::format("cloud-tpus.google.com/{}{}", spec.spot ? "preemptible-" : "", slice.generation);
-  pod_template.slot("spec")
-      .slot("containers")
-      .edit_items()
-      .at(0)
-      .slot("resources")
-      .slot("limits")
-      .set(resource, slice.cores);
+void attach_tpu_node(Value& pod_template, const JobSpec& spec, const TpuChoice& tpu) {
+  pod_template.slot("metadata").slot("annotations").set("tf-version.cloud-tpus.google.com", tpu.tensorflow_version);
+
+  const auto resource =
+      fmt::format("cloud-tpus.google.com/{}{}", spec.spot ? "preemptible-" : "", tpu.slice.generation);
+  k8s::edit_program_container(pod_template).slot("resources").slot("limits").set(resource, tpu.slice.cores);
 }
 
-void adapt_to_slices(JobSpec& spec, const TpuSlice& slice, Notices& notices) {
-  for (auto& [kind, role] : spec.roles) {
-    if (std::exchange(role.size.machine_type, "").empty()) continue;
-    notices.note(fmt::format("the program runs on the hosts of {}, so the machine type does not apply", slice.type));
+// Spot nodes are selected as on every Kubernetes backend. This adds GKE's other kinds of capacity.
+void select_capacity(Value& pod_spec, const JobSpec& spec, const Settings& settings) {
+  const bool flex_start = spec.provider_settings["flexStart"].is_true();
+  const bool reserved = settings.reservation.has_value();
+  const bool has_several_kinds = (spec.spot && flex_start) || (spec.spot && reserved) || (flex_start && reserved);
+  if (has_several_kinds) {
+    throw usage_error("--spot, --flex-start and --reservation are different kinds of capacity", "keep one of them");
   }
-  if (!spec.tpu->tf_version.empty())
-    notices.ignored("--tpu-tf-version is ignored: on a slice, the image brings TensorFlow and libtpu");
-  if (spec.spot && slice.generation == "v3") notices.warn("v3 has no spot quota, so the job may never start");
-  if (!k8s::has_one_pod_shape(spec))
-    throw usage_error("every host of a TPU slice runs the same pod, and this job's roles differ");
-  // One pod template serves all hosts, and an entrypoint cannot work out its role.
-  if (spec.roles.size() > 1 && spec.program.is_entrypoint() && spec.success != SuccessRule::chief) {
-    spec.roles.at(RoleKind::worker).replicas = replica_count(spec);
-    spec.roles.erase(RoleKind::chief);
+
+  if (flex_start) k8s::select_nodes(pod_spec, "cloud.google.com/gke-flex-start", "true");
+  if (settings.reservation) {
+    const Reservation& reservation = *settings.reservation;
+    k8s::select_nodes(pod_spec, "cloud.google.com/reservation-name", reservation.name);
+    k8s::select_nodes(pod_spec, "cloud.google.com/reservation-affinity", "specific");
+    if (reservation.project) k8s::select_nodes(pod_spec, "cloud.google.com/reservation-project", *reservation.project);
   }
+  if (!settings.placement_policy.empty()) {
+    k8s::select_nodes(pod_spec, "cloud.google.com/placement-policy-name", settings.placement_policy);
+  }
+}
+
+// `spec` and `settings` must outlive the result.
+k8s::BatchOptions batch_options(const JobSpec& spec, const std::optional<TpuChoice>& tpu, const Settings& settings,
+                                const Facts& facts) {
+  k8s::BatchOptions options{.workload = settings.workload, .cluster_has_job_set = facts.has_job_set};
+  options.customize_pod = [&spec, &settings, tpu](Value& pod_template) {
+    if (tpu && tpu->api == TpuApi::node) attach_tpu_node(pod_template, spec, *tpu);
+    if (tpu && tpu->api == TpuApi::slice) run_on_slice(pod_template, spec, *tpu);
+    select_capacity(pod_template.slot("spec"), spec, settings);
+  };
+  if (!tpu) return options;
+
+  options.slices = tpu->slice_count;
+  // A multi-host slice is one node pool, so this keeps each Job's pods on a slice of their own.
+  if (tpu->api == TpuApi::slice && tpu->slice.hosts() > 1) {
+    options.job_set_annotations = {{"alpha.jobset.sigs.k8s.io/exclusive-topology", "cloud.google.com/gke-nodepool"}};
+  }
+  return options;
 }
 
 }  // namespace
 
-Job adapt(Job job, const SettingValues& settings, Notices& notices) {
-  auto& spec = job.spec;
-  if (!spec.tpu) return job;
-  const auto slice = resolve_tpu(*spec.tpu);
-  if (!uses_node(spec, settings)) {
-    check_slices(spec, slice, settings);
-    adapt_to_slices(spec, slice, notices);
-    return job;
-  }
-  check_node(spec, slice);
-  notices.warn(
-      "Google ended support for TPU Nodes in April 2025, so a cluster may refuse this job; a slice such as --tpu "
-      "v5litepod-8 is their successor");
-  spec.roles.erase(std::next(spec.roles.begin()), spec.roles.end());
-  spec.roles.begin()->second.replicas = 1;
-  spec.spot = false;  // the TPU is preemptible, not the pod's node
-  return job;
-}
+Plan render(const Job& job, const Settings& settings, const Facts& facts) {
+  const auto cloud = k8s::cloud_of(settings.common, facts.common);
+  if (cloud != k8s::Cloud::gke) throw usage_error("backend gke-tpu is for GKE, not --cloud " + k8s::cloud_name(cloud));
 
-Plan render(const Job& job, const SettingValues& settings) {
-  const auto& spec = job.spec;
-  if (settings.get(k8s::kCloud, "gke") != "gke")
-    throw usage_error("backend gke-tpu is for GKE, not --cloud " + settings.get(k8s::kCloud));
-  auto on_gke = settings;
-  on_gke.put(k8s::kCloud, "gke");
-  const auto slice = spec.tpu ? resolve_tpu(*spec.tpu) : TpuSlice();
-  const bool node = uses_node(spec, settings);
-  k8s::BatchOptions options{.slices = spec.tpu ? spec.tpu->slices : 1, .adjust = [&](Value& pod_template) {
-                              if (node) attach_node(pod_template, spec, slice);
-                              if (spec.tpu && !node) put_on_slice(pod_template.slot("spec"), spec, slice);
-                              choose_capacity(pod_template.slot("spec"), spec, settings);
-                            }};
-  if (spec.tpu && !node && slice.hosts() > 1) {  // keeps each Job's pods on one slice
-    options.job_set_annotations = {{"alpha.jobset.sigs.k8s.io/exclusive-topology", "cloud.google.com/gke-nodepool"}};
-  }
+  const auto tpu = choose_tpu(job.spec, settings);
+  Job fitted = job;
   Notices notices;
-  auto plan = k8s::render_batch(adapt(job, settings, notices), on_gke, options);
+  if (tpu) fit_replicas_to_tpu(fitted.spec, *tpu, notices);
+
+  // The options follow the job as it was given: fitting it to a TPU Node clears --spot.
+  const auto options = batch_options(job.spec, tpu, settings, facts);
+  auto plan = k8s::render_batch(fitted, settings.common, facts.common, options);
   plan.notices.add_all(notices);
   return plan;
 }

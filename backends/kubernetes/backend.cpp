@@ -1,34 +1,35 @@
 #include "core/backend/backend.hpp"
 
-#include "backends/common/kubernetes/render/batch_jobs.hpp"
-#include "backends/common/kubernetes/service.hpp"
-#include "backends/common/kubernetes/settings.hpp"
-#include "backends/common/untyped_backend.hpp"
-#include "core/storage/stores.hpp"
+#include "backends/common/kubernetes/capabilities.hpp"
+#include "backends/common/typed_backend.hpp"
+#include "backends/kubernetes/render.hpp"
+#include "backends/kubernetes/service.hpp"
+#include "backends/kubernetes/settings.hpp"
 
 namespace train {
 namespace {
 
-class KubernetesBackend : public UntypedBackend {
+class KubernetesBackend : public Backend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
     static const BackendInfo kInfo{
         .name = "kubernetes",
         .summary = "a Job or JobSet on any Kubernetes cluster",
         .checked_against = "a real cluster; JobSet by its schema",
-        .settings = k8s::settings_with({&k8s::kWorkload}),
-        .capabilities = k8s::capabilities_with({{Feature::restarts, {Support::yes, "together only with JobSet"}},
-                                                {Feature::role_overrides, {Support::yes, "needs JobSet"}}}),
+        .settings = kubernetes::declared_settings(),
+        .capabilities = k8s::capabilities_with({
+            {Feature::restarts, {Support::yes, "restarting all replicas together requires JobSet"}},
+            {Feature::role_overrides, {Support::yes, "requires JobSet"}},
+        }),
         .data = k8s::data_access()};
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
-    return k8s::render_batch(job, settings);
-  }
-
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
-    return std::make_unique<k8s::Service>(settings, context, std::vector{&k8s::kJob, &k8s::kJobSet});
+  [[nodiscard]] std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
+                                                             Context& context) const override {
+    using Configured = TypedBackend<kubernetes::Settings, kubernetes::Facts>;
+    return std::make_unique<Configured>(kubernetes::parse_settings(values), kubernetes::render, kubernetes::connect,
+                                        context);
   }
 };
 

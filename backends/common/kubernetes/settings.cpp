@@ -1,6 +1,87 @@
 #include "backends/common/kubernetes/settings.hpp"
 
+#include <fmt/format.h>
+
+#include "core/base/units.hpp"
+
 namespace train::k8s {
+namespace {
+
+constexpr std::int64_t kMaxInlineCodeBytes = 8 * kMiB;
+
+std::optional<Cloud> parse_cloud(const SettingValues& values) {
+  for (const auto cloud : {Cloud::none, Cloud::aks, Cloud::gke, Cloud::eks}) {
+    if (values.get(kCloud) == cloud_name(cloud)) return cloud;
+  }
+  return std::nullopt;
+}
+
+StringMap parse_node_selectors(const SettingValues& values) {
+  StringMap selectors;
+  for (const auto& text : values.all(kNodeSelector)) {
+    const auto [key, value] = cut(text, "=");
+    const bool is_valid = contains(text, "=") && only_alnum_or(key, "-_./") && only_alnum_or(value, "-_.");
+    if (!is_valid) throw usage_error(fmt::format("--node-selector: '{}' is not KEY=VALUE", text));
+
+    // The last value wins, so the command line overrides the target.
+    selectors[key] = value;
+  }
+  return selectors;
+}
+
+std::int64_t parse_inline_code_limit(const SettingValues& values) {
+  try {
+    const auto limit = parse_bytes(values.get(kInlineCodeLimit, "2Mi"));
+    if (limit > kMaxInlineCodeBytes) {
+      throw usage_error("at most 8Mi of code can travel in ConfigMaps, which fill the cluster's etcd");
+    }
+    return limit;
+  } catch (const Error& error) {
+    throw error.at("--inline-code-limit");
+  }
+}
+
+// "data,size=20Gi,account=acct". The PVC's name may also be written claim=data.
+NewShare parse_new_share(const std::string& text) {
+  std::string pvc;
+  std::string size = "100Gi";
+  std::string account;
+  for (const auto& item : split(text, ",")) {
+    const auto [key, value] = split_once(item, "=").value_or(std::pair{"claim", item});
+    if (key == "claim") {
+      pvc = value;
+    } else if (key == "size") {
+      size = value;
+    } else if (key == "account") {
+      account = value;
+    } else {
+      throw usage_error("--new-share: unknown key " + key, "write it like data,size=20Gi,account=acct");
+    }
+  }
+
+  const bool is_valid = !pvc.empty() && only_alnum_or(pvc, "-.") && only_alnum_or(account, "");
+  if (!is_valid) throw usage_error("--new-share: '" + text + "' names no valid PVC and account");
+  const auto bytes = parse_bytes(size);
+  return {.pvc = pvc, .bytes = bytes, .account = account};
+}
+
+std::vector<NewShare> parse_new_shares(const SettingValues& values) {
+  std::vector<NewShare> shares;
+  for (const auto& text : values.all(kNewShare)) shares.push_back(parse_new_share(text));
+  return shares;
+}
+
+}  // namespace
+
+std::string cloud_name(Cloud cloud) {
+  switch (cloud) {
+    case Cloud::aks: return "aks";
+    case Cloud::gke: return "gke";
+    case Cloud::eks: return "eks";
+    case Cloud::none: break;
+  }
+  return "none";
+}
 
 std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own) {
   std::vector all{&kKubeconfig,   &kContext, &kNamespace,       &kServiceAccount, &kImagePullSecret, &kCloud,
@@ -9,46 +90,28 @@ std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own
   return all;
 }
 
-Capabilities capabilities_with(Capabilities own) {
-  using enum Feature;
-  own.insert({{tpus, {Support::refused, "use --backend gke-tpu"}},
-              {provider_settings,
-               {Support::refused,
-                "only Google's service has that; on a cluster, --k8s-service-account gives a job its identity and "
-                "--start-timeout limits a wait"}},
-              {run_time_limit, {Support::yes, "waiting for nodes counts"}}});
-  for (const auto feature : {image,
-                             entrypoint,
-                             sizes,
-                             gpus,
-                             parameter_servers,
-                             evaluators,
-                             role_overrides,
-                             caller_secrets,
-                             stored_secrets,
-                             labels,
-                             mounts,
-                             storage_secret,
-                             scratch,
-                             success_choice,
-                             spot,
-                             restarts,
-                             grace_period,
-                             ttl,
-                             queue,
-                             overlay,
-                             cancel,
-                             server_dry_run,
-                             replica_exit_codes}) {
-    own.insert({feature, {}});
-  }
-  return own;
+Settings parse_settings(const SettingValues& values) {
+  return {
+      .cluster = {.kubeconfig = values.get(kKubeconfig),
+                  .context = values.get(kContext),
+                  .name_space = values.get(kNamespace)},
+      .service_account = values.get(kServiceAccount),
+      .image_pull_secrets = values.all(kImagePullSecret),
+      .cloud = parse_cloud(values),
+      .node_selectors = {parse_node_selectors, values},
+      .vm_size = values.get(kVmSize),
+      .inline_code_limit = {parse_inline_code_limit, values},
+      .copy_storage_key = values.is_on(kCopyStorageKey),
+      .azure_client_id = values.get(kAzureClientId),
+      .new_shares = {parse_new_shares, values},
+  };
 }
 
-DataAccess data_access() {
-  using enum Uri::Kind;
-  return {.mountable = {claim, nfs, gcs, s3, azure_blob, azure_files},
-          .remedy = "put the data in a store with `train cp`, or send it with --source or --file"};
+std::optional<Workload> parse_workload(const SettingValues& values) {
+  if (!values.has(kWorkload)) return std::nullopt;
+  return values.get(kWorkload) == "jobset" ? Workload::job_set : Workload::job;
 }
+
+Cloud cloud_of(const Settings& settings, const Facts& facts) { return settings.cloud.value_or(facts.cloud); }
 
 }  // namespace train::k8s

@@ -1,55 +1,138 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "core/backend/capabilities.hpp"
+#include "backends/common/kubernetes/client/kubeconfig.hpp"
 #include "core/backend/setting.hpp"
-#include "core/storage/path_map.hpp"
+#include "core/base/error.hpp"
 
-// What the Kubernetes backends declare in common.
+// The settings and facts that the Kubernetes backends share.
 namespace train::k8s {
 
 inline const Setting kKubeconfig{.name = "kubeconfig",
                                  .placeholder = "FILE",
                                  .help = "The kubeconfig (default: $KUBECONFIG, then ~/.kube/config)",
                                  .trust = Setting::Trust::user_only,
+                                 .locates = true,
                                  .local_path = Setting::LocalPath::yes};
-inline const Setting kContext{
-    .name = "context", .placeholder = "NAME", .help = "The kubeconfig's context (default: its current one)"};
-inline const Setting kNamespace{
-    .name = "namespace", .placeholder = "NAME", .help = "The namespace (default: the context's)", .short_name = 'n'};
-inline const auto kServiceAccount = identifying(
-    {.name = "k8s-service-account", .placeholder = "NAME", .help = "The service account that the pods run as"});
-inline const auto kImagePullSecret = identifying(
-    {.name = "image-pull-secret", .placeholder = "NAME", .help = "A Secret with a registry's login", .repeats = true});
-inline const Setting kCloud{.name = "cloud",
-                            .placeholder = "CLOUD",
-                            .help = "Whose node labels choose GPUs and spot nodes (default: found out at submit)",
-                            .choices = {"aks", "gke", "eks", "none"}};
-inline const auto kNodeSelector = identifying({.name = "node-selector",
-                                               .placeholder = "KEY=VALUE",
-                                               .help = "Run only on nodes with this label",
-                                               .repeats = true});
+inline const Setting kContext{.name = "context",
+                              .placeholder = "NAME",
+                              .help = "The kubeconfig context (default: the current context)",
+                              .locates = true};
+inline const Setting kNamespace{.name = "namespace",
+                                .placeholder = "NAME",
+                                .help = "The namespace (default: the context's)",
+                                .short_name = 'n',
+                                .locates = true};
+inline const Setting kServiceAccount{.name = "k8s-service-account",
+                                     .placeholder = "NAME",
+                                     .help = "The service account that the pods run as",
+                                     .identifies = true};
+inline const Setting kImagePullSecret{.name = "image-pull-secret",
+                                      .placeholder = "NAME",
+                                      .help = "A Secret with the credentials for a private registry",
+                                      .repeats = true,
+                                      .identifies = true};
+inline const Setting kCloud{
+    .name = "cloud",
+    .placeholder = "CLOUD",
+    .help = "The cluster's cloud, for selecting GPU and spot nodes (default: detected at submit)",
+    .choices = {"aks", "gke", "eks", "none"}};
+inline const Setting kNodeSelector{.name = "node-selector",
+                                   .placeholder = "KEY=VALUE",
+                                   .help = "Run only on nodes with this label",
+                                   .repeats = true,
+                                   .identifies = true};
 inline const Setting kInlineCodeLimit{
     .name = "inline-code-limit",
     .placeholder = "SIZE",
-    .help = "How much packed code may travel in ConfigMaps (default: 2Mi, at most 8Mi)"};
-inline const auto kAzureClientId =
-    identifying({"azure-client-id", "ID", "Mount Azure storage as this workload identity, with no key"});
+    .help = "The largest code archive to send in ConfigMaps (default: 2Mi, at most 8Mi)"};
+inline const Setting kAzureClientId{.name = "azure-client-id",
+                                    .placeholder = "ID",
+                                    .help = "Mount Azure storage as this workload identity, with no key",
+                                    .identifies = true};
 inline const Setting kNewShare{.name = "new-share",
-                               .placeholder = "CLAIM[,size=S][,account=A]",
-                               .help = "Make pvc://CLAIM a new Azure file share, whose data is never deleted",
+                               .placeholder = "PVC[,size=S][,account=A]",
+                               .help = "Create this PVC on a new Azure file share, whose data is never deleted",
                                .repeats = true};
+
+// Only for the backends that render a Job or a JobSet.
 inline const Setting kWorkload{.name = "workload",
                                .placeholder = "KIND",
                                .help = "Render a Job or a JobSet (default: a Job where one is enough)",
                                .choices = {"job", "jobset"}};
 
-// The common ones, then `own`.
-std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own);
-// The common ones, where `own` does not speak.
-Capabilities capabilities_with(Capabilities own);
+enum class Cloud : std::uint8_t { none, aks, gke, eks };
+// As --cloud spells it.
+std::string cloud_name(Cloud cloud);
 
-DataAccess data_access();
+enum class Workload : std::uint8_t { job, job_set };
+
+// One --new-share.
+struct NewShare {
+  std::string pvc;
+  std::int64_t bytes = 0;
+  // Empty to let the CSI driver choose the storage account.
+  std::string account;
+};
+
+// A parsed setting that reports a malformed value only when it is read. A mistake in a target's --node-selector
+// must stop a submit, but not `train status` or `train cancel`.
+template <typename T>
+class SubmitOnly {
+ public:
+  SubmitOnly(T (*parse)(const SettingValues&), const SettingValues& values) {
+    try {
+      value_ = parse(values);
+    } catch (const Error& error) {
+      error_ = error;
+    }
+  }
+
+  [[nodiscard]] const T& get() const {
+    if (error_) throw Error(*error_);
+    return value_;
+  }
+
+ private:
+  T value_{};
+  std::optional<Error> error_;
+};
+
+// A string is empty if its flag was not given.
+struct Settings {
+  ClusterChoice cluster;
+  std::string service_account;
+  Strings image_pull_secrets;
+  // Unset to have it detected.
+  std::optional<Cloud> cloud;
+  SubmitOnly<StringMap> node_selectors;
+  std::string vm_size;
+  SubmitOnly<std::int64_t> inline_code_limit;
+  bool copy_storage_key = false;
+  std::string azure_client_id;
+  SubmitOnly<std::vector<NewShare>> new_shares;
+};
+
+// What a submit learns from the cluster. The defaults are what an offline dry run assumes.
+struct Facts {
+  // Detected only if --cloud is not given, and the job depends on it.
+  Cloud cloud = Cloud::none;
+
+  bool operator==(const Facts&) const = default;
+};
+
+// The shared settings, followed by a backend's `own`.
+std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own);
+
+Settings parse_settings(const SettingValues& values);
+// Nothing if --workload is not given.
+std::optional<Workload> parse_workload(const SettingValues& values);
+
+// The cloud to render for: the one that --cloud names, or else the detected one.
+Cloud cloud_of(const Settings& settings, const Facts& facts);
 
 }  // namespace train::k8s

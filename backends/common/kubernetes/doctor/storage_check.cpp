@@ -2,95 +2,130 @@
 
 #include <fmt/format.h>
 
-#include "backends/common/kubernetes/render/volumes.hpp"
-#include "backends/common/kubernetes/settings.hpp"
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "backends/common/kubernetes/doctor/lookup.hpp"
+#include "backends/common/kubernetes/render/storage.hpp"
 #include "core/base/digest.hpp"
-#include "core/document/yaml.hpp"
 
 namespace train::k8s {
 namespace {
 
-using enum CheckResult::Result;
+constexpr Kind kCsiDriverKind{
+    .name = "CSIDriver", .api_version = "storage.k8s.io/v1", .plural = "csidrivers", .namespaced = false};
 
-// Null if it is missing; nothing if we may not look.
-std::optional<Value> look_at(Api& api, const Kind& kind, const std::string& name) {
-  try {
-    return api.get(kind, name).value_or(Value());
-  } catch (const ApiError& error) {
-    if (!error.hidden()) throw;
-    return std::nullopt;
+std::string how_to_install_driver(Uri::Kind kind) {
+  switch (kind) {
+    case Uri::Kind::azure_blob: return "az aks update --enable-blob-driver";
+    case Uri::Kind::azure_files: return "az aks update --enable-file-driver";
+    case Uri::Kind::gcs: return "enable the add-on GcsFuseCsiDriver";
+    default: return "install the Mountpoint for Amazon S3 add-on";
   }
 }
 
-std::string how_to_enable(Uri::Kind kind) {
-  if (kind == Uri::Kind::azure_blob) return "az aks update --enable-blob-driver";
-  if (kind == Uri::Kind::azure_files) return "az aks update --enable-file-driver";
-  return kind == Uri::Kind::gcs ? "enable the add-on GcsFuseCsiDriver" : "install the Mountpoint for Amazon S3 add-on";
+bool is_default_storage_class(const Value& storage_class) {
+  return annotation(storage_class, "storageclass.kubernetes.io/is-default-class") == "true";
 }
 
-CheckResult check_key(const Value& secret, const std::string& name, const Uri& uri) {
-  const auto fix = fmt::format(
-      "create it with the keys azurestorageaccountname={} and azurestorageaccountkey, or give --copy-storage-key",
-      uri.account);
-  if (secret.is_null()) return {failure, "storage secret", fmt::format("the Secret {} does not exist", name), fix};
-  const auto account = trim(from_base64(secret["data"]["azurestorageaccountname"].text()).value_or(""));
-  if (account == uri.account) return {ok, "storage secret", name};
-  return {failure, "storage secret",
-          fmt::format("the Secret {} is for the account '{}', not {}", name, account, uri.account), fix};
-}
+class MountChecker {
+ public:
+  MountChecker(Api& api, const JobSpec& spec, const Settings& settings, CheckReport& report)
+      : api_(api), spec_(spec), settings_(settings), report_(report) {
+    // A submit creates these, so they need not exist yet.
+    for (const auto& share : settings.new_shares.get()) skipped_names_.insert(share.pvc);
+  }
+
+  void check(const Mount& mount) {
+    const auto uri = parse_uri(mount.source);
+    check_driver(uri.kind);
+
+    if (uri.is_azure() && !copies_azure_key(mount, settings_)) {
+      check_key_secret(azure_key_secret(mount, spec_, settings_), uri.account);
+    } else if (uri.kind == Uri::Kind::s3) {
+      check_pvc(s3_pvc_name(uri), "have an administrator create:\n" + s3_pvc_manifest(uri, api_.access().name_space));
+    } else if (uri.kind == Uri::Kind::claim) {
+      check_pvc(uri.container, "create it, or give --new-share " + uri.container);
+    }
+  }
+
+ private:
+  // Nothing if there is nothing to report: the mount needs no such object, it was checked before, or we may not read
+  // it.
+  std::optional<ObjectLookup> look_up_once(const Kind& kind, const std::string& name) {
+    if (name.empty() || skipped_names_.contains(name)) return std::nullopt;
+    skipped_names_.insert(name);
+
+    auto lookup = look_up_object(api_, kind, name);
+    if (lookup.forbidden()) return std::nullopt;
+    return lookup;
+  }
+
+  void check_driver(Uri::Kind kind) {
+    const auto name = csi_driver_for(kind);
+    const auto driver = look_up_once(kCsiDriverKind, name);
+    if (!driver) return;
+
+    if (driver->found()) {
+      report_.pass("storage driver", name);
+    } else {
+      report_.fail("storage driver", name + " is not installed", how_to_install_driver(kind));
+    }
+  }
+
+  void check_key_secret(const std::string& name, const std::string& account) {
+    const auto secret = look_up_once(kSecret, name);
+    if (!secret) return;
+
+    const auto fix = fmt::format("create it with the keys {}={} and {}, or give --copy-storage-key",
+                                 kAzureAccountNameKey, account, kAzureAccountKeyKey);
+    if (secret->missing()) {
+      report_.fail("storage secret", fmt::format("the Secret {} does not exist", name), fix);
+      return;
+    }
+
+    const auto its_account = trim(from_base64(secret->object["data"][kAzureAccountNameKey].text()).value_or(""));
+    if (its_account == account) {
+      report_.pass("storage secret", name);
+    } else {
+      const auto detail = fmt::format("the Secret {} is for the account '{}', not {}", name, its_account, account);
+      report_.fail("storage secret", detail, fix);
+    }
+  }
+
+  void check_pvc(const std::string& name, const std::string& fix) {
+    const auto pvc = look_up_once(kClaim, name);
+    if (!pvc) return;
+
+    if (pvc->found()) {
+      report_.pass("PVC", name);
+    } else {
+      report_.fail("PVC", fmt::format("the PVC {} does not exist", name), fix);
+    }
+  }
+
+  Api& api_;
+  const JobSpec& spec_;
+  const Settings& settings_;
+  CheckReport& report_;
+  std::set<std::string> skipped_names_;
+};
 
 }  // namespace
 
-std::vector<CheckResult> check_storage(Api& api, const std::vector<Mount>& mounts, const JobSpec& spec,
-                                       const SettingValues& settings) {
-  std::vector<CheckResult> findings;
-  Strings seen;
-  const auto look_once = [&](const Kind& kind, const std::string& name) {
-    if (name.empty() || contains(seen, name)) return std::optional<Value>();
-    return look_at(api, kind, seen.emplace_back(name));
-  };
-  for (const auto& object : new_shares(settings)) seen.push_back(name_of_object(object));
-  for (const auto& mount : mounts) {
-    const auto uri = parse_uri(mount.source);
-    const auto driver = driver_for(uri.kind);
-    if (const auto found = look_once({"CSIDriver", "storage.k8s.io/v1", "csidrivers", false}, driver)) {
-      findings.push_back(found->is_null() ? CheckResult{failure, "storage driver", driver + " is not installed",
-                                                        how_to_enable(uri.kind)}
-                                          : CheckResult{ok, "storage driver", driver});
-    }
-    const auto secret = uri.is_azure() && (!settings.is_on(kCopyStorageKey) || !mount.secret.empty())
-                            ? key_secret(mount, spec, settings)
-                            : "";
-    if (const auto found = look_once(kSecret, secret)) findings.push_back(check_key(*found, secret, uri));
-    const auto claim = uri.kind == Uri::Kind::s3 ? s3_claim(uri) : uri.kind == Uri::Kind::claim ? uri.container : "";
-    if (const auto found = look_once(kClaim, claim)) {
-      const auto fix = uri.kind == Uri::Kind::s3
-                           ? "have an administrator create:\n" + s3_manifest(uri, api.access().name_space)
-                           : "create it, or give --new-share " + claim;
-      findings.push_back(found->is_null()
-                             ? CheckResult{failure, "claim", fmt::format("the claim {} does not exist", claim), fix}
-                             : CheckResult{ok, "claim", claim});
-    }
-  }
-  return findings;
+void check_mounts(Api& api, const std::vector<Mount>& mounts, const JobSpec& spec, const Settings& settings,
+                  CheckReport& report) {
+  MountChecker checker(api, spec, settings, report);
+  for (const auto& mount : mounts) checker.check(mount);
 }
 
-void create_lasting(Api& api, const List& objects) {
-  for (const auto& object : objects) {
-    const auto& kind = kind_of(object);
-    const auto found = look_at(api, kind, name_of_object(object));
-    if (found && !found->is_null()) continue;
-    try {
-      if (api.create(kind, object))
-        api.context().reporter.note(
-            fmt::format("created the {} {}, which stays when the job is deleted", kind.name, name_of_object(object)));
-    } catch (const ApiError& error) {
-      if (error.status() != 403) throw;
-      const auto manifest = "have an administrator create:\n" + trim(to_yaml(object));
-      if (found || kind.namespaced) throw Error(error.kind(), error.what(), manifest);
-      api.context().reporter.warn(fmt::format("you may not check that the {} {} exists; if it does not, {}", kind.name,
-                                              name_of_object(object), manifest));
-    }
+void check_scratch(Api& api, const JobSpec& spec, CheckReport& report) {
+  if (spec.scratch.empty()) return;
+
+  const auto classes = api.try_list(kStorageClass, {});
+  if (classes && std::ranges::none_of(*classes, is_default_storage_class)) {
+    report.fail("scratch", "the cluster has no default StorageClass", "have one marked as the default");
   }
 }
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "backends/common/kubernetes/labels.hpp"
-#include "backends/common/kubernetes/render/rendering.hpp"
-#include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/kubernetes/render/plan_builder.hpp"
+#include "core/base/error.hpp"
 #include "core/spec/names.hpp"
 #include "core/spec/replicas.hpp"
 
@@ -12,143 +12,200 @@ namespace train::k8s {
 namespace {
 
 // Beyond this, a template for each pod makes the JobSet too large to store.
-constexpr int kMostSingleGroups = 32;
+constexpr int kMaxSinglePodGroups = 32;
+// A pod's name is its host name, a dash and five random characters, and must fit in a DNS label's 63.
+constexpr std::size_t kMaxJobSetHostNameLength = 57;
 
-bool runs_entrypoint(const JobSpec& spec, const PodGroup& group) {
-  return program_of(spec, group.role).is_entrypoint();
-}
+bool runs_entrypoint(const JobSpec& spec, RoleKind role) { return program_of(spec, role).is_entrypoint(); }
 
-Value job_spec(Rendering& rendering, const JobSpec& spec, const PodGroup& group, bool indexed, int retries) {
+struct JobPolicy {
+  // Whether each pod gets an index, and a host name made from it.
+  bool indexed = true;
+  int backoff_limit = 0;
+};
+
+// The `spec` of one Job, alone or in a JobSet. https://kubernetes.io/docs/concepts/workloads/controllers/job/
+Value batch_job_spec(PlanBuilder& builder, const JobSpec& spec, const PodGroup& group, const JobPolicy& policy) {
   Value job;
-  if (indexed) job = Map{{"completionMode", "Indexed"}, {"completions", group.pods}, {"parallelism", group.pods}};
-  job.set("backoffLimit", retries);
+  if (policy.indexed) {
+    job.set("completionMode", "Indexed");
+    job.set("completions", group.pods);
+    job.set("parallelism", group.pods);
+  }
+  job.set("backoffLimit", policy.backoff_limit);
   if (spec.max_run_time) job.set("activeDeadlineSeconds", spec.max_run_time->count());
   if (spec.spot) {
+    // An eviction does not count against the backoff limit.
     const Value evicted = Map{{"type", "DisruptionTarget"}, {"status", "True"}};
     job.slot("podFailurePolicy").slot("rules").push(Map{{"action", "Ignore"}, {"onPodConditions", List(1, evicted)}});
   }
-  job.set("template", rendering.pod_template(group));
+  job.set("template", builder.pod_template(group));
   return job;
 }
 
 // The ranks that must succeed, as "0-2,5". Empty if that is all of them.
-std::string deciding_ranks(const JobSpec& spec) {
+std::string ranks_that_must_succeed(const JobSpec& spec) {
   Strings ranges;
   for (const auto& [kind, role] : spec.roles) {
-    const int first = first_rank(spec, kind);
     if (!decides_success(spec, kind)) continue;
-    ranges.push_back(role.replicas == 1 ? std::to_string(first)
-                                        : fmt::format("{}-{}", first, first + role.replicas - 1));
+    const int first = first_rank(spec, kind);
+    const int last = first + role.replicas - 1;
+    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
   }
   return ranges.size() == spec.roles.size() ? "" : join(ranges, ",");
 }
 
-Plan render_job(const Job& job, const SettingValues& settings, const BatchOptions& options) {
+Plan render_job(const Job& job, const Settings& settings, const Facts& facts, const BatchOptions& options) {
   const auto& spec = job.spec;
   const auto name = dns_name(spec.name);
   const auto group = single_group(spec, "");
-  const bool indexed = group.pods > 1;
-  Rendering rendering(job, settings,
+  const auto host_name = [&](const PodGroup&, int, int pod_index) {
+    return fmt::format("{0}-{1}.{0}", name, pod_index);
+  };
+  PlanBuilder builder(job, settings, facts,
                       {.kind = &kJob,
                        .groups = {group},
                        .index_field = annotation_field(kCompletionIndex),
-                       .host = [&](const PodGroup&, int, int pod) { return fmt::format("{0}-{1}.{0}", name, pod); },
-                       .adjust = options.adjust});
-  auto body = job_spec(rendering, spec, group, indexed, spec.max_restarts);
+                       .host_name = host_name,
+                       .customize_pod = options.customize_pod});
+
+  const bool indexed = group.pods > 1;
+  auto body = batch_job_spec(builder, spec, group, {.indexed = indexed, .backoff_limit = spec.max_restarts});
   if (indexed) {
     body.slot("template").slot("spec").set("subdomain", name);
-    rendering.add_headless_service();
+    builder.add_headless_service();
   }
-  if (const auto ranks = deciding_ranks(spec); !ranks.empty()) {
-    body.slot("successPolicy").slot("rules").push(Map{{"succeededIndexes", ranks}});
-  }
+
+  const auto ranks = ranks_that_must_succeed(spec);
+  if (!ranks.empty()) body.slot("successPolicy").slot("rules").push(Map{{"succeededIndexes", ranks}});
   if (spec.ttl) body.set("ttlSecondsAfterFinished", spec.ttl->count());
+
   if (prefers_job_set(spec)) {
-    rendering.notices().ignored("a Job restarts only the replica that failed; restarting them together takes a JobSet");
+    builder.notices().ignored(
+        "a Job restarts only the replica that failed; restarting them together requires a JobSet");
   }
-  return rendering.finish(std::move(body));
+  return builder.finish(std::move(body));
+}
+
+// An entrypoint has no launcher to add its group's first rank to its index. With a template for each pod, it gets its
+// rank as plain text.
+bool needs_template_per_pod(const JobSpec& spec, const PodGroup& group) {
+  const bool rank_differs_from_index = group.first_rank > 0 && group.pods > 1;
+  return runs_entrypoint(spec, group.role) && rank_differs_from_index && group.pods <= kMaxSinglePodGroups;
 }
 
 std::vector<PodGroup> job_set_groups(const JobSpec& spec, int slices) {
   if (slices > 1 || (spec.tpu && has_one_pod_shape(spec))) {
-    // GKE knows the hosts of a slice by their being one Job.
+    // GKE takes the pods of one Job to be the hosts of one slice.
     auto group = single_group(spec, "slice");
     group.pods /= slices;
     group.jobs = slices;
     return {group};
   }
+
   std::vector<PodGroup> groups;
   for (const auto& group : group_per_role(spec)) {
-    if (!runs_entrypoint(spec, group) || group.first_rank == 0 || group.pods == 1 || group.pods > kMostSingleGroups) {
+    if (!needs_template_per_pod(spec, group)) {
       groups.push_back(group);
       continue;
     }
-    // A template for each pod lets an entrypoint have its rank as plain text.
     for (int index = 0; index < group.pods; ++index) {
-      groups.push_back({fmt::format("{}{}", group.name, index), group.role, group.first_rank + index});
+      groups.push_back(
+          {.name = fmt::format("{}{}", group.name, index), .role = group.role, .first_rank = group.first_rank + index});
     }
   }
   return groups;
 }
 
-Plan render_job_set(const Job& job, const SettingValues& settings, const BatchOptions& options) {
-  const auto& spec = job.spec;
-  const auto name = dns_name(spec.name);
-  const auto host = [&](const PodGroup& group, int index, int pod) {
-    auto own = fmt::format("{}-{}-{}-{}", name, group.name, index, pod);
-    if (own.size() > 57)
-      throw usage_error("the job's name is too long for a JobSet of this size", "shorten it to 32 characters");
-    return own + "." + name;
-  };
-  Rendering rendering(job, settings,
-                      {.kind = &kJobSet,
-                       .groups = job_set_groups(spec, options.slices),
-                       .index_field = annotation_field(kCompletionIndex),
-                       .host = host,
-                       .adjust = options.adjust});
-  Value jobs;
-  Strings deciding;
-  for (const auto& group : rendering.layout().groups) {
-    const Value job_template = Map{{"spec", job_spec(rendering, spec, group, true, 0)}};
-    jobs.push(Map{{"name", group.name}, {"replicas", group.jobs}, {"template", job_template}});
-    if (decides_success(spec, group.role)) deciding.push_back(group.name);
+std::string job_set_host_name(const std::string& job_set, const PodGroup& group, int job_index, int pod_index) {
+  const auto host = fmt::format("{}-{}-{}-{}", job_set, group.name, job_index, pod_index);
+  if (host.size() > kMaxJobSetHostNameLength) {
+    throw usage_error("the job's name is too long for a JobSet of this size", "shorten it to 32 characters");
   }
-  if (spec.max_run_time && spec.max_restarts > 0)
-    rendering.notices().warn("in a JobSet, --max-run-time counts anew after each restart");
-  if (spec.success == SuccessRule::chief && replica_count(spec) > 1 && rendering.layout().groups.size() == 1) {
-    rendering.notices().ignored("--success is ignored: a JobSet of TPU slices ends when all their hosts do");
-  }
+  return host + "." + job_set;
+}
+
+Value job_set_failure_policy(const JobSpec& spec) {
   // The deadline is --max-run-time or a cancel, and neither calls for a restart.
   const Value deadline_is_final =
       Map{{"name", "deadline"}, {"action", "FailJobSet"}, {"onJobFailureReasons", Strings{"DeadlineExceeded"}}};
+  return Map{{"maxRestarts", spec.max_restarts}, {"rules", List(1, deadline_is_final)}};
+}
+
+void note_job_set_limits(const JobSpec& spec, const Layout& layout, Notices& notices) {
+  if (spec.max_run_time && spec.max_restarts > 0) {
+    notices.warn("in a JobSet, --max-run-time starts again after each restart");
+  }
+  // A JobSet's success can depend on a whole group, but not on one pod in it.
+  const bool chief_shares_its_group = replica_count(spec) > 1 && layout.groups.size() == 1;
+  if (spec.success == SuccessRule::chief && chief_shares_its_group) {
+    notices.ignored("--success is ignored: a JobSet of TPU slices ends when all their hosts do");
+  }
+}
+
+// https://jobset.sigs.k8s.io/docs/reference/jobset.v1alpha2/
+Plan render_job_set(const Job& job, const Settings& settings, const Facts& facts, const BatchOptions& options) {
+  const auto& spec = job.spec;
+  const auto name = dns_name(spec.name);
+  const auto host_name = [&](const PodGroup& group, int job_index, int pod_index) {
+    return job_set_host_name(name, group, job_index, pod_index);
+  };
+  PlanBuilder builder(job, settings, facts,
+                      {.kind = &kJobSet,
+                       .groups = job_set_groups(spec, options.slices),
+                       .index_field = annotation_field(kCompletionIndex),
+                       .host_name = host_name,
+                       .customize_pod = options.customize_pod});
+
+  Value replicated_jobs;
+  Strings must_succeed;
+  for (const auto& group : builder.layout().groups) {
+    // The Jobs do not retry: the JobSet restarts all of them together.
+    const auto job_spec = batch_job_spec(builder, spec, group, {.indexed = true, .backoff_limit = 0});
+    replicated_jobs.push(Map{{"name", group.name}, {"replicas", group.jobs}, {"template", Map{{"spec", job_spec}}}});
+    if (decides_success(spec, group.role)) must_succeed.push_back(group.name);
+  }
+
   Value body = Map{{"network", Map{{"enableDNSHostnames", true}, {"publishNotReadyAddresses", true}}},
-                   {"successPolicy", Map{{"operator", "All"}, {"targetReplicatedJobs", deciding}}},
-                   {"failurePolicy", Map{{"maxRestarts", spec.max_restarts}, {"rules", List(1, deadline_is_final)}}}};
+                   {"successPolicy", Map{{"operator", "All"}, {"targetReplicatedJobs", must_succeed}}},
+                   {"failurePolicy", job_set_failure_policy(spec)}};
   if (spec.ttl) body.set("ttlSecondsAfterFinished", spec.ttl->count());
-  body.set("replicatedJobs", std::move(jobs));
-  return rendering.finish(std::move(body), options.job_set_annotations);
+  body.set("replicatedJobs", std::move(replicated_jobs));
+
+  note_job_set_limits(spec, builder.layout(), builder.notices());
+  return builder.finish(std::move(body), options.job_set_annotations);
+}
+
+Workload choose_workload(const JobSpec& spec, const BatchOptions& options) {
+  const auto reason = why_job_set_is_required(spec);
+  if (reason && options.workload == Workload::job) {
+    throw usage_error("--workload job cannot run this job: " + *reason, "leave the flag out to get a JobSet");
+  }
+  if (options.workload) return *options.workload;
+
+  const bool uses_job_set = reason || (prefers_job_set(spec) && options.cluster_has_job_set);
+  return uses_job_set ? Workload::job_set : Workload::job;
 }
 
 }  // namespace
 
-std::string needs_job_set(const JobSpec& spec) {
-  if (spec.tpu) return spec.tpu->slices > 1 ? "it spans several TPU slices" : "";
+std::optional<std::string> why_job_set_is_required(const JobSpec& spec) {
+  if (spec.tpu) {
+    if (spec.tpu->slices > 1) return "it spans several TPU slices";
+    return std::nullopt;
+  }
   if (!has_one_pod_shape(spec)) return "its roles differ in size, image or program";
-  if (spec.roles.size() > 1 && runs_entrypoint(spec, single_group(spec, ""))) {
+  if (spec.roles.size() > 1 && runs_entrypoint(spec, spec.roles.begin()->first)) {
     return "an image's own entrypoint cannot be told its role in a Job";
   }
-  return {};
+  return std::nullopt;
 }
 
 bool prefers_job_set(const JobSpec& spec) { return spec.max_restarts > 0 && replica_count(spec) > 1; }
 
-Plan render_batch(const Job& job, const SettingValues& settings, const BatchOptions& options) {
-  const auto need = needs_job_set(job.spec);
-  const auto workload = settings.get(kWorkload, need.empty() && !prefers_job_set(job.spec) ? "job" : "jobset");
-  if (workload == "jobset") return render_job_set(job, settings, options);
-  if (!need.empty())
-    throw usage_error("--workload job cannot run this job: " + need, "leave the flag out to get a JobSet");
-  return render_job(job, settings, options);
+Plan render_batch(const Job& job, const Settings& settings, const Facts& facts, const BatchOptions& options) {
+  if (choose_workload(job.spec, options) == Workload::job_set) return render_job_set(job, settings, facts, options);
+  return render_job(job, settings, facts, options);
 }
 
 }  // namespace train::k8s

@@ -4,157 +4,120 @@
 
 #include <algorithm>
 
-#include "backends/common/kubernetes/client/kinds.hpp"
-#include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/kubernetes/render/storage.hpp"
 #include "core/base/error.hpp"
-#include "core/document/yaml.hpp"
-#include "core/spec/names.hpp"
 
 namespace train::k8s {
 namespace {
 
-Value claim_object(const std::string& name, const std::string& name_space, const std::string& storage_class,
-                   const std::string& size) {
-  Value metadata = Map{{"name", name}};
-  metadata.set_if("namespace", name_space);
-  return Map{{"apiVersion", "v1"},
-             {"kind", kClaim.name},
-             {"metadata", metadata},
-             {"spec", Map{{"accessModes", Strings{"ReadWriteMany"}},
-                          {"storageClassName", storage_class},
-                          {"resources", Map{{"requests", Map{{"storage", size}}}}}}}};
+// One driver separates its options with commas, the other with spaces.
+std::string azure_mount_options(const Uri& uri) {
+  if (uri.kind == Uri::Kind::azure_files) return "dir_mode=0777,file_mode=0777,cache=strict,mfsymlinks,nobrl";
+
+  std::string options = "-o allow_other --file-cache-timeout-in-seconds=120";
+  if (uri.data_lake) options += " --use-adls=true";
+  return options;
 }
 
-Value azure_attributes(const Uri& uri, const std::string& secret, const SettingValues& settings) {
-  const bool files = uri.kind == Uri::Kind::azure_files;
-  Value attributes = Map{{files ? "shareName" : "containerName", uri.container}};
-  attributes.set_if("secretName", secret);
-  if (secret.empty()) {
-    merge_into(attributes, Map{{"storageAccount", uri.account},
-                               {"clientID", settings.get(kAzureClientId)},
-                               {"mountWithWorkloadIdentityToken", "true"}});
+// The drivers list these in docs/driver-parameters.md, at https://github.com/kubernetes-sigs/azurefile-csi-driver and
+// https://github.com/kubernetes-sigs/blob-csi-driver.
+Value azure_volume_attributes(const Uri& uri, const std::string& key_secret, const Settings& settings) {
+  Value attributes;
+  attributes.set(uri.kind == Uri::Kind::azure_files ? "shareName" : "containerName", uri.container);
+  if (key_secret.empty()) {
+    attributes.set("storageAccount", uri.account);
+    attributes.set("clientID", settings.azure_client_id);
+    attributes.set("mountWithWorkloadIdentityToken", "true");
+  } else {
+    attributes.set("secretName", key_secret);
   }
   if (uri.suffix != "core.windows.net") attributes.set("storageEndpointSuffix", uri.suffix);
-  // One driver separates its options with commas, the other with spaces.
-  attributes.set("mountOptions", files ? "dir_mode=0777,file_mode=0777,cache=strict,mfsymlinks,nobrl"
-                                       : std::string("-o allow_other --file-cache-timeout-in-seconds=120") +
-                                             (uri.data_lake ? " --use-adls=true" : ""));
+  attributes.set("mountOptions", azure_mount_options(uri));
   return attributes;
 }
 
-Value volume_source(const Uri& uri, const std::string& secret, const SettingValues& settings) {
-  switch (uri.kind) {
-    case Uri::Kind::claim: return Map{{"persistentVolumeClaim", Map{{"claimName", uri.container}}}};
-    case Uri::Kind::s3: return Map{{"persistentVolumeClaim", Map{{"claimName", s3_claim(uri)}}}};
-    case Uri::Kind::nfs: return Map{{"nfs", Map{{"server", uri.account}, {"path", "/" + uri.path}}}};
-    default: break;
+Value pvc_source(const std::string& name) { return Map{{"persistentVolumeClaim", Map{{"claimName", name}}}}; }
+
+Value csi_source(const Uri& uri, const Value& attributes) {
+  return Map{{"csi", Map{{"driver", csi_driver_for(uri.kind)}, {"volumeAttributes", attributes}}}};
+}
+
+Value storage_source(const Mount& mount, const Uri& uri, const JobSpec& spec, const Settings& settings) {
+  if (uri.kind == Uri::Kind::claim) return pvc_source(uri.container);
+  if (uri.kind == Uri::Kind::s3) return pvc_source(s3_pvc_name(uri));
+  if (uri.kind == Uri::Kind::nfs) return Map{{"nfs", Map{{"server", uri.account}, {"path", "/" + uri.path}}}};
+  if (uri.is_azure()) {
+    return csi_source(uri, azure_volume_attributes(uri, azure_key_secret(mount, spec, settings), settings));
   }
-  const auto attributes = uri.is_azure() ? azure_attributes(uri, secret, settings)
-                                         : Map{{"bucketName", uri.container}, {"mountOptions", "implicit-dirs"}};
-  return Map{{"csi", Map{{"driver", driver_for(uri.kind)}, {"volumeAttributes", attributes}}}};
+  return csi_source(uri, Map{{"bucketName", uri.container}, {"mountOptions", "implicit-dirs"}});
+}
+
+Value scratch_source(const Scratch& disk) {
+  const Value pvc_spec = Map{{"accessModes", Strings{"ReadWriteOnce"}},
+                             {"resources", Map{{"requests", Map{{"storage", format_quantity(disk.bytes)}}}}}};
+  return Map{{"ephemeral", Map{{"volumeClaimTemplate", Map{{"spec", pvc_spec}}}}}};
+}
+
+void add_volume(Value& pod_template, const std::string& name, const Value& source) {
+  Value volume = Map{{"name", name}};
+  for (const auto& [key, value] : source.members()) volume.set(key, value);
+  pod_template.slot("spec").slot("volumes").push(std::move(volume));
+}
+
+void mount_storage(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
+                   const Settings& settings) {
+  // A pod that has one PVC as two volumes never starts, so mounts of one source share a volume.
+  List sources;
+  for (const auto& mount : mounts) {
+    const auto uri = parse_uri(mount.source);
+    const auto source = storage_source(mount, uri, spec, settings);
+    const auto index = std::ranges::find(sources, source) - sources.begin();
+    const auto name = fmt::format("data-{}", index);
+    const bool is_new_source = index == std::ssize(sources);
+    if (is_new_source) {
+      sources.push_back(source);
+      add_volume(pod_template, name, source);
+    }
+
+    Value volume_mount = Map{{"name", name}, {"mountPath", mount.path}};
+    // An NFS volume already names its directory.
+    if (uri.kind != Uri::Kind::nfs) volume_mount.set_if("subPath", uri.path);
+    volume_mount.set_if("readOnly", mount.read_only);
+    container.slot("volumeMounts").push(std::move(volume_mount));
+
+    if (uri.kind == Uri::Kind::gcs) pod_template.slot("metadata").slot("annotations").set(kGcsFuseAnnotation, "true");
+  }
+}
+
+void check_mount_paths_differ(const Value& container) {
+  Strings paths;
+  for (const auto& volume_mount : container["volumeMounts"].items()) {
+    const auto& path = volume_mount["mountPath"].text();
+    if (contains(paths, path)) throw usage_error("train itself mounts something at " + path, "choose another path");
+    paths.push_back(path);
+  }
 }
 
 }  // namespace
 
-std::string driver_for(Uri::Kind kind) {
-  switch (kind) {
-    case Uri::Kind::azure_files: return "file.csi.azure.com";
-    case Uri::Kind::azure_blob: return "blob.csi.azure.com";
-    case Uri::Kind::gcs: return "gcsfuse.csi.storage.gke.io";
-    case Uri::Kind::s3: return "s3.csi.aws.com";
-    default: return {};
+void mount_volume(Value& container, Value& pod_template, const std::string& name, const std::string& path,
+                  const Value& source) {
+  add_volume(pod_template, name, source);
+  container.slot("volumeMounts").push(Map{{"name", name}, {"mountPath", path}});
+}
+
+void add_volumes(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
+                 const Settings& settings) {
+  // The default /dev/shm of 64 MiB makes PyTorch's data loaders crash with a bus error.
+  mount_volume(container, pod_template, "train-shm", "/dev/shm", Map{{"emptyDir", Map{{"medium", "Memory"}}}});
+
+  for (std::size_t index = 0; index < spec.scratch.size(); ++index) {
+    const auto& disk = spec.scratch[index];
+    mount_volume(container, pod_template, fmt::format("scratch-{}", index), disk.path, scratch_source(disk));
   }
-}
 
-bool has_azure_login(const JobSpec& spec, const SettingValues& settings) {
-  return !spec.storage_secret.empty() || settings.is_on(kCopyStorageKey) || settings.has(kAzureClientId);
-}
-
-std::string key_secret(const Mount& mount, const JobSpec& spec, const SettingValues& settings) {
-  const auto account = parse_uri(mount.source).account;
-  if (!mount.secret.empty()) return mount.secret;
-  if (settings.is_on(kCopyStorageKey)) return fmt::format("{}-key-{}", dns_name(spec.name), account);
-  if (!spec.storage_secret.empty() || settings.has(kAzureClientId)) return spec.storage_secret;
-  return fmt::format("azure-storage-account-{}-secret", account);  // the drivers' own convention
-}
-
-std::string s3_claim(const Uri& bucket) { return dns_name("s3-" + bucket.container, 63); }
-
-std::string s3_manifest(const Uri& bucket, const std::string& name_space) {
-  const auto name = s3_claim(bucket);
-  // Two volumes with one handle would count as one.
-  const auto volume_name = name_space + "-" + name;
-  const std::string size = "1Ti";  // required, and not used
-  auto claim = claim_object(name, name_space, "", size);
-  claim.slot("spec").set("volumeName", volume_name);
-  const Value csi = Map{{"driver", driver_for(bucket.kind)},
-                        {"volumeHandle", volume_name},
-                        {"volumeAttributes", Map{{"bucketName", bucket.container}}}};
-  const Value volume = Map{{"apiVersion", "v1"},
-                           {"kind", "PersistentVolume"},
-                           {"metadata", Map{{"name", volume_name}}},
-                           {"spec", Map{{"accessModes", claim["spec"]["accessModes"]},
-                                        {"capacity", Map{{"storage", size}}},
-                                        {"storageClassName", ""},
-                                        {"persistentVolumeReclaimPolicy", "Retain"},
-                                        {"claimRef", claim["metadata"]},
-                                        {"mountOptions", Strings{"allow-delete", "allow-overwrite", "allow-other"}},
-                                        {"csi", csi}}}};
-  return trim(to_yaml(Map{{"apiVersion", "v1"}, {"kind", "List"}, {"items", List{volume, claim}}}));
-}
-
-List new_shares(const SettingValues& settings) {
-  List objects;
-  for (const auto& text : settings.all(kNewShare)) {
-    StringMap keys{{"size", "100Gi"}};
-    for (const auto& item : split(text, ",")) {
-      const auto parts = split_once(item, "=").value_or(std::pair{"claim", item});
-      if (!contains({"claim", "size", "account"}, parts.first))
-        throw usage_error("--new-share: unknown key " + parts.first, "write it like data,size=20Gi,account=acct");
-      keys[parts.first] = parts.second;
-    }
-    const auto account = keys["account"];
-    if (keys["claim"].empty() || !only_alnum_or(keys["claim"], "-.") || !only_alnum_or(account, ""))
-      throw usage_error("--new-share: '" + text + "' names no valid claim and account");
-    const auto class_name = "train-azure-files" + (account.empty() ? "" : "-" + account);
-    // AKS's own classes would delete the data with the claim.
-    Value storage_class =
-        Map{{"apiVersion", kStorageClass.api_version},
-            {"kind", kStorageClass.name},
-            {"metadata", Map{{"name", class_name}}},
-            {"provisioner", driver_for(Uri::Kind::azure_files)},
-            {"reclaimPolicy", "Retain"},
-            {"allowVolumeExpansion", true},
-            {"mountOptions", split("dir_mode=0777 file_mode=0777 uid=0 gid=0 mfsymlinks cache=strict", " ")}};
-    if (!account.empty()) storage_class.slot("parameters").set("storageAccount", account);
-    if (std::ranges::count(objects, storage_class) == 0) objects.push_back(storage_class);
-    objects.push_back(
-        claim_object(keys["claim"], settings.get(kNamespace), class_name, format_quantity(parse_bytes(keys["size"]))));
-  }
-  return objects;
-}
-
-void add_mounts(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
-                const SettingValues& settings) {
-  // A pod that has one claim as two volumes never starts, so mounts of one source share theirs.
-  List sources;
-  for (const auto& mount : mounts) {
-    const auto uri = parse_uri(mount.source);
-    auto source = volume_source(uri, uri.is_azure() ? key_secret(mount, spec, settings) : "", settings);
-    const auto index = std::ranges::find(sources, source) - sources.begin();
-    const auto name = fmt::format("data-{}", index);
-    if (index == std::ssize(sources)) {
-      sources.push_back(source);
-      source.edit_members().insert(source.members().begin(), {"name", name});
-      pod_template.slot("spec").slot("volumes").push(std::move(source));
-    }
-    Value entry = Map{{"name", name}, {"mountPath", mount.path}};
-    if (uri.kind != Uri::Kind::nfs) entry.set_if("subPath", uri.path);
-    entry.set_if("readOnly", mount.read_only);
-    container.slot("volumeMounts").push(std::move(entry));
-    if (uri.kind == Uri::Kind::gcs)
-      pod_template.slot("metadata").slot("annotations").set("gke-gcsfuse/volumes", "true");
-  }
+  mount_storage(container, pod_template, mounts, spec, settings);
+  check_mount_paths_differ(container);
 }
 
 }  // namespace train::k8s

@@ -1,25 +1,23 @@
 #pragma once
 
-#include "core/backend/plan.hpp"
-#include "core/backend/setting.hpp"
+#include <string>
+#include <vector>
+
+#include "backends/common/kubernetes/settings.hpp"
 #include "core/spec/job_spec.hpp"
 
+// A pod's volumes, and where its main container mounts them.
 namespace train::k8s {
 
-// The CSI driver that mounts this kind of storage; empty where Kubernetes needs none.
-std::string driver_for(Uri::Kind kind);
-// Whether the job says how an Azure mount logs in.
-bool has_azure_login(const JobSpec& spec, const SettingValues& settings);
-// The Secret that holds an Azure mount's key; empty for a workload identity.
-std::string key_secret(const Mount& mount, const JobSpec& spec, const SettingValues& settings);
+// On a pod, this has GKE inject the sidecar that mounts gs:// buckets.
+constexpr const char* kGcsFuseAnnotation = "gke-gcsfuse/volumes";
 
-// The claim that stands for a bucket, and what an administrator must create for it.
-std::string s3_claim(const Uri& bucket);
-std::string s3_manifest(const Uri& bucket, const std::string& name_space);
-// A StorageClass and a claim for each --new-share.
-List new_shares(const SettingValues& settings);
+// `source` has the one key that gives the volume's type, as in {emptyDir: {}}.
+void mount_volume(Value& container, Value& pod_template, const std::string& name, const std::string& path,
+                  const Value& source);
 
-void add_mounts(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
-                const SettingValues& settings);
+// Adds shared memory, the job's scratch disks, and `mounts`. Throws if two volumes are mounted at one path.
+void add_volumes(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
+                 const Settings& settings);
 
 }  // namespace train::k8s

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/backend/job_service.hpp"
+
+namespace train::k8s {
+
+// The results of checks, in the order in which they ran.
+class CheckReport {
+ public:
+  void pass(const std::string& subject, const std::string& detail);
+  void warn(const std::string& subject, const std::string& detail, const std::string& fix);
+  void fail(const std::string& subject, const std::string& detail, const std::string& fix);
+
+  [[nodiscard]] const std::vector<CheckResult>& results() const { return results_; }
+
+ private:
+  std::vector<CheckResult> results_;
+};
+
+}  // namespace train::k8s

@@ -1,0 +1,50 @@
+#include "backends/common/kubernetes/render/plan_builder.hpp"
+
+#include "backends/common/kubernetes/render/code_delivery.hpp"
+#include "backends/common/kubernetes/render/job_secret.hpp"
+#include "backends/common/kubernetes/render/name_check.hpp"
+#include "backends/common/kubernetes/render/objects.hpp"
+#include "backends/common/kubernetes/render/pod_template.hpp"
+#include "backends/common/kubernetes/render/print.hpp"
+#include "backends/common/kubernetes/render/storage.hpp"
+#include "backends/common/staging.hpp"
+
+namespace train::k8s {
+
+PlanBuilder::PlanBuilder(const Job& job, const Settings& settings, const Facts& facts, Layout layout)
+    : inputs_{.job = job,
+              .settings = settings,
+              .cloud = cloud_of(settings, facts),
+              .layout = std::move(layout),
+              .mounts = job.spec.mounts},
+      plan_{.print = print_objects} {
+  check_names(job.spec, settings);
+  inputs_.addresses = replica_addresses(job.spec, inputs_.layout);
+
+  // The code comes first, because it can add downloads and mounts.
+  inputs_.code = deliver_code(job, settings, inputs_.cloud, inputs_.layout, inputs_.mounts, plan_);
+  add_job_secret(plan_, job, settings, inputs_.code.downloads);
+  add_storage(plan_, inputs_.mounts, job.spec, settings);
+
+  const bool is_outside_google = inputs_.cloud == Cloud::aks || inputs_.cloud == Cloud::eks;
+  if (is_outside_google) warn_of_foreign_buckets(job, upper(cloud_name(inputs_.cloud)), plan_.notices);
+}
+
+Value PlanBuilder::pod_template(const PodGroup& group) { return render_pod_template(inputs_, group, plan_.notices); }
+
+void PlanBuilder::add_headless_service() {
+  plan_.owned.insert(plan_.owned.begin(), headless_service(inputs_.job.spec, inputs_.settings));
+}
+
+Plan PlanBuilder::finish(Value spec, const StringMap& extra_annotations) {
+  Strings owned;
+  for (const auto& object : plan_.owned) owned.push_back(kind_and_name(object));
+  for (const auto& secret : plan_.secrets) owned.push_back(kind_and_name(secret));
+  if (!owned.empty()) plan_.submit_only_steps.push_back("make the job the owner of " + join(owned, ", "));
+
+  plan_.body = job_object(*inputs_.layout.kind, inputs_.job, inputs_.settings, owned, extra_annotations);
+  plan_.body.set("spec", std::move(spec));
+  return std::move(plan_);
+}
+
+}  // namespace train::k8s

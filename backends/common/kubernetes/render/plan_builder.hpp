@@ -1,0 +1,32 @@
+#pragma once
+
+#include "backends/common/kubernetes/render/layout.hpp"
+#include "backends/common/kubernetes/render/pod_inputs.hpp"
+#include "backends/common/kubernetes/settings.hpp"
+#include "core/backend/job.hpp"
+#include "core/backend/plan.hpp"
+
+namespace train::k8s {
+
+// Builds the parts of a Plan that are the same for every kind of job. The caller describes its kind in a Layout, puts
+// the pod templates into that kind's `spec`, and calls `finish`.
+class PlanBuilder {
+ public:
+  // Adds the objects for the job's code, secrets and storage. `job` and `settings` must outlive this.
+  PlanBuilder(const Job& job, const Settings& settings, const Facts& facts, Layout layout);
+
+  [[nodiscard]] const Layout& layout() const { return inputs_.layout; }
+  Notices& notices() { return plan_.notices; }
+
+  Value pod_template(const PodGroup& group);
+  // Gives the pods of an Indexed Job their DNS names.
+  void add_headless_service();
+  // Wraps `spec` in the job's object. Call it once, and last.
+  Plan finish(Value spec, const StringMap& extra_annotations = {});
+
+ private:
+  PodInputs inputs_;
+  Plan plan_;
+};
+
+}  // namespace train::k8s

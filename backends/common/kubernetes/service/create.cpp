@@ -1,0 +1,132 @@
+#include "backends/common/kubernetes/service/create.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/common/kubernetes/doctor/lookup.hpp"
+#include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/render/objects.hpp"
+#include "backends/common/kubernetes/status/job_status.hpp"
+#include "core/document/yaml.hpp"
+
+namespace train::k8s {
+namespace {
+
+// For an owned object whose name is still held by a leftover of an earlier job.
+constexpr int kMaxCreateAttempts = 50;
+constexpr Milliseconds kPauseAfterDelete{20};
+
+Error name_taken_error(const Value& object) {
+  return {ErrorKind::rejected,
+          fmt::format("the {} {} exists, and is not part of this job", object["kind"].text(), name_of_object(object)),
+          "choose another name for the job"};
+}
+
+// Throws, with the manifest, if only an administrator may create it.
+void create_shared_object(Api& api, const Value& object) {
+  const auto& kind = kind_of(object);
+  const auto& name = name_of_object(object);
+  const auto lookup = look_up_object(api, kind, name);
+  if (lookup.found()) return;
+
+  auto& reporter = api.context().reporter;
+  try {
+    const auto created = api.create(kind, object);
+    if (created) reporter.note(fmt::format("created the {} {}, which stays when the job is deleted", kind.name, name));
+  } catch (const ApiError& error) {
+    if (error.status() != 403) throw;
+    const auto fix = "have an administrator create:\n" + trim(to_yaml(object));
+
+    // Users can rarely read cluster-wide objects, so an administrator may well have created this one already.
+    const bool may_exist = lookup.forbidden() && !kind.namespaced;
+    if (!may_exist) throw Error(error.kind(), error.what(), fix);
+    reporter.warn(fmt::format("you may not check that the {} {} exists; if it does not, {}", kind.name, name, fix));
+  }
+}
+
+bool owner_still_exists(Api& api, const Value& owner_reference) {
+  const auto* kind = find_kind(owner_reference["kind"].text());
+  if (!kind) return false;
+  const auto owner = api.get(*kind, owner_reference["name"].text(), /*metadata_only=*/true);
+  return owner && uid_of(*owner) == owner_reference["uid"].text();
+}
+
+// `existing` has the name of an object that `job` needs. True if the job can use it, and false if it is a leftover of
+// an earlier job with the same name. Throws if it belongs to someone else.
+bool can_reuse(Api& api, const Value& existing, const Value& job) {
+  const auto& owner = existing["metadata"]["ownerReferences"].first();
+  if (owner["uid"].text() == uid_of(job)) return true;
+
+  const bool has_jobs_labels =
+      label(existing, kManagedBy) == "train" && label(existing, kJobLabel) == name_of_object(job);
+  if (!has_jobs_labels) throw name_taken_error(existing);
+
+  // With no owner, it came from `kubectl create` of a dry run. A Service is the same each time and a ConfigMap is
+  // named by its content, but a Secret may hold other values.
+  if (owner.is_null()) return kind_of(existing) != kSecret;
+
+  if (owner_still_exists(api, owner)) throw name_taken_error(existing);
+  return false;
+}
+
+void create_owned_object(Api& api, const Value& job, Value object) {
+  const auto& kind = kind_of(object);
+  const Value owner = Map{{"apiVersion", kind_of(job).api_version},
+                          {"kind", job["kind"]},
+                          {"name", name_of_object(job)},
+                          {"uid", uid_of(job)}};
+  object.slot("metadata").set("ownerReferences", List(1, owner));
+
+  for (int attempt = 0; attempt < kMaxCreateAttempts; ++attempt) {
+    const auto created = api.create(kind, object);
+    if (created) return;
+
+    const auto existing = api.get(kind, name_of_object(object), /*metadata_only=*/true);
+    if (!existing) continue;  // the garbage collector has just deleted it
+    if (can_reuse(api, *existing, job)) return;
+
+    api.remove(kind, *existing);
+    api.context().clock.sleep(kPauseAfterDelete);
+  }
+  throw name_taken_error(object);
+}
+
+void check_name_holder(Api& api, const Value& body, const std::string& job_name) {
+  const auto holder = api.get(kind_of(body), name_of_object(body), /*metadata_only=*/true);
+  if (!holder) return;
+  const bool is_same_job = is_our_job(*holder) && annotation(*holder, kName) == job_name;
+  if (!is_same_job) throw name_taken_error(*holder);
+}
+
+}  // namespace
+
+std::optional<Value> create_job(Api& api, const std::string& job_name, const Plan& plan) {
+  for (const auto& object : plan.shared) create_shared_object(api, object);
+
+  // The job comes before its other objects, so that it owns them from the start and none can be left behind.
+  const auto& kind = kind_of(plan.body);
+  auto job = api.create(kind, plan.body);
+  if (!job) {
+    check_name_holder(api, plan.body, job_name);
+    return std::nullopt;
+  }
+
+  try {
+    create_owned_objects(api, *job, plan);
+  } catch (const Error& error) {
+    // A refusal is final. After any other error, running the same command again finishes the submit.
+    if (error.kind() == ErrorKind::rejected) api.remove(kind, *job);
+    throw;
+  }
+  return job;
+}
+
+void create_owned_objects(Api& api, const Value& job, const Plan& plan) {
+  const auto listed = split(annotation(job, kObjects), ",");
+  for (const auto* objects : {&plan.secrets, &plan.owned}) {
+    for (const auto& object : *objects) {
+      if (contains(listed, kind_and_name(object))) create_owned_object(api, job, object);
+    }
+  }
+}
+
+}  // namespace train::k8s

@@ -1,0 +1,55 @@
+#include "backends/common/kubernetes/service/discover.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/common/kubernetes/doctor/lookup.hpp"
+#include "backends/common/kubernetes/doctor/storage_check.hpp"
+#include "backends/common/kubernetes/render/batch_jobs.hpp"
+#include "backends/common/kubernetes/service/cloud.hpp"
+
+namespace train::k8s {
+namespace {
+
+// Each problem can still be fixed while the job waits, so none of them stops the submit.
+void warn_of_missing_storage(Api& api, const JobSpec& spec, const Settings& settings, Notices& notices) {
+  CheckReport report;
+  check_mounts(api, spec.mounts, spec, settings, report);
+  for (const auto& check : report.results()) {
+    if (check.result == CheckResult::Result::failure) notices.warn(fmt::format("{}; {}", check.detail, check.fix));
+  }
+}
+
+}  // namespace
+
+Facts discover_facts(Api& api, const JobSpec& spec, const Settings& settings, Notices& notices) {
+  Facts facts;
+  if (!settings.cloud && depends_on_cloud(spec)) facts.cloud = detect_cloud(api);
+  if (facts.cloud != Cloud::none) {
+    const auto name = cloud_name(facts.cloud);
+    notices.note(fmt::format("the cluster is on {} (--cloud {})", upper(name), name));
+  }
+
+  if (!spec.queue.empty() && !has_kueue(api)) notices.ignored("--queue has no effect: this cluster has no Kueue");
+  warn_of_missing_storage(api, spec, settings, notices);
+  return facts;
+}
+
+bool discover_job_set(Api& api, const JobSpec& spec, std::optional<Workload> workload, Notices& notices) {
+  auto reason = why_job_set_is_required(spec);
+  if (!reason && workload == Workload::job_set) reason = "--workload asks for one";
+
+  const bool wants_job_set = workload != Workload::job && (reason || prefers_job_set(spec));
+  if (!wants_job_set || api.serves(kJobSet)) return true;
+
+  if (reason) {
+    throw Error(ErrorKind::rejected, "this cluster has no JobSet, which the job needs: " + *reason,
+                "have JobSet installed; or use --backend kubeflow; or give all roles one shape (--cpu, --memory) and "
+                "name the program (--command)");
+  }
+  notices.warn(
+      "this cluster has no JobSet, so a Job is used instead; have JobSet installed, or give --workload job to accept "
+      "that");
+  return false;
+}
+
+}  // namespace train::k8s

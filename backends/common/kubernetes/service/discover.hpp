@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "backends/common/kubernetes/client/api.hpp"
+#include "backends/common/kubernetes/settings.hpp"
+#include "core/spec/job_spec.hpp"
+
+// What a submit asks the cluster before it creates a job. Nothing is asked that the job does not depend on.
+namespace train::k8s {
+
+// Detects the cloud, and warns of a queue or storage that the job needs and the cluster lacks.
+Facts discover_facts(Api& api, const JobSpec& spec, const Settings& settings, Notices& notices);
+
+// False if the job would be a JobSet, the cluster has none, and a Job has to do. Throws if a Job will not do.
+// `workload` is what --workload asks for.
+bool discover_job_set(Api& api, const JobSpec& spec, std::optional<Workload> workload, Notices& notices);
+
+}  // namespace train::k8s

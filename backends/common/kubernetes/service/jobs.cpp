@@ -1,0 +1,188 @@
+#include "backends/common/kubernetes/service/jobs.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/logs/pod_logs.hpp"
+#include "backends/common/kubernetes/service/create.hpp"
+#include "backends/common/kubernetes/status/diagnosis.hpp"
+#include "backends/common/kubernetes/status/job_status.hpp"
+#include "backends/common/kubernetes/status/stop.hpp"
+#include "backends/common/kubernetes/watch.hpp"
+#include "core/base/digest.hpp"
+#include "core/base/redaction.hpp"
+#include "core/os/environment.hpp"
+#include "core/spec/names.hpp"
+
+namespace train::k8s {
+namespace {
+
+// A log may show the job's --secret values, and this process may not be the one that submitted them.
+void register_job_secrets(Api& api, const Value& job) {
+  const auto& variables = annotation(job, kSecretNames);
+  if (variables.empty()) return;
+
+  // The user may not be allowed to read the Secret, but may have the same values in this shell.
+  for (const auto& variable : split(variables, ",")) register_secret(environment_or(variable));
+
+  const auto secret = api.try_get(api.path(kSecret, name_of_object(job) + kOwnSecretSuffix)).value_or(Value());
+  for (const auto& [key, value] : secret["data"].members()) register_secret(from_base64(value.text()).value_or(""));
+}
+
+// Empty also for a user who may not list pods.
+List visible_pods_of(Api& api, const Value& job) {
+  auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
+  std::erase_if(pods, [&](const Value& pod) { return !belongs_to(pod, job); });
+  return pods;
+}
+
+std::string managed_by_train_selector() { return fmt::format("{}=train", kManagedBy); }
+
+// The kind and the name of a job's object.
+using JobKey = std::pair<std::string, std::string>;
+
+// A list needs only the pods that have not ended: the object of an ended job says enough.
+std::map<JobKey, List> live_pods_by_job(Api& api) {
+  const StringMap query{{"labelSelector", managed_by_train_selector()},
+                        {"fieldSelector", "status.phase!=Succeeded,status.phase!=Failed"}};
+  auto pods = api.try_list(kPod, query).value_or(List());
+
+  std::map<JobKey, List> by_job;
+  for (auto& pod : pods) {
+    const JobKey job{label(pod, kKindLabel), label(pod, kJobLabel)};
+    by_job[job].push_back(std::move(pod));
+  }
+  return by_job;
+}
+
+// Reads what the pods have logged so far, once.
+class SnapshotReader : public LogReader {
+ public:
+  SnapshotReader(Api& api, JobStatus job, List pods, LogQuery query)
+      : api_(api), job_(std::move(job)), pods_(std::move(pods)), query_(std::move(query)) {}
+
+  void read(LogSink& sink, bool) override {
+    read_pod_logs(api_, job_, pointers_to(pods_), query_, sink);
+    pods_.clear();
+  }
+
+ private:
+  Api& api_;
+  JobStatus job_;
+  List pods_;
+  LogQuery query_;
+};
+
+}  // namespace
+
+std::optional<JobStatus> Jobs::create(const Job& job, const Plan& plan) {
+  auto created = create_job(api_, job.spec.name, plan);
+  if (!created) return std::nullopt;
+  cached_job_ = std::move(*created);
+  return read_status(cached_job_, {});
+}
+
+void Jobs::complete(const JobStatus& existing, const Plan& plan) {
+  const auto object = object_of(existing);
+  if (object) create_owned_objects(api_, *object, plan);
+}
+
+std::optional<JobStatus> Jobs::status(const std::string& name) {
+  auto object = find(dns_name(name));
+  if (!object || annotation(*object, kName) != name) return std::nullopt;
+  if (annotation(*object, kFormat) != kFormatVersion) {
+    throw Error(ErrorKind::rejected, fmt::format("job {} was submitted by a newer train", name), "upgrade train");
+  }
+  cached_job_ = std::move(*object);
+
+  const auto pods = visible_pods_of(api_, cached_job_);
+  auto status = read_status(cached_job_, pointers_to(pods));
+  Diagnosis(api_).explain(cached_job_, pointers_to(pods), status);
+  return status;
+}
+
+std::vector<JobStatus> Jobs::list() {
+  auto live_pods = live_pods_by_job(api_);
+  std::vector<JobStatus> jobs;
+  std::size_t forbidden_kinds = 0;
+
+  for (const auto* kind : kinds_) {
+    const auto add_job = [&](const Value& object) {
+      if (!is_our_job(object)) return;
+      const auto& pods = live_pods[JobKey(kind->name, name_of_object(object))];
+      jobs.push_back(read_overview(object, pointers_to(pods)));
+    };
+    try {
+      // Pod templates are most of the reply, and a list does not need them.
+      api_.list(*kind, {{"labelSelector", managed_by_train_selector()}}, add_job, {"template"});
+    } catch (const ApiError& error) {
+      // A kind may be missing or forbidden, as long as not all of them are forbidden.
+      if (error.status() == 403) ++forbidden_kinds;
+      if (!error.hidden() || forbidden_kinds == kinds_.size()) throw;
+    }
+  }
+  return jobs;
+}
+
+std::unique_ptr<LogReader> Jobs::open_logs(const JobStatus& job, const LogQuery& query) {
+  List pods;
+  const auto object = object_of(job);
+  if (object) {
+    const Value& owner = *object;
+    register_job_secrets(api_, owner);
+    // Unlike a status, logs are an error for a user who may not list pods.
+    api_.list(kPod, pod_selector(owner), [&](Value& pod) {
+      if (belongs_to(pod, owner)) pods.push_back(std::move(pod));
+    });
+  }
+  return std::make_unique<SnapshotReader>(api_, job, std::move(pods), query);
+}
+
+std::unique_ptr<JobWatch> Jobs::watch(const JobStatus& job, const LogQuery& query, LogSink* sink) {
+  const auto object = object_of(job);
+  if (!object) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job.name));
+  if (sink) register_job_secrets(api_, *object);
+  return watch_job(api_, *object, query, sink);
+}
+
+void Jobs::cancel(const JobStatus& job, const std::string& failure) {
+  // How to stop a job depends on whether it is suspended right now, so read it again.
+  cached_job_ = Value();
+  const auto object = object_of(job);
+  if (object) stop_job(api_, *object, failure);
+}
+
+void Jobs::remove(const JobStatus& job) {
+  const auto object = object_of(job);
+  if (object) delete_job(api_, *object);
+  cached_job_ = Value();
+}
+
+std::optional<Value> Jobs::find(const std::string& object_name) {
+  std::vector<ApiError> refusals;
+  for (const auto* kind : kinds_) {
+    try {
+      auto object = api_.get(*kind, object_name);
+      if (object && is_our_job(*object)) return object;
+    } catch (const ApiError& error) {
+      if (error.status() != 403) throw;
+      refusals.push_back(error);
+    }
+  }
+
+  // Permission for one kind is enough. The server checks permissions even for a kind that it does not have.
+  if (refusals.size() == kinds_.size()) throw ApiError(refusals.front());
+  return std::nullopt;
+}
+
+std::optional<Value> Jobs::object_of(const JobStatus& job) {
+  if (uid_of(cached_job_) == job.instance) return cached_job_;
+
+  auto object = find(job.native_id);
+  if (object && uid_of(*object) == job.instance) return object;
+  return std::nullopt;
+}
+
+}  // namespace train::k8s

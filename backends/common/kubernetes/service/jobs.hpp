@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/common/kubernetes/client/api.hpp"
+#include "core/backend/job_service.hpp"
+
+namespace train::k8s {
+
+// train's jobs of some kinds in one namespace. Each method keeps the contract of its namesake in JobService.
+class Jobs {
+ public:
+  // `api` must outlive this.
+  Jobs(Api& api, std::vector<const Kind*> kinds) : api_(api), kinds_(std::move(kinds)) {}
+
+  [[nodiscard]] const std::vector<const Kind*>& kinds() const { return kinds_; }
+
+  std::optional<JobStatus> create(const Job& job, const Plan& plan);
+  void complete(const JobStatus& existing, const Plan& plan);
+  std::optional<JobStatus> status(const std::string& name);
+  std::vector<JobStatus> list();
+  std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query);
+  std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink);
+  void cancel(const JobStatus& job, const std::string& failure);
+  void remove(const JobStatus& job);
+
+ private:
+  // The job of any of our kinds whose object has this name.
+  std::optional<Value> find(const std::string& object_name);
+  // The object behind a status. Nothing if it is gone, or a later job has its name.
+  std::optional<Value> object_of(const JobStatus& job);
+
+  Api& api_;
+  std::vector<const Kind*> kinds_;
+  // The job that was read or created last, which saves the next call a request.
+  Value cached_job_;
+};
+
+}  // namespace train::k8s

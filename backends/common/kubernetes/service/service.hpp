@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/common/kubernetes/client/api.hpp"
+#include "backends/common/kubernetes/doctor/doctor.hpp"
+#include "backends/common/kubernetes/service/jobs.hpp"
+#include "backends/common/kubernetes/service/validate.hpp"
+#include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/typed_backend.hpp"
+
+namespace train::k8s {
+
+// All of a Kubernetes backend's service but `discover`, which the backend adds for its own Facts.
+template <typename BackendFacts>
+class Service : public DiscoveringService<BackendFacts> {
+ public:
+  // `job_kinds` are the kinds of job that the backend can create. `settings` and `context` must outlive this.
+  Service(const Settings& settings, Context& context, std::vector<const Kind*> job_kinds)
+      : settings_(settings), api_(load_access(settings.cluster), context), jobs_(api_, std::move(job_kinds)) {}
+
+  void validate(const Plan& plan) override { validate_plan(api_, plan); }
+  std::optional<JobStatus> create(const Job& job, const Plan& plan) override { return jobs_.create(job, plan); }
+  void complete(const JobStatus& existing, const Job&, const Plan& plan) override { jobs_.complete(existing, plan); }
+
+  std::optional<JobStatus> status(const std::string& name) override { return jobs_.status(name); }
+  std::vector<JobStatus> list() override { return jobs_.list(); }
+  std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
+    return jobs_.open_logs(job, query);
+  }
+  std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
+    return jobs_.watch(job, query, sink);
+  }
+
+  void cancel(const JobStatus& job, const std::string& failure) override { jobs_.cancel(job, failure); }
+  void remove(const JobStatus& job) override { jobs_.remove(job); }
+
+  std::vector<CheckResult> doctor(const JobSpec& spec) override {
+    return check_cluster(api_, spec, settings_, jobs_.kinds());
+  }
+
+ protected:
+  Api& api() { return api_; }
+
+ private:
+  const Settings& settings_;
+  Api api_;
+  Jobs jobs_;
+};
+
+}  // namespace train::k8s

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "backends/common/kubernetes/client/kinds.hpp"
+#include "backends/kubeflow/settings.hpp"
+#include "core/backend/job.hpp"
+#include "core/backend/plan.hpp"
+
+// Jobs for the Training Operator (--kubeflow-api v1).
+// https://github.com/kubeflow/trainer/tree/release-1.9/pkg/apis/kubeflow.org/v1
+namespace train::kubeflow {
+
+// TFJob, PyTorchJob, JAXJob or XGBoostJob.
+const k8s::Kind& operator_kind(Framework framework);
+
+Plan render_operator_job(const Job& job, const Settings& settings, const k8s::Facts& facts);
+
+}  // namespace train::kubeflow

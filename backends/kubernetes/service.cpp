@@ -1,0 +1,31 @@
+#include "backends/kubernetes/service.hpp"
+
+#include "backends/common/kubernetes/service/discover.hpp"
+#include "backends/common/kubernetes/service/service.hpp"
+
+namespace train::kubernetes {
+namespace {
+
+class KubernetesService : public k8s::Service<Facts> {
+ public:
+  KubernetesService(const Settings& settings, Context& context)
+      : Service(settings.common, context, {&k8s::kJob, &k8s::kJobSet}), settings_(settings) {}
+
+  Facts discover(const Job& job, Notices& notices) override {
+    Facts facts;
+    facts.common = k8s::discover_facts(api(), job.spec, settings_.common, notices);
+    facts.has_job_set = k8s::discover_job_set(api(), job.spec, settings_.workload, notices);
+    return facts;
+  }
+
+ private:
+  const Settings& settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<DiscoveringService<Facts>> connect(const Settings& settings, Context& context) {
+  return std::make_unique<KubernetesService>(settings, context);
+}
+
+}  // namespace train::kubernetes

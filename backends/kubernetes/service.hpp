@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/common/typed_backend.hpp"
+#include "backends/kubernetes/settings.hpp"
+
+namespace train::kubernetes {
+
+// Reads the kubeconfig, and sends no request yet. `settings` and `context` must outlive the result.
+std::unique_ptr<DiscoveringService<Facts>> connect(const Settings& settings, Context& context);
+
+}  // namespace train::kubernetes
