@@ -6,7 +6,7 @@
 #include "core/backend/plan.hpp"
 
 // Jobs for the Training Operator (--kubeflow-api v1).
-// https://github.com/kubeflow/trainer/tree/release-1.9/pkg/apis/kubeflow.org/v1
+// The schemas are in pkg/apis/kubeflow.org/v1 of https://github.com/kubeflow/trainer, at v1.9.
 namespace train::kubeflow {
 
 // TFJob, PyTorchJob, JAXJob or XGBoostJob.

@@ -1,0 +1,43 @@
+#include "backends/common/kubernetes/render/overlay.hpp"
+
+#include "unit/backends/common/kubernetes/render/manifests.hpp"
+
+namespace train {
+
+TEST_CASE("an overlay merges into the main container, and adds to the tolerations") {
+  auto pod_template = parse_yaml("spec: {containers: [{name: pytorch, image: a}], tolerations: [{key: ours}]}", "pod");
+  const auto overlay =
+      parse_yaml("{containers: [{image: b}, {name: train, tty: true}], tolerations: [{key: yours}]}", "o");
+  k8s::apply_overlay(pod_template, overlay, "pytorch");
+
+  CHECK(to_json(pod_template) == yaml_as_json(R"(
+      spec:
+        containers: [{name: pytorch, image: b, tty: true}]
+        tolerations: [{key: yours}, {key: ours}])"));
+}
+
+TEST_CASE("a mistake in an overlay is reported") {
+  check_messages(
+      "kubernetes", kPlainJob,
+      {
+          {"overlay: {spec: {}, status: {}}", {}, "--overlay: a pod template has no key status"},
+          {"overlay: {containers: [{name: proxy}]}", {}, "the job cannot end while the container proxy runs"},
+      });
+}
+
+TEST_CASE("an overlay can take PID 1 away from the launcher") {
+  const std::vector<std::pair<std::string, bool>> rows{
+      {"{}", false},
+      {"shareProcessNamespace: false", false},
+      {"metadata: {labels: {hostPID: 'true'}}", false},
+      {"shareProcessNamespace: true", true},
+      {"spec: {shareProcessNamespace: true}", true},
+      {"hostPID: true", true},
+  };
+  for (const auto& [overlay, shares] : rows) {
+    CAPTURE(overlay);
+    CHECK(k8s::shares_process_namespace(parse_yaml(overlay, "overlay")) == shares);
+  }
+}
+
+}  // namespace train

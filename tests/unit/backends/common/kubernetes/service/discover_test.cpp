@@ -1,0 +1,87 @@
+#include "unit/backends/common/kubernetes/render/manifests.hpp"
+#include "unit/backends/common/kubernetes/service/scripted_cluster.hpp"
+
+namespace train {
+namespace {
+
+const std::string kSpotJob = kPlainJob + "spot: true";
+const std::string kRestartingJob = kPlainJob + "maxRestarts: 1\nroles: {worker: {replicas: 2}}";
+const std::string kTwoShapeJob = kPlainJob + "roles: {chief: {cpu: 1}, worker: {cpu: 2}}";
+
+}  // namespace
+
+TEST_CASE("a job that depends on nothing in the cluster asks it nothing") {
+  ScriptedCluster cluster("kubernetes");
+  cluster.plan(kPlainJob);
+  CHECK(cluster.world.transport.requests().empty());
+}
+
+TEST_CASE("the cloud is detected from the server's address, a node or the version") {
+  struct Row {
+    std::string server = "https://cluster.test";
+    std::string node = "{}";
+    std::string version = "v1.34.0";
+    std::string message;
+  };
+  const std::vector<Row> rows{
+      {.server = "https://prod.hcp.eastus.azmk8s.io", .message = "the cluster is on AKS (--cloud aks)"},
+      {.node = "spec: {providerID: 'aws:///zone/i-1'}", .message = "the cluster is on EKS (--cloud eks)"},
+      {.node = "metadata: {labels: {kubernetes.azure.com/role: agent}}",
+       .message = "the cluster is on AKS (--cloud aks)"},
+      {.version = "v1.34.0-gke.100", .message = "the cluster is on GKE (--cloud gke)"},
+      {.message = "without --cloud, --spot allows spot nodes but does not require them"},
+  };
+  for (const auto& row : rows) {
+    ScriptedCluster cluster("kubernetes", {}, row.server);
+    cluster.add(k8s::kNode, "node", row.node);
+    cluster.answer("/version", "gitVersion: " + row.version);
+    cluster.plan(kSpotJob);
+    CHECK(cluster.messages() == row.message);
+  }
+}
+
+TEST_CASE("the detected cloud shapes the job, also for a user who may not list nodes") {
+  ScriptedCluster cluster("kubernetes");
+  cluster.forbid("list nodes");
+  cluster.answer("/version", "gitVersion: v1.34.0-gke.100");
+  CHECK(pod_spec_in(cluster.plan(kSpotJob).plan)["nodeSelector"].has("cloud.google.com/gke-spot"));
+}
+
+TEST_CASE("the cloud is not detected if --cloud is given") {
+  ScriptedCluster cluster("kubernetes", {{"cloud", "none"}});
+  cluster.plan(kSpotJob);
+  CHECK(cluster.world.transport.requests().empty());
+}
+
+TEST_CASE("a job that prefers a JobSet gets one if the cluster has it, and else a Job") {
+  for (const auto* backend : {"kubernetes", "gke-tpu"}) {
+    CAPTURE(backend);
+    ScriptedCluster cluster(backend);
+    CHECK(cluster.plan(kRestartingJob).plan.body["kind"].text() == "Job");
+    CHECK(contains(cluster.messages(), "this cluster has no JobSet, so a Job is used instead"));
+
+    cluster.install(k8s::kJobSet);
+    CHECK(cluster.plan(kRestartingJob).plan.body["kind"].text() == "JobSet");
+  }
+}
+
+TEST_CASE("a job that needs a JobSet is refused by a cluster without it") {
+  const std::vector<MessageCase> rows{
+      {kTwoShapeJob, {}, "its roles differ in size, image or program"},
+      {kPlainJob, {{"workload", "jobset"}}, "--workload asks for one"},
+  };
+  for (const auto& row : rows) {
+    ScriptedCluster cluster("kubernetes", row.settings);
+    const auto error = refusal([&] { cluster.plan(row.job); });
+    CHECK(cut(error, " | ").first == "this cluster has no JobSet, which the job needs: " + row.expected);
+  }
+}
+
+TEST_CASE("a missing queue or PVC is a warning at submit") {
+  ScriptedCluster cluster("kubernetes");
+  cluster.plan(kPlainJob + "queue: q\nmounts: [{source: pvc://data, path: /data}]");
+  CHECK(contains(cluster.messages(), "--queue has no effect: this cluster has no Kueue"));
+  CHECK(contains(cluster.messages(), "the PVC data does not exist; create it, or give --new-share data"));
+}
+
+}  // namespace train
