@@ -79,12 +79,12 @@ void check_permissions(Api& api, const Kind* job_kind, CheckReport& report) {
       fmt::format("ask for a Role that grants them in {}; the manual's page on CI has one", api.access().name_space);
 
   if (required.empty()) {
-    report.pass("permissions", "all that a job needs");
+    report.pass("rights", "you have all the permissions that a job needs");
   } else {
-    report.fail("permissions", "you may not " + join(required, ", "), fix);
+    report.fail("rights", "you may not " + join(required, ", "), fix);
   }
   if (!optional.empty()) {
-    report.warn("permissions", "you may not " + join(optional, ", ") + ", which --secret and diagnoses use", fix);
+    report.warn("rights", "you may not " + join(optional, ", ") + ", which --secret and diagnoses use", fix);
   }
 }
 

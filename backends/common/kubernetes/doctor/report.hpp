@@ -8,6 +8,7 @@
 namespace train::k8s {
 
 // The results of checks, in the order in which they ran.
+// Scripts find a check by its `subject` in `train doctor --format json`, so subjects must not change.
 class CheckReport {
  public:
   void pass(const std::string& subject, const std::string& detail);

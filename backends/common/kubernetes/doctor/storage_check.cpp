@@ -99,9 +99,9 @@ class MountChecker {
     if (!pvc) return;
 
     if (pvc->found()) {
-      report_.pass("PVC", name);
+      report_.pass("claim", name);
     } else {
-      report_.fail("PVC", fmt::format("the PVC {} does not exist", name), fix);
+      report_.fail("claim", fmt::format("the PVC {} does not exist", name), fix);
     }
   }
 

@@ -34,9 +34,9 @@ TEST_CASE("doctor passes a cluster that has all that a job needs, and changes no
   cluster.install(k8s::kJobSet);
   cluster.add(k8s::kNode, "node", "status: {allocatable: {cpu: '8', memory: 32Gi, nvidia.com/gpu: '2'}}");
 
-  CHECK(doctor_lines(cluster, "") == Strings{"ok login: https://cluster.test, context test", "ok namespace: ns",
-                                             "ok operator: Job, JobSet", "ok permissions: all that a job needs",
-                                             "ok GPUs: 2 GPUs on 1 node"});
+  CHECK(doctor_lines(cluster, "") ==
+        Strings{"ok login: https://cluster.test, context test", "ok namespace: ns", "ok operator: Job, JobSet",
+                "ok rights: you have all the permissions that a job needs", "ok GPUs: 2 GPUs on 1 node"});
   CHECK(cluster.writes().empty());
 }
 
@@ -78,9 +78,9 @@ TEST_CASE("doctor tells required permissions from optional ones") {
   ScriptedCluster cluster("kubernetes");
   for (const auto* permission : {"patch jobs", "get pods/log", "list events"}) cluster.forbid(permission);
 
-  CHECK(doctor_lines(cluster, "permissions") ==
-        Strings{"FAILED permissions: you may not patch jobs, get pods/log",
-                "warning permissions: you may not list events, which --secret and diagnoses use"});
+  CHECK(doctor_lines(cluster, "rights") ==
+        Strings{"FAILED rights: you may not patch jobs, get pods/log",
+                "warning rights: you may not list events, which --secret and diagnoses use"});
 }
 
 TEST_CASE("doctor does not fail what the user may not read") {
@@ -91,7 +91,7 @@ TEST_CASE("doctor does not fail what the user may not read") {
 
   CHECK(doctor_lines(cluster, "namespace") == Strings{"ok namespace: ns (you may not check that it exists)"});
   CHECK(doctor_lines(cluster, "GPUs") == Strings{"ok GPUs: not checked: you may not list nodes"});
-  CHECK(doctor_lines(cluster, "PVC", "mounts: [{source: pvc://data, path: /data}]").empty());
+  CHECK(doctor_lines(cluster, "claim", "mounts: [{source: pvc://data, path: /data}]").empty());
 }
 
 TEST_CASE("doctor reports each thing that a target needs and the cluster lacks") {
@@ -104,8 +104,8 @@ TEST_CASE("doctor reports each thing that a target needs and the cluster lacks")
       {"mounts: [{source: gs://b, path: /b}]",
        {},
        "FAILED storage driver: gcsfuse.csi.storage.gke.io is not installed"},
-      {"mounts: [{source: s3://b, path: /b}]", {}, "FAILED PVC: the PVC s3-b does not exist"},
-      {"map: {gs://b: pvc://data}", {}, "FAILED PVC: the PVC data does not exist"},
+      {"mounts: [{source: s3://b, path: /b}]", {}, "FAILED claim: the PVC s3-b does not exist"},
+      {"map: {gs://b: pvc://data}", {}, "FAILED claim: the PVC data does not exist"},
       {"roles: {chief: {cpu: 9}}", {}, "warning size: no node has enough CPUs and memory for a chief"},
       {"roles: {chief: {accelerator: {count: 1}}}", {}, "warning GPUs: no node offers nvidia.com/gpu"},
   };
@@ -143,7 +143,7 @@ TEST_CASE("doctor does not miss a PVC or a Secret that a submit would create") {
   ScriptedCluster cluster("kubernetes", {{"new-share", "data"}, {"copy-storage-key", "true"}});
   const std::string job =
       "mounts: [{source: pvc://data, path: /a}, {source: 'https://acct.file.core.windows.net/one', path: /b}]";
-  CHECK(doctor_lines(cluster, "PVC", job).empty());
+  CHECK(doctor_lines(cluster, "claim", job).empty());
   CHECK(doctor_lines(cluster, "storage secret", job).empty());
 }
 
