@@ -2,56 +2,57 @@
 
 #include "backends/azure-ml/render.hpp"
 #include "backends/azure-ml/service.hpp"
-#include "backends/common/untyped_backend.hpp"
+#include "backends/azure-ml/settings.hpp"
+#include "backends/common/typed_backend.hpp"
 
 namespace train {
+namespace azure_ml {
 namespace {
 
-class AzureMlBackend : public UntypedBackend {
+Capabilities capabilities() {
+  return {
+      {Feature::image, {Support::yes}},
+      {Feature::parameter_servers, {Support::yes}},
+      {Feature::labels, {Support::yes}},
+      {Feature::overlay, {Support::yes}},
+      {Feature::cancel, {Support::yes}},
+      {Feature::sizes, {Support::yes, "serverless only"}},
+      {Feature::gpus, {Support::yes, "serverless only"}},
+      {Feature::spot, {Support::yes, "serverless only"}},
+      {Feature::success_choice, {Support::yes, "always ends with the last worker"}},
+      {Feature::mounts, {Support::yes, "Azure Blob and Files"}},
+      {Feature::run_time_limit, {Support::yes, "ends the job as cancelled"}},
+      {Feature::replica_exit_codes, {Support::yes, "of failed replicas"}},
+      {Feature::entrypoint,
+       {Support::refused, "Azure ML replaces an image's entrypoint; name the program with --command"}},
+      {Feature::caller_secrets,
+       {Support::refused, "an Azure ML job shows its variables to every reader; have the program read a key vault"}},
+  };
+}
+
+class AzureMlBackend : public Backend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
-    using enum Feature;
-    static const BackendInfo kInfo{
-        .name = "azure-ml",
-        .summary = "a command job on Azure Machine Learning",
-        .checked_against = "Microsoft's schema, and a stand-in",
-        .settings = {&azure::kSubscription, &azure::kResourceGroup, &azure::kWorkspace, &azure::kExperiment,
-                     &azure::kCluster, &azure::kEndpoint, &kVmSize, &azure_ml::kDatastore, &kCopyStorageKey},
-        .capabilities = {{entrypoint,
-                          {Support::refused,
-                           "Azure ML replaces an image's entrypoint; name the program with --command"}},
-                         {caller_secrets,
-                          {Support::refused,
-                           "an Azure ML job shows its variables to every reader; have the program read a key vault"}},
-                         {sizes, {Support::yes, "serverless only"}},
-                         {gpus, {Support::yes, "serverless only"}},
-                         {spot, {Support::yes, "serverless only"}},
-                         {success_choice, {Support::yes, "always ends with the last worker"}},
-                         {mounts, {Support::yes, "Azure Blob and Files"}},
-                         {run_time_limit, {Support::yes, "ends the job as cancelled"}},
-                         {replica_exit_codes, {Support::yes, "of those that failed"}},
-                         {image, {}},
-                         {parameter_servers, {}},
-                         {labels, {}},
-                         {overlay, {}},
-                         {cancel, {}}},
-        .data = azure::data_access()};
+    static const BackendInfo kInfo{.name = "azure-ml",
+                                   .summary = "a command job on Azure Machine Learning",
+                                   .checked_against = "Microsoft's schema, and a stand-in",
+                                   .settings = declared_settings(),
+                                   .capabilities = capabilities(),
+                                   .data = azure::data_access()};
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
-    return azure_ml::render(job, settings);
-  }
-
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
-    return azure_ml::make_service(settings, context);
+  [[nodiscard]] std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
+                                                             Context& context) const override {
+    return std::make_unique<TypedBackend<Settings, Facts>>(parse_settings(values), render, make_service, context);
   }
 };
 
 }  // namespace
+}  // namespace azure_ml
 
 const Backend& azure_ml_backend() {
-  static const AzureMlBackend kBackend;
+  static const azure_ml::AzureMlBackend kBackend;
   return kBackend;
 }
 

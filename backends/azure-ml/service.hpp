@@ -1,10 +1,14 @@
 #pragma once
 
-#include "core/backend/job_service.hpp"
-#include "core/storage/stores.hpp"
+#include <memory>
+
+#include "backends/azure-ml/settings.hpp"
+#include "backends/common/typed_backend.hpp"
+#include "core/backend/context.hpp"
 
 namespace train::azure_ml {
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, Context& context);
+// `settings` and `context` must outlive the result.
+std::unique_ptr<DiscoveringService<Facts>> make_service(const Settings& settings, Context& context);
 
 }  // namespace train::azure_ml

@@ -1,84 +1,88 @@
+#include "backends/batch-ai/cluster.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "backends/batch-ai/render.hpp"
 #include "backends/common/azure/vm_sizes.hpp"
-#include "backends/common/secret_lookups.hpp"
-#include "backends/common/staging.hpp"
-#include "core/document/document.hpp"
-#include "core/os/environment.hpp"
-#include "core/os/paths.hpp"
+#include "core/base/error.hpp"
+#include "core/document/json.hpp"
 
 namespace train::batch_ai {
 namespace {
 
-Value scale_settings(int nodes, const SettingValues& settings) {
-  const auto least = parse_integer(settings.get(kMinNodes, "0"), 0, kMaxReplicas);
-  const auto most =
-      parse_integer(settings.get(kMaxNodes, std::to_string(std::max<std::int64_t>(nodes, least))), 1, kMaxReplicas);
-  if (most < nodes || most < least)
-    throw usage_error(
-        fmt::format("--max-nodes {} is less than the job's {} or --min-nodes", most, count_of(nodes, "node")));
-  if (least == most) return Map{{"manual", Map{{"targetNodeCount", most}, {"nodeDeallocationOption", "requeue"}}}};
-  return Map{{"autoScale", Map{{"minimumNodeCount", least},
-                               {"maximumNodeCount", most},
-                               {"initialNodeCount", std::max<std::int64_t>(least, nodes)}}}};
+const Size& size_of_replicas(const JobSpec& spec) { return spec.roles.begin()->second.size; }
+
+std::string vm_size_for(const NewCluster& cluster, const Size& size, Notices& notices) {
+  if (cluster.vm_size.empty()) return choose_azure_size(size, AzureEra::year_2018, notices).name;
+  check_azure_size(cluster.vm_size, size.accelerator, AzureEra::year_2018, notices);
+  return cluster.vm_size;
 }
 
-std::string public_key(const SettingValues& settings) {
-  const auto path = settings.get(kSshKey, home_folder() + "/.ssh/id_rsa.pub");
-  if (!path_exists(path))
-    throw usage_error("a new cluster needs an SSH key, and there is no " + path,
-                      "make one with ssh-keygen, or give --ssh-key");
-  auto key = trim(read_text_file(path));
-  if (!key.starts_with("ssh-") && !key.starts_with("ecdsa-"))
-    throw usage_error(path + " is not a public SSH key", "give the file that ends in .pub");
-  return key;
+Value scale_settings(const NewCluster& cluster, int job_nodes) {
+  const auto initial_nodes = std::max<std::int64_t>(cluster.min_nodes, job_nodes);
+  const auto max_nodes = cluster.max_nodes.value_or(initial_nodes);
+  if (max_nodes < initial_nodes) {
+    throw usage_error(
+        fmt::format("--max-nodes {} is less than the job's {} or --min-nodes", max_nodes, count_of(job_nodes, "node")));
+  }
+
+  if (cluster.min_nodes == max_nodes) {
+    return Map{{"manual", Map{{"targetNodeCount", max_nodes}, {"nodeDeallocationOption", "requeue"}}}};
+  }
+  return Map{{"autoScale", Map{{"minimumNodeCount", cluster.min_nodes},
+                               {"maximumNodeCount", max_nodes},
+                               {"initialNodeCount", initial_nodes}}}};
+}
+
+Value image_configuration(const VmImage& image) {
+  return Map{{"imageReference", Map{{"publisher", image.publisher}, {"offer", image.offer}, {"sku", image.sku}}}};
 }
 
 }  // namespace
 
-void add_volume(Value& volumes, const Uri& uri, const std::string& folder) {
-  const bool share = uri.kind == Uri::Kind::azure_files;
-  volumes.slot(share ? "azureFileShares" : "azureBlobFileSystems")
-      .push(Map{{"accountName", uri.account},
-                {share ? "azureFileUrl" : "containerName", share ? uri.root().text() : uri.container},
-                {"credentials", Map{{"accountKey", ""}}},
-                {"relativeMountPath", folder}});
+void add_new_cluster(Plan& plan, const JobSpec& spec, int job_nodes, const Volumes& volumes, const Settings& settings) {
+  const auto& cluster = settings.new_cluster.get();
+  Value properties;
+  properties.set("vmSize", vm_size_for(cluster, size_of_replicas(spec), plan.notices));
+  properties.set("vmPriority", spec.spot ? "lowpriority" : "dedicated");
+  properties.set("scaleSettings", scale_settings(cluster, job_nodes));
+  if (cluster.vm_image) properties.set("virtualMachineConfiguration", image_configuration(*cluster.vm_image));
+  properties.set("nodeSetup", Map{{"mountVolumes", write_volumes(volumes)}});
+  properties.set("userAccountSettings",
+                 Map{{"adminUserName", cluster.admin_user}, {"adminUserSshPublicKey", cluster.ssh_public_key}});
+
+  // Both API versions require a region. In 2018 it belongs to the workspace, which may have to be created too.
+  const auto& region = settings.region.get();
+  Value body;
+  if (settings.is_2017_api()) body.set("location", region);
+  body.set("properties", std::move(properties));
+  plan.shared.push_back(std::move(body));
+
+  const PlanPath mount_volumes{.section = PlanPath::Section::shared,
+                               .object = plan.shared.size() - 1,
+                               .keys = {"properties", "nodeSetup", "mountVolumes"}};
+  reserve_account_keys(plan, mount_volumes, volumes);
+  plan.submit_only_steps.push_back("create the cluster, if it is missing, as " + to_json(plan.shared.back()));
 }
 
-void reserve_volume_keys(Plan& plan, const PlanPath& path, const std::vector<Uri>& stores) {
-  std::map<std::string, int> next_position;
-  for (const auto& uri : stores) {
-    const std::string list = uri.kind == Uri::Kind::azure_files ? "azureFileShares" : "azureBlobFileSystems";
-    auto key_path = path;
-    append(key_path.keys, {list, std::to_string(next_position[list]++), "credentials", "accountKey"});
-    reserve_secret(plan, std::move(key_path), azure_account_key_of(uri));
-  }
-}
+void report_unused_cluster_settings(const JobSpec& spec, const Settings& settings, Notices& notices) {
+  Strings unused;
+  if (size_of_replicas(spec) != Size()) unused.emplace_back("the job's size");
+  if (spec.spot) unused.emplace_back("--spot");
+  append(unused, settings.new_cluster_flags);
+  if (unused.empty()) return;
 
-Value cluster_body(const JobSpec& spec, int nodes, Value volumes, const SettingValues& settings, Notices& notices) {
-  check_azure_size(settings.get(kVmSize), spec.roles.begin()->second.size.accelerator, true, notices);
-  Value properties =
-      Map{{"vmSize", settings.has(kVmSize) ? settings.get(kVmSize)
-                                           : choose_azure_size(spec.roles.begin()->second.size, true, notices).name},
-          {"vmPriority", spec.spot ? "lowpriority" : "dedicated"},
-          {"scaleSettings", scale_settings(nodes, settings)}};
-  if (settings.has(kVmImage)) {
-    const auto names =
-        split(settings.get(kVmImage) == "UbuntuDSVM" ? "microsoft-ads linux-data-science-vm-ubuntu linuxdsvmubuntu"
-                                                     : "Canonical UbuntuServer 16.04-LTS",
-              " ");
-    properties.slot("virtualMachineConfiguration")
-        .set("imageReference", Map{{"publisher", names[0]}, {"offer", names[1]}, {"sku", names[2]}});
+  const auto message =
+      fmt::format("the cluster decides size and priority, so {} {} only when a cluster is created (--create-cluster)",
+                  join(unused, ", "), unused.size() == 1 ? "applies" : "apply");
+  // The command that once created the cluster must still pass --strict when it is run again.
+  if (settings.create_cluster) {
+    notices.note(message);
+  } else {
+    notices.ignored(message);
   }
-  properties.slot("nodeSetup").set("mountVolumes", std::move(volumes));
-  properties.set("userAccountSettings", Map{{"adminUserName", settings.get(kAdminUser, "train")},
-                                            {"adminUserSshPublicKey", public_key(settings)}});
-  const auto region = location(settings);  // the workspace needs it, where the cluster does not
-  return has_workspaces(settings) ? Map{{"properties", properties}}
-                                  : Map{{"location", region}, {"properties", properties}};
 }
 
 }  // namespace train::batch_ai

@@ -1,8 +1,7 @@
 #include "backends/common/azure/log_files.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <map>
+#include <utility>
 
 #include "backends/common/log_filter.hpp"
 #include "core/base/lines.hpp"
@@ -11,54 +10,71 @@
 namespace train::azure {
 namespace {
 
-class FileReader : public LogReader {
+constexpr std::size_t kChunkSize = 4 * kMiB;
+
+// The bytes of `file` from `offset` on. Empty if it has no more.
+std::string read_chunk(HttpClient& http, const LogFile& file, std::uint64_t offset) {
+  constexpr int kPartialContent = 206;
+  constexpr int kRangeNotSatisfiable = 416;
+
+  auto response = http.send({.url = file.url, .headers = {{"range", byte_range(offset, kChunkSize)}}});
+  // A file can be listed before it has been written.
+  if (response.status == 404 || response.status == kRangeNotSatisfiable) return {};
+  if (!response.ok()) throw reply_error(response, "cannot read the log " + file.name);
+  if (response.status == kPartialContent) return std::move(response.body);
+
+  // The server has ignored the range, and sent the whole file.
+  if (offset >= response.body.size()) return {};
+  return response.body.substr(offset);
+}
+
+class LogFileReader : public LogReader {
  public:
-  FileReader(HttpClient& http, LogQuery query, std::function<std::vector<LogFile>()> list)
-      : http_(http), query_(std::move(query)), list_(std::move(list)) {}
+  LogFileReader(HttpClient& http, LogQuery query, ListLogFiles list_files)
+      : http_(http), query_(std::move(query)), list_files_(std::move(list_files)) {}
 
   void read(LogSink& sink, bool last) override {
-    for (const auto& file : list_()) {
-      if (!query_.selects(file.replica)) continue;
-      auto& place = places_[file.name];
-      const auto deliver = [&](std::string_view line) { sink.write({file.replica, std::nullopt, line}); };
-      for (bool more = true; more;) {
-        const auto bytes = next_piece(file, place.offset);
-        place.offset += bytes.size();
-        place.lines.feed(bytes, deliver);
-        more = bytes.size() == kPiece;
-      }
-      if (last) place.lines.finish(deliver);
+    for (const auto& file : list_files_()) {
+      if (query_.selects(file.replica)) read_new_lines(file, sink, last);
     }
   }
 
  private:
-  static constexpr std::size_t kPiece = 4 * kMiB;
-
-  struct Place {
+  struct Cursor {
     std::uint64_t offset = 0;
     LineSplitter lines;
   };
 
-  std::string next_piece(const LogFile& file, std::uint64_t offset) {
-    auto response = http_.send({.url = file.url, .headers = {{"range", byte_range(offset, kPiece)}}});
-    if (response.status == 416 || response.status == 404) return {};
-    if (!response.ok()) throw reply_error(response, "cannot read the log " + file.name);
-    return response.status == 206 ? std::move(response.body)
-                                  : response.body.substr(std::min(offset, response.body.size()));
+  void read_new_lines(const LogFile& file, LogSink& sink, bool last) {
+    auto& cursor = cursors_[file.name];
+    const auto deliver = [&](std::string_view line) { sink.write({.replica = file.replica, .text = line}); };
+
+    while (true) {
+      const auto chunk = read_chunk(http_, file, cursor.offset);
+      cursor.offset += chunk.size();
+      cursor.lines.feed(chunk, deliver);
+      if (chunk.size() != kChunkSize) break;
+    }
+    if (last) cursor.lines.finish(deliver);
   }
 
   HttpClient& http_;
   LogQuery query_;
-  std::function<std::vector<LogFile>()> list_;
-  std::map<std::string, Place> places_;
+  ListLogFiles list_files_;
+  // By file name.
+  std::map<std::string, Cursor> cursors_;
 };
 
 }  // namespace
 
-std::unique_ptr<LogReader> read_log_files(HttpClient& http, const LogQuery& query,
-                                          std::function<std::vector<LogFile>()> list) {
-  if (query.since) http.reporter().warn("--since has no effect: this service keeps no time for a line");
-  return filter_logs(std::make_unique<FileReader>(http, query, std::move(list)), query);
+std::unique_ptr<LogReader> read_log_files(Context& context, const LogQuery& query, ListLogFiles list_files) {
+  if (query.since) context.reporter.warn("--since has no effect: this service's logs have no timestamps");
+  return filter_logs(std::make_unique<LogFileReader>(context.http, query, std::move(list_files)), query);
+}
+
+std::string replica_at(const Strings& replicas, std::int64_t position) {
+  if (position < 0 || position >= std::ssize(replicas)) return kServiceLog;
+  return replicas[static_cast<std::size_t>(position)];
 }
 
 }  // namespace train::azure

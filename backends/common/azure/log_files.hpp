@@ -1,21 +1,34 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
+#include "core/backend/context.hpp"
 #include "core/backend/logs.hpp"
-#include "core/http/client.hpp"
 
+// Logs that a service keeps as files in Azure Storage.
 namespace train::azure {
+
+// Stands in for the replica of a log that belongs to none.
+constexpr const char* kServiceLog = "service";
 
 struct LogFile {
   std::string name;
   std::string replica;
-  // Signed, and so read with no token.
+  // Has a shared access signature, so it is read with no token.
   std::string url;
 };
 
-// Follows files that grow. `list` gives those that there are by now.
-std::unique_ptr<LogReader> read_log_files(HttpClient& http, const LogQuery& query,
-                                          std::function<std::vector<LogFile>()> list);
+// Gives the files that exist so far. It is called for every read, because files appear and their URLs expire.
+using ListLogFiles = std::function<std::vector<LogFile>()>;
+
+// Follows files that grow. `context` must outlive the result.
+std::unique_ptr<LogReader> read_log_files(Context& context, const LogQuery& query, ListLogFiles list_files);
+
+// The replica that a number in a file's name stands for, or kServiceLog if there is no such replica.
+std::string replica_at(const Strings& replicas, std::int64_t position);
 
 }  // namespace train::azure

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/document/document.hpp"
 #include "core/document/ini.hpp"
+#include "core/http/url.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/spec/names.hpp"
@@ -12,54 +13,84 @@
 namespace train::azure {
 namespace {
 
-std::string az_folder() { return environment_or("AZURE_CONFIG_DIR", home_folder() + "/.azure"); }
+Path az_config_folder() { return environment_or("AZURE_CONFIG_DIR", Path(home_folder()) / ".azure"); }
 
 std::string default_subscription() {
-  const auto path = az_folder() + "/azureProfile.json";
-  if (auto named = environment_or("AZURE_SUBSCRIPTION_ID"); !named.empty() || !is_regular_file(path)) return named;
-  return read_document(path)["subscriptions"].find("isDefault", "true")["id"].text();
+  auto from_variable = environment_or("AZURE_SUBSCRIPTION_ID");
+  if (!from_variable.empty()) return from_variable;
+
+  const Path profile = az_config_folder() / "azureProfile.json";
+  if (!is_regular_file(profile)) return {};
+  return read_document(profile)["subscriptions"].find("isDefault", "true")["id"].text();
+}
+
+// A name becomes part of a URL's path, so it must not be able to lead to another resource.
+std::string require_name(const SettingValues& values, const Setting& setting, const std::string& fallback = {}) {
+  auto name = values.require(setting, fallback);
+  if (!only_alnum_or(name, "-_.()") || name.ends_with('.')) {
+    throw usage_error(fmt::format("--{}: '{}' is not a valid Azure name", setting.name, name),
+                      "use letters, digits, - and _");
+  }
+  return name;
+}
+
+// The files of `az` are read only if the flag is absent, so that a damaged one is no obstacle.
+std::string require_name_or_az_default(const SettingValues& values, const Setting& setting, const std::string& az_key) {
+  return require_name(values, setting, values.has(setting) ? "" : az_default(az_key));
 }
 
 }  // namespace
 
 std::string az_default(const std::string& key) {
-  return environment_or("AZURE_DEFAULTS_" + upper(key),
-                        lookup(read_ini_section(az_folder() + "/config", "defaults"), key));
+  const auto configured = read_ini_section(az_config_folder() / "config", "defaults");
+  return environment_or("AZURE_DEFAULTS_" + upper(key), lookup(configured, key));
 }
 
-std::string name_setting(const SettingValues& settings, const Setting& setting, const std::string& az_key,
-                         const std::string& otherwise) {
-  auto name = settings.require(setting, az_key.empty() || settings.has(setting) ? otherwise : az_default(az_key));
-  if (!only_alnum_or(name, "-_.()") || name.ends_with('.'))
-    throw usage_error(fmt::format("--{}: '{}' is not a name on Azure", setting.name, name),
-                      "use letters, digits, - and _");
-  return name;
+std::string parse_endpoint(const SettingValues& values) {
+  return parse_url(values.get(kEndpoint, "https://management.azure.com")).origin();
 }
 
-std::string provider_path(const SettingValues& settings, std::string_view provider) {
+std::string parse_provider_path(const SettingValues& values, std::string_view provider) {
   const auto subscription =
-      name_setting(settings, kSubscription, "", settings.has(kSubscription) ? "" : default_subscription());
-  return fmt::format("/subscriptions/{}/resourceGroups/{}/providers/{}", subscription,
-                     name_setting(settings, kResourceGroup, "group"), provider);
+      require_name(values, kSubscription, values.has(kSubscription) ? "" : default_subscription());
+  const auto group = require_name_or_az_default(values, kResourceGroup, "group");
+  return fmt::format("/subscriptions/{}/resourceGroups/{}/providers/{}", subscription, group, provider);
+}
+
+std::string parse_workspace(const SettingValues& values) {
+  return require_name_or_az_default(values, kWorkspace, "workspace");
+}
+
+std::string parse_experiment(const SettingValues& values) { return require_name(values, kExperiment, "train"); }
+
+std::string parse_cluster(const SettingValues& values) { return require_name(values, kCluster); }
+
+std::vector<StoreName> parse_store_names(const SettingValues& values, const Setting& setting) {
+  std::vector<StoreName> names;
+  for (const auto& entry : values.all(setting)) {
+    // The last "=", because a URI's query may hold others.
+    const auto equals = entry.rfind('=');
+    if (equals == std::string::npos || !only_alnum_or(entry.substr(equals + 1), "-_./")) {
+      throw usage_error(fmt::format("--{}: '{}' is not URI=NAME", setting.name, entry));
+    }
+    names.push_back({parse_uri(entry.substr(0, equals)).root(), entry.substr(equals + 1)});
+  }
+  return names;
+}
+
+std::string find_store_name(const std::vector<StoreName>& names, const Uri& uri) {
+  for (const auto& [store, name] : names) {
+    if (store.below(uri)) return name;
+  }
+  return {};
 }
 
 std::string resource_name(const std::string& job_name) {
-  constexpr std::size_t kLongest = 64;
-  // Batch AI ignores case, so only a name in lower case can stay as it is.
-  const bool is_fit = job_name.size() <= kLongest && is_alnum(job_name[0]) && only_alnum_or(job_name, "-_") &&
-                      lower(job_name) == job_name;
-  return is_fit ? job_name : dns_name(job_name, kLongest);
-}
-
-std::string name_for_store(const SettingValues& settings, const Setting& setting, const Uri& uri) {
-  for (const auto& entry : settings.all(setting)) {
-    const auto equals = entry.rfind('=');
-    const auto name = entry.substr(equals + 1);
-    if (equals == std::string::npos || !only_alnum_or(name, "-_./"))
-      throw usage_error(fmt::format("--{}: '{}' is not URI=NAME", setting.name, entry));
-    if (parse_uri(entry.substr(0, equals)).root().below(uri)) return name;
-  }
-  return {};
+  constexpr std::size_t kMaxLength = 64;
+  const bool is_valid = job_name.size() <= kMaxLength && is_alnum(job_name[0]) && only_alnum_or(job_name, "-_");
+  // Batch AI ignores case, so "Run" must not become the same resource as "run".
+  const bool is_lower_case = lower(job_name) == job_name;
+  return is_valid && is_lower_case ? job_name : dns_name(job_name, kMaxLength);
 }
 
 DataAccess data_access() {

@@ -1,102 +1,187 @@
 #include "backends/common/azure/vm_sizes.hpp"
-#include "core/base/error.hpp"
-#include "core/catalog/accelerators.hpp"
-#include "core/catalog/machines.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/catalog/accelerators.hpp"
+#include "core/catalog/machines.hpp"
 
 namespace train {
 namespace {
 
-std::vector<AzureSize> make_sizes() {
-  std::vector<AzureSize> all;
-  for (const int cpus : {2, 4, 8, 16, 32, 64}) {
-    all.push_back({fmt::format("Standard_F{}s_v2", cpus), cpus, 2 * cpus});
-    all.push_back({fmt::format("Standard_D{}s_v3", cpus), cpus, 4 * cpus});
-    all.push_back({fmt::format("Standard_E{}s_v3", cpus), cpus, cpus == 64 ? 432 : 8 * cpus});
-  }
-  for (const int gpus : {1, 2, 4}) {
-    all.push_back({fmt::format("Standard_NC{}", 6 * gpus), 6 * gpus, 56 * gpus, {"nvidia-tesla-k80", gpus}, true});
-    all.push_back(
-        {fmt::format("Standard_NC{}s_v2", 6 * gpus), 6 * gpus, 112 * gpus, {"nvidia-tesla-p100", gpus}, true});
-    all.push_back(
-        {fmt::format("Standard_NC{}s_v3", 6 * gpus), 6 * gpus, 112 * gpus, {"nvidia-tesla-v100", gpus}, true});
-    all.push_back(
-        {fmt::format("Standard_NC{}ads_A100_v4", 24 * gpus), 24 * gpus, 220 * gpus, {"nvidia-a100-80gb", gpus}});
-  }
-  all.insert(all.end(), {{"Standard_ND40rs_v2", 40, 672, {"nvidia-tesla-v100", 8}},
-                         {"Standard_NC4as_T4_v3", 4, 28, {"nvidia-tesla-t4", 1}},
-                         {"Standard_NC8as_T4_v3", 8, 56, {"nvidia-tesla-t4", 1}},
-                         {"Standard_NC16as_T4_v3", 16, 110, {"nvidia-tesla-t4", 1}},
-                         {"Standard_NC64as_T4_v3", 64, 440, {"nvidia-tesla-t4", 4}},
-                         {"Standard_ND96asr_v4", 96, 900, {"nvidia-tesla-a100", 8}},
-                         {"Standard_ND96amsr_A100_v4", 96, 1900, {"nvidia-a100-80gb", 8}},
-                         {"Standard_NC40ads_H100_v5", 40, 320, {"nvidia-h100-80gb", 1}},
-                         {"Standard_NC80adis_H100_v5", 80, 640, {"nvidia-h100-80gb", 2}},
-                         {"Standard_ND96isr_H100_v5", 96, 1900, {"nvidia-h100-80gb", 8}},
-                         {"Standard_ND96isr_H200_v5", 96, 1850, {"nvidia-h200-141gb", 8}}});
-  return all;
+constexpr const char* kK80 = "nvidia-tesla-k80";
+constexpr const char* kP100 = "nvidia-tesla-p100";
+constexpr const char* kV100 = "nvidia-tesla-v100";
+constexpr const char* kT4 = "nvidia-tesla-t4";
+constexpr const char* kA100 = "nvidia-tesla-a100";
+constexpr const char* kA100With80Gb = "nvidia-a100-80gb";
+constexpr const char* kH100 = "nvidia-h100-80gb";
+constexpr const char* kH200 = "nvidia-h200-141gb";
+
+// What a replica asks of its VM.
+struct SizeRequest {
+  Resources resources;
+  int gpu_count = 0;
+  // Empty for no GPU.
+  std::string gpu_model;
+  AzureEra era = AzureEra::today;
+};
+
+std::string requested_model(const Accelerator& gpus, AzureEra era) {
+  if (gpus.count == 0) return {};
+  if (!gpus.type.empty()) return gpu_model(gpus.type);
+  return era == AzureEra::year_2018 ? "k80" : "t4";
+}
+
+// The model to use where Azure no longer offers `model`, never did, or offers it only in eights. Empty for none.
+std::string substitute_for(const std::string& model) {
+  static const StringMap kSubstitutes{
+      {"k80", "t4"},
+      {"p4", "t4"},
+      {"p100", "t4"},
+      {"l4", "t4"},
+      {"v100", "a100-80gb"},
+      {"a100", "a100-80gb"},
+      {"h100-mega-80gb", "h100-80gb"},
+  };
+  return lookup(kSubstitutes, model);
+}
+
+bool has_suitable_gpus(const AzureSize& size, const SizeRequest& request) {
+  if (size.gpus.count < request.gpu_count) return false;
+  if (size.gpus.count == 0) return true;
+
+  const auto model = gpu_model(size.gpus.type);
+  if (request.era == AzureEra::year_2018) return size.retired && model == request.gpu_model;
+  return !size.retired && (model == request.gpu_model || model == substitute_for(request.gpu_model));
+}
+
+bool has_enough_cpu_and_memory(const AzureSize& size, const SizeRequest& request) {
+  const std::int64_t millicpus = std::int64_t{size.cpus} * 1000;
+  return millicpus >= request.resources.millicpus && size.memory_gib * kGiB >= request.resources.memory_bytes;
+}
+
+// Lower is better. GPUs are what a VM costs, so their number counts first.
+auto preference(const AzureSize& size, const SizeRequest& request) {
+  const bool is_substitute = gpu_model(size.gpus.type) != request.gpu_model;
+  const bool is_too_small = !has_enough_cpu_and_memory(size, request);
+  // The smallest of the sizes that are large enough, or else the largest of those that are not.
+  const int direction = is_too_small ? -1 : 1;
+  return std::tuple(size.gpus.count, is_substitute, is_too_small, direction * size.cpus, direction * size.memory_gib);
+}
+
+// "n1-standard-8 with 1 x nvidia-tesla-k80".
+std::string describe_request(const Size& size) {
+  const auto& gpus = size.accelerator;
+  Strings parts;
+  if (!size.machine_type.empty()) parts.push_back(size.machine_type);
+  if (gpus.count > 0) parts.push_back(fmt::format("{} x {}", gpus.count, gpus.type.empty() ? "GPU" : gpus.type));
+  return parts.empty() ? "the job" : join(parts, " with ");
+}
+
+// "Standard_NC6 (6 CPUs, 56 GiB, 1 x nvidia-tesla-k80)".
+std::string describe_size(const AzureSize& size) {
+  auto contents = fmt::format("{} CPUs, {} GiB", size.cpus, size.memory_gib);
+  if (size.gpus.count > 0) contents += fmt::format(", {} x {}", size.gpus.count, size.gpus.type);
+  return fmt::format("{} ({})", size.name, contents);
 }
 
 }  // namespace
 
+// https://learn.microsoft.com/azure/virtual-machines/sizes/overview
 const std::vector<AzureSize>& azure_sizes() {
-  static const auto kAll = make_sizes();
-  return kAll;
+  static const std::vector<AzureSize> kSizes{
+      // Compute optimised (F), general purpose (D) and memory optimised (E).
+      {.name = "Standard_F2s_v2", .cpus = 2, .memory_gib = 4},
+      {.name = "Standard_D2s_v3", .cpus = 2, .memory_gib = 8},
+      {.name = "Standard_E2s_v3", .cpus = 2, .memory_gib = 16},
+      {.name = "Standard_F4s_v2", .cpus = 4, .memory_gib = 8},
+      {.name = "Standard_D4s_v3", .cpus = 4, .memory_gib = 16},
+      {.name = "Standard_E4s_v3", .cpus = 4, .memory_gib = 32},
+      {.name = "Standard_F8s_v2", .cpus = 8, .memory_gib = 16},
+      {.name = "Standard_D8s_v3", .cpus = 8, .memory_gib = 32},
+      {.name = "Standard_E8s_v3", .cpus = 8, .memory_gib = 64},
+      {.name = "Standard_F16s_v2", .cpus = 16, .memory_gib = 32},
+      {.name = "Standard_D16s_v3", .cpus = 16, .memory_gib = 64},
+      {.name = "Standard_E16s_v3", .cpus = 16, .memory_gib = 128},
+      {.name = "Standard_F32s_v2", .cpus = 32, .memory_gib = 64},
+      {.name = "Standard_D32s_v3", .cpus = 32, .memory_gib = 128},
+      {.name = "Standard_E32s_v3", .cpus = 32, .memory_gib = 256},
+      {.name = "Standard_F64s_v2", .cpus = 64, .memory_gib = 128},
+      {.name = "Standard_D64s_v3", .cpus = 64, .memory_gib = 256},
+      {.name = "Standard_E64s_v3", .cpus = 64, .memory_gib = 432},
+
+      // The GPU sizes of 2018.
+      {.name = "Standard_NC6", .cpus = 6, .memory_gib = 56, .gpus = {kK80, 1}, .retired = true},
+      {.name = "Standard_NC12", .cpus = 12, .memory_gib = 112, .gpus = {kK80, 2}, .retired = true},
+      {.name = "Standard_NC24", .cpus = 24, .memory_gib = 224, .gpus = {kK80, 4}, .retired = true},
+      {.name = "Standard_NC6s_v2", .cpus = 6, .memory_gib = 112, .gpus = {kP100, 1}, .retired = true},
+      {.name = "Standard_NC12s_v2", .cpus = 12, .memory_gib = 224, .gpus = {kP100, 2}, .retired = true},
+      {.name = "Standard_NC24s_v2", .cpus = 24, .memory_gib = 448, .gpus = {kP100, 4}, .retired = true},
+      {.name = "Standard_NC6s_v3", .cpus = 6, .memory_gib = 112, .gpus = {kV100, 1}, .retired = true},
+      {.name = "Standard_NC12s_v3", .cpus = 12, .memory_gib = 224, .gpus = {kV100, 2}, .retired = true},
+      {.name = "Standard_NC24s_v3", .cpus = 24, .memory_gib = 448, .gpus = {kV100, 4}, .retired = true},
+
+      // Today's GPU sizes.
+      {.name = "Standard_ND40rs_v2", .cpus = 40, .memory_gib = 672, .gpus = {kV100, 8}},
+      {.name = "Standard_NC4as_T4_v3", .cpus = 4, .memory_gib = 28, .gpus = {kT4, 1}},
+      {.name = "Standard_NC8as_T4_v3", .cpus = 8, .memory_gib = 56, .gpus = {kT4, 1}},
+      {.name = "Standard_NC16as_T4_v3", .cpus = 16, .memory_gib = 110, .gpus = {kT4, 1}},
+      {.name = "Standard_NC64as_T4_v3", .cpus = 64, .memory_gib = 440, .gpus = {kT4, 4}},
+      {.name = "Standard_ND96asr_v4", .cpus = 96, .memory_gib = 900, .gpus = {kA100, 8}},
+      {.name = "Standard_NC24ads_A100_v4", .cpus = 24, .memory_gib = 220, .gpus = {kA100With80Gb, 1}},
+      {.name = "Standard_NC48ads_A100_v4", .cpus = 48, .memory_gib = 440, .gpus = {kA100With80Gb, 2}},
+      {.name = "Standard_NC96ads_A100_v4", .cpus = 96, .memory_gib = 880, .gpus = {kA100With80Gb, 4}},
+      {.name = "Standard_ND96amsr_A100_v4", .cpus = 96, .memory_gib = 1900, .gpus = {kA100With80Gb, 8}},
+      {.name = "Standard_NC40ads_H100_v5", .cpus = 40, .memory_gib = 320, .gpus = {kH100, 1}},
+      {.name = "Standard_NC80adis_H100_v5", .cpus = 80, .memory_gib = 640, .gpus = {kH100, 2}},
+      {.name = "Standard_ND96isr_H100_v5", .cpus = 96, .memory_gib = 1900, .gpus = {kH100, 8}},
+      {.name = "Standard_ND96isr_H200_v5", .cpus = 96, .memory_gib = 1850, .gpus = {kH200, 8}},
+  };
+  return kSizes;
 }
 
-const AzureSize& choose_azure_size(const Size& size, bool up_to_2018, Notices& notices) {
-  static const StringMap kSuccessors{{"k80", "t4"},
-                                     {"p4", "t4"},
-                                     {"p100", "t4"},
-                                     {"l4", "t4"},
-                                     {"v100", "a100-80gb"},
-                                     {"a100", "a100-80gb"},
-                                     {"h100-mega-80gb", "h100-80gb"}};
-  const auto& gpus = size.accelerator;
-  const auto asked = gpus.count == 0 ? "" : !gpus.type.empty() ? gpu_model(gpus.type) : up_to_2018 ? "k80" : "t4";
-  const auto wanted = whole_resources(size);
-  const auto is_enough = [&](const AzureSize& each) {
-    return each.cpus * 1000 >= wanted.millicpus && each.memory_gib * kGiB >= wanted.memory_bytes;
-  };
-  const auto rank = [&](const AzureSize& each) {
-    const int sign = is_enough(each) ? 1 : -1;
-    return std::tuple(each.gpus.count, gpu_model(each.gpus.type) != asked, !is_enough(each), sign * each.cpus,
-                      sign * each.memory_gib);
-  };
+const AzureSize& choose_azure_size(const Size& size, AzureEra era, Notices& notices) {
+  const SizeRequest request{.resources = whole_resources(size),
+                            .gpu_count = size.accelerator.count,
+                            .gpu_model = requested_model(size.accelerator, era),
+                            .era = era};
+
   const AzureSize* best = nullptr;
-  for (const auto& each : azure_sizes()) {
-    const auto model = gpu_model(each.gpus.type);
-    const bool fits = model == asked || (!up_to_2018 && !model.empty() && model == lookup(kSuccessors, asked));
-    if (fits && each.gpus.count >= gpus.count && (model.empty() || each.retired == up_to_2018) &&
-        (!best || rank(each) < rank(*best)))
-      best = &each;
+  for (const auto& candidate : azure_sizes()) {
+    if (!has_suitable_gpus(candidate, request)) continue;
+    if (!best || preference(candidate, request) < preference(*best, request)) best = &candidate;
   }
-  if (!best)
-    throw usage_error(fmt::format("no VM size is known here with {} x {}", gpus.count, asked),
+  if (!best) {
+    throw usage_error(fmt::format("no known VM size has {} x {}", request.gpu_count, request.gpu_model),
                       "give --vm-size, or another GPU type");
-  Strings parts;
-  if (!size.machine_type.empty()) parts.push_back(size.machine_type);
-  if (gpus.count > 0) parts.push_back(fmt::format("{} x {}", gpus.count, gpus.type.empty() ? "GPU" : gpus.type));
-  auto message = fmt::format("{} runs as {} ({} CPUs, {} GiB{})", parts.empty() ? "the job" : join(parts, " with "),
-                             best->name, best->cpus, best->memory_gib,
-                             gpus.count == 0 ? "" : fmt::format(", {} x {}", best->gpus.count, best->gpus.type));
-  is_enough(*best)
-      ? notices.note(message)
-      : notices.warn(message + ", which has less CPU or memory than was asked for; --vm-size chooses another");
+  }
+
+  const auto message = fmt::format("{} runs as {}", describe_request(size), describe_size(*best));
+  if (has_enough_cpu_and_memory(*best, request)) {
+    notices.note(message);
+  } else {
+    notices.warn(message + ", which has less CPU or memory than was asked for; --vm-size chooses another");
+  }
   return *best;
 }
 
-void check_azure_size(const std::string& name, const Accelerator& gpus, bool up_to_2018, Notices& notices) {
-  for (const auto& size : azure_sizes()) {
-    if (lower(size.name) != lower(name)) continue;
-    if (size.gpus.count < gpus.count) {
-      throw usage_error(fmt::format("--vm-size {} has {}, and a replica asks for {}", name,
-                                    count_of(size.gpus.count, "GPU"), gpus.count),
-                        "choose a larger size, or leave it out");
-    }
-    if (size.retired && !up_to_2018) notices.warn(fmt::format("Azure has retired the VM size {}", name));
+void check_azure_size(const std::string& name, const Accelerator& gpus, AzureEra era, Notices& notices) {
+  const auto& sizes = azure_sizes();
+  const auto size = std::ranges::find_if(sizes, [&](const AzureSize& each) { return lower(each.name) == lower(name); });
+  // Azure has many more sizes than the table.
+  if (size == sizes.end()) return;
+
+  if (size->gpus.count < gpus.count) {
+    throw usage_error(fmt::format("--vm-size {} has {}, and a replica asks for {}", name,
+                                  count_of(size->gpus.count, "GPU"), gpus.count),
+                      "choose a larger size, or leave it out");
   }
+  if (size->retired && era == AzureEra::today) notices.warn(fmt::format("Azure has retired the VM size {}", name));
 }
 
 }  // namespace train

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "core/base/reporter.hpp"
-#include "core/spec/job_spec.hpp"
+#include "core/catalog/hardware.hpp"
 
 namespace train {
 
@@ -17,14 +18,20 @@ struct AzureSize {
   bool retired = false;
 };
 
+// The GPU sizes that a service offers. Those of 2018, when Batch AI was last updated, are all retired today.
+enum class AzureEra : std::uint8_t { today, year_2018 };
+
 // Within a GPU model, smallest first.
 const std::vector<AzureSize>& azure_sizes();
 
-// The smallest size that has the GPUs of `size`, and as much of the rest as such a size can. Reports the choice.
-// With `up_to_2018`, from the series of that time; else from today's, with a successor for a GPU that is gone.
-const AzureSize& choose_azure_size(const Size& size, bool up_to_2018, Notices& notices);
+// The smallest size that has the GPUs of `size`, and as much of its CPU and memory as such a size can have.
+// Today, a GPU model that Azure lacks is replaced by its successor. Reports the choice.
+const AzureSize& choose_azure_size(const Size& size, AzureEra era, Notices& notices);
 
-// Throws if a size that the user has named is known to have fewer GPUs, and warns of one that is gone.
-void check_azure_size(const std::string& name, const Accelerator& gpus, bool up_to_2018, Notices& notices);
+// Throws if a size that the user has named is known to have too few GPUs, and warns of one that is retired.
+void check_azure_size(const std::string& name, const Accelerator& gpus, AzureEra era, Notices& notices);
+inline void check_azure_size(const std::string& name, const Accelerator& gpus, bool up_to_2018, Notices& notices) {
+  check_azure_size(name, gpus, up_to_2018 ? AzureEra::year_2018 : AzureEra::today, notices);
+}
 
 }  // namespace train
