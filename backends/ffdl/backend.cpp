@@ -1,59 +1,65 @@
 #include "core/backend/backend.hpp"
 
-#include "backends/common/untyped_backend.hpp"
+#include "backends/common/typed_backend.hpp"
 #include "backends/ffdl/render.hpp"
 #include "backends/ffdl/service.hpp"
-#include "core/storage/stores.hpp"
+#include "backends/ffdl/settings.hpp"
 
 namespace train {
+namespace ffdl {
 namespace {
 
-class FfdlBackend : public UntypedBackend {
+Capabilities capabilities() {
+  return {
+      {Feature::image, {Support::yes}},
+      {Feature::sizes, {Support::yes}},
+      {Feature::gpus, {Support::yes}},
+      {Feature::retired_gpus, {Support::yes}},
+      {Feature::parameter_servers, {Support::yes}},
+      {Feature::evaluators, {Support::yes}},
+      {Feature::labels, {Support::yes}},
+      {Feature::overlay, {Support::yes}},
+      {Feature::success_choice, {Support::yes}},
+      {Feature::mounts, {Support::yes, "one S3 bucket besides the job dir's"}},
+      {Feature::region, {Support::yes, "the bucket's"}},
+      {Feature::replica_exit_codes, {Support::yes, "of failed replicas"}},
+      {Feature::entrypoint, {Support::refused, "FfDL replaces an image's entrypoint; name the program with --command"}},
+      {Feature::caller_secrets, {Support::refused, "FfDL prints a job's command and variables to its log"}},
+      {Feature::cancel,
+       {Support::refused,
+        "FfDL's halt does not stop the pods; `train delete` does, and deletes the job's record and logs"}},
+  };
+}
+
+DataAccess data_access() {
+  return {.mountable = {Uri::Kind::s3},
+          .mounts_job_dir = true,
+          .remedy = "copy the data to an S3 bucket with `train cp`, and --map it there"};
+}
+
+class FfdlBackend : public Backend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
-    using enum Feature;
-    static const BackendInfo kInfo{
-        .name = "ffdl",
-        .summary = "IBM's Fabric for Deep Learning (archived)",
-        .checked_against = "a stand-in",
-        .settings = {&ffdl::kUrl, &ffdl::kUser, &ffdl::kStorageEndpoint},
-        .capabilities = {{entrypoint,
-                          {Support::refused, "FfDL replaces an image's entrypoint; name the program with --command"}},
-                         {caller_secrets, {Support::refused, "FfDL prints a job's command and variables to its log"}},
-                         {cancel,
-                          {Support::refused,
-                           "FfDL's halt stops nothing; `train delete` ends the job, and drops its record and logs"}},
-                         {mounts, {Support::yes, "one S3 bucket beside the job dir's"}},
-                         {region, {Support::yes, "the bucket's"}},
-                         {replica_exit_codes, {Support::yes, "of those that failed"}},
-                         {image, {}},
-                         {sizes, {}},
-                         {gpus, {}},
-                         {retired_gpus, {}},
-                         {parameter_servers, {}},
-                         {evaluators, {}},
-                         {labels, {}},
-                         {overlay, {}},
-                         {success_choice, {}}},
-        .data = {.mountable = {Uri::Kind::s3},
-                 .mounts_job_dir = true,
-                 .remedy = "copy the data to an S3 bucket with `train cp`, and --map it there"}};
+    static const BackendInfo kInfo{.name = "ffdl",
+                                   .summary = "IBM's Fabric for Deep Learning (archived)",
+                                   .checked_against = "a stand-in",
+                                   .settings = declared_settings(),
+                                   .capabilities = capabilities(),
+                                   .data = data_access()};
     return kInfo;
   }
 
-  [[nodiscard]] Plan render(const Job& job, const SettingValues& settings) const override {
-    return ffdl::render(job, settings);
-  }
-
-  [[nodiscard]] std::unique_ptr<JobService> connect(const SettingValues& settings, Context& context) const override {
-    return ffdl::make_service(settings, context.http);
+  [[nodiscard]] std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
+                                                             Context& context) const override {
+    return std::make_unique<TypedBackend<Settings>>(parse_settings(values), render, make_service, context);
   }
 };
 
 }  // namespace
+}  // namespace ffdl
 
 const Backend& ffdl_backend() {
-  static const FfdlBackend kBackend;
+  static const ffdl::FfdlBackend kBackend;
   return kBackend;
 }
 

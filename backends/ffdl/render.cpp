@@ -3,104 +3,96 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/common/command_line.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
+#include "backends/ffdl/model_zip.hpp"
 #include "core/base/redaction.hpp"
 #include "core/catalog/accelerators.hpp"
 #include "core/catalog/machines.hpp"
 #include "core/launcher/launcher.hpp"
-#include "core/os/environment.hpp"
+#include "core/spec/replicas.hpp"
 
 namespace train::ffdl {
 namespace {
 
-constexpr std::string_view kStartScript =
-#include "backends/ffdl/start.sh.inc"
-    ;
+// Before bash reads a command, FfDL turns line breaks into spaces, and Kubernetes rewrites $$ and $(X).
+bool is_altered_on_the_way(char c) { return c == '$' || static_cast<unsigned char>(c) < ' '; }
 
-// The zip crosses FfDL in one gRPC message of at most 4 MiB, with the manifest.
-bool fits_in_zip(const Job& job) { return job.archive && job.archive->size < 4 * kMiB - 512 * kKiB; }
-
-// FfDL turns line breaks into spaces, and Kubernetes rewrites $$ and $(X), before bash reads the text.
+// Such characters are hidden as \xNN, in bash's $'...' quoting.
 std::string quote_for_bash(std::string_view text) {
-  const auto is_special = [](char c) { return c == '$' || static_cast<unsigned char>(c) < ' '; };
-  if (std::ranges::none_of(text, is_special)) return shell_quote(text);
-  std::string quoted = "$'";
-  for (const char c : text)
-    quoted += is_special(c) || c == '\'' || c == '\\' ? fmt::format("\\x{:02x}", c) : std::string(1, c);
-  return quoted + "'";
+  if (std::ranges::none_of(text, is_altered_on_the_way)) return shell_quote(text);
+
+  std::string escaped;
+  for (const char c : text) {
+    if (is_altered_on_the_way(c) || c == '\'' || c == '\\') {
+      escaped += fmt::format("\\x{:02x}", c);
+    } else {
+      escaped += c;
+    }
+  }
+  return "$'" + escaped + "'";
 }
 
+// FfDL mounts two buckets, which may be the same.
 struct Buckets {
   std::string data;
+  // Empty for a job with no job dir in S3.
   std::string results;
 };
 
-Buckets buckets_of(const Job& job, const std::vector<Mount>& mounts) {
-  Buckets buckets{.results = job.results && job.results->kind == Uri::Kind::s3 ? job.results->container : ""};
+// Empty for a place outside S3.
+std::string bucket_of(const std::optional<Uri>& uri) { return uri && uri->kind == Uri::Kind::s3 ? uri->container : ""; }
+
+Buckets choose_buckets(const Job& job, const std::vector<Mount>& mounts) {
+  Buckets buckets{.results = bucket_of(job.results)};
   for (const auto& mount : mounts) {
     const auto bucket = parse_uri(mount.source).container;
     if (bucket == buckets.results || bucket == buckets.data) continue;
-    if (!buckets.data.empty())
+    if (!buckets.data.empty()) {
       throw usage_error(
-          fmt::format("FfDL mounts one bucket of data beside the job dir's, not both {} and {}", buckets.data, bucket));
+          fmt::format("FfDL mounts one data bucket besides the job dir's, not both {} and {}", buckets.data, bucket));
+    }
     buckets.data = bucket;
   }
+
+  // FfDL requires a data bucket, also of a job that reads none.
   if (buckets.data.empty()) buckets.data = buckets.results;
-  if (buckets.data.empty() && job.staging && job.staging->kind == Uri::Kind::s3) buckets.data = job.staging->container;
-  if (buckets.data.empty())
+  if (buckets.data.empty()) buckets.data = bucket_of(job.staging);
+  if (buckets.data.empty()) {
     throw usage_error("an FfDL job needs a bucket",
                       "give --job-dir s3://BUCKET/PATH, or --mount source=s3://BUCKET,path=/data");
+  }
   return buckets;
 }
 
-Value data_store(const Buckets& buckets, const JobSpec& spec, const SettingValues& settings) {
-  Value connection = Map{
-      {"auth_url",
-       settings.require(kStorageEndpoint, environment_or("AWS_ENDPOINT_URL_S3", environment_or("AWS_ENDPOINT_URL")))},
-      {"user_name", ""},
-      {"password", ""}};
-  connection.set_if("region", spec.region);
-  Value store = Map{{"id", "train"}, {"type", "mount_cos"}, {"training_data", Map{{"container", buckets.data}}}};
-  if (!buckets.results.empty()) store.set("training_results", Map{{"container", buckets.results}});
-  store.set("connection", std::move(connection));
-  return store;
-}
-
+// FfDL knows some images as a framework and a version. Any other is a version of the framework "custom".
 Value framework_of(const std::string& image) {
-  static const StringMap kStock{{"tensorflow/tensorflow", "tensorflow"},
-                                {"pytorch/pytorch", "pytorch"},
-                                {"bvlc/caffe", "caffe"},
-                                {"caffe2ai/caffe2", "caffe2"},
-                                {"opsh2oai/h2o3-ffdl", "h2o3"}};
-  if (image.empty())
-    throw usage_error("a learner needs an image", "give --image, or --runtime-version for one with TensorFlow");
-  const auto parts = split_once(image, ":");
-  if (parts && kStock.contains(parts->first)) return Map{{"name", kStock.at(parts->first)}, {"version", parts->second}};
+  static const StringMap kFrameworkByRepository{
+      {"tensorflow/tensorflow", "tensorflow"}, {"pytorch/pytorch", "pytorch"}, {"bvlc/caffe", "caffe"},
+      {"caffe2ai/caffe2", "caffe2"},           {"opsh2oai/h2o3-ffdl", "h2o3"},
+  };
+  if (image.empty()) {
+    throw usage_error("an FfDL job needs an image", "give --image, or --runtime-version for one with TensorFlow");
+  }
+
+  const auto [repository, tag] = cut(image, ":");
+  const bool is_known = contains(image, ":") && kFrameworkByRepository.contains(repository);
+  if (is_known) return Map{{"name", kFrameworkByRepository.at(repository)}, {"version", tag}};
   return Map{{"name", "custom"}, {"version", image}};
 }
 
-// Left out, these would mean 5 CPUs and 512 MiB.
-void set_size(Value& manifest, const Size& size, Notices& notices) {
-  auto [millicpus, memory_bytes] = pod_resources(size);
-  if (millicpus == 0 || memory_bytes == 0)
-    notices.note("FfDL needs a size, so a learner gets 1 CPU and 4 GiB where --cpu and --memory do not say otherwise");
-  if (millicpus == 0) millicpus = 1000;
-  if (memory_bytes == 0) memory_bytes = 4 * kGiB;
-  manifest.set("gpus", size.accelerator.count);
-  if (!size.accelerator.type.empty()) {
-    manifest.set("gpu_type", "nvidia-Tesla" + upper(gpu_model(size.accelerator.type)));
-    notices.note("on FfDL a GPU type only chooses a queue, not the nodes");
-  }
-  manifest.set("cpus",
-               millicpus % 1000 == 0 ? Value(millicpus / 1000) : Value::decimal(static_cast<double>(millicpus) / 1000));
-  // FfDL reads this spelling, and no other, as exactly that many MiB.
-  manifest.set("memory", fmt::format("{}MB", (memory_bytes + kMiB - 1) / kMiB));
+constexpr std::int64_t kMillicpusPerCpu = 1000;
+
+Value cpu_count(std::int64_t millicpus) {
+  if (millicpus % kMillicpusPerCpu == 0) return millicpus / kMillicpusPerCpu;
+  return Value::decimal(static_cast<double>(millicpus) / kMillicpusPerCpu);
 }
 
+// The ranks whose success the job waits for, as in "0,1,2".
 std::string deciding_ranks(const JobSpec& spec) {
   Strings ranks;
   int rank = 0;
@@ -111,79 +103,156 @@ std::string deciding_ranks(const JobSpec& spec) {
   return join(ranks, ",");
 }
 
+class Renderer {
+ public:
+  Renderer(const Job& job, const Settings& settings)
+      : job_(job),
+        settings_(settings),
+        spec_(with_one_shape(job.spec, "ffdl", plan_.notices)),
+        role_(spec_.roles.begin()->first),
+        mounts_(spec_.mounts) {}
+
+  Plan render() {
+    mount_packages(mounts_, job_, {Uri::Kind::s3});
+    const auto code_path = place_code();
+    const auto buckets = choose_buckets(job_, mounts_);
+    const CommandLineBuilder line(quote_for_bash, mount_expressions(buckets));
+    report_storage(line, buckets);
+
+    auto framework = framework_of(image_of(spec_, role_));
+    framework.set("command", command(line, code_path));
+
+    plan_.body = Map{{"name", spec_.name},
+                     {"description", encode_metadata(job_)},
+                     {"version", "1.0"},
+                     {"learners", replica_count(spec_)}};
+    add_size();
+    add_data_store(buckets);
+    plan_.body.set("framework", std::move(framework));
+    if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
+
+    const auto code = code_fits_in_zip(job_) ? " and " + count_of(job_.bundle.files.size(), "file") : "";
+    plan_.submit_only_steps.push_back("send a zip of the launcher" + code);
+    return std::move(plan_);
+  }
+
+ private:
+  // Returns the archive's path in a learner, or "" for a job without code.
+  std::string place_code() {
+    if (!job_.archive) return {};
+    if (code_fits_in_zip(job_)) return kArchiveFile;
+
+    const auto why = fmt::format("the code is {} when packed, and FfDL requires a zip of under 4 MiB",
+                                 format_size(job_.archive->size));
+    const auto location = code_location(job_, why);
+    if (location.kind != Uri::Kind::s3) {
+      throw usage_error("FfDL cannot read code from " + location.root().text(), "give --staging-bucket s3://BUCKET");
+    }
+    upload_code_to(plan_, job_, location);
+    return ensure_mounted(mounts_, location, /*read_only=*/true);
+  }
+
+  // For each mount's path, the text that bash expands to its place in a learner.
+  [[nodiscard]] StringMap mount_expressions(const Buckets& buckets) const {
+    StringMap expressions;
+    for (const auto& mount : mounts_) {
+      const auto uri = parse_uri(mount.source);
+      std::string expression = uri.container == buckets.results ? R"("$RESULT_BUCKET_DIR")" : R"("$DATA_DIR")";
+      if (!uri.path.empty()) expression += quote_for_bash("/" + uri.path);
+      expressions[mount.path] = expression;
+    }
+    return expressions;
+  }
+
+  void report_storage(const CommandLineBuilder& line, const Buckets& buckets) {
+    line.report_mounts(mounts_, plan_.notices);
+    warn_of_foreign_buckets(job_, "FfDL", plan_.notices);
+
+    for (const auto& bucket : job_.unmounted) {
+      if (!bucket.starts_with("s3://")) continue;
+      plan_.notices.warn(
+          fmt::format("FfDL gives the program no keys for {0}; mount it with --mount source={0},path=/data", bucket));
+    }
+    for (const auto& mount : spec_.mounts) {
+      if (mount.read_only && parse_uri(mount.source).container == buckets.results) {
+        plan_.notices.ignored("backend ffdl ignores read-only in the job dir's bucket");
+      }
+    }
+  }
+
+  std::string command(const CommandLineBuilder& line, const std::string& code_path) {
+    // The manifest has no field for variables.
+    Strings start{"env"};
+    for (const auto& [name, value] : role_variables(spec_, role_)) start.push_back(name + "=" + value);
+    append(start, {"bash", kStartFile, role_layout(spec_), deciding_ranks(spec_)});
+    if (job_.archive) append(start, {"--code", code_path});
+
+    const auto program = program_words(spec_, job_.bundle, role_, default_python(spec_));
+    auto text = fmt::format("{} {} -- {}", line.words(start), line.options(job_, spec_, mounts_), line.words(program));
+
+    // Linux allows 128 KiB for a variable, with its name.
+    constexpr std::int64_t kMaxLength = 127 * kKiB;
+    if (std::ssize(text) > kMaxLength) {
+      throw usage_error("FfDL passes the whole command as one variable, and it is longer than 127 KiB",
+                        "send long arguments with --file");
+    }
+    if (redact(text) != text) {
+      plan_.notices.warn("the command contains a presigned URL, and FfDL prints it to the job's log");
+    }
+    return text;
+  }
+
+  void add_size() {
+    const auto& size = spec_.roles.at(role_).size;
+    auto resources = pod_resources(size);
+    // FfDL's own defaults are 5 CPUs and 512 MiB.
+    if (resources.millicpus == 0 || resources.memory_bytes == 0) {
+      plan_.notices.note(
+          "FfDL needs a size, so a learner gets 1 CPU and 4 GiB where --cpu and --memory do not say otherwise");
+    }
+    if (resources.millicpus == 0) resources.millicpus = kMillicpusPerCpu;
+    if (resources.memory_bytes == 0) resources.memory_bytes = 4 * kGiB;
+
+    plan_.body.set("gpus", size.accelerator.count);
+    if (!size.accelerator.type.empty()) {
+      plan_.body.set("gpu_type", "nvidia-Tesla" + upper(gpu_model(size.accelerator.type)));
+      plan_.notices.note("on FfDL a GPU type only chooses a queue, not the nodes");
+    }
+    plan_.body.set("cpus", cpu_count(resources.millicpus));
+
+    // FfDL reads this spelling, and no other, as exactly that many MiB.
+    const auto mebibytes_rounded_up = (resources.memory_bytes + kMiB - 1) / kMiB;
+    plan_.body.set("memory", fmt::format("{}MB", mebibytes_rounded_up));
+  }
+
+  void add_data_store(const Buckets& buckets) {
+    Value store = Map{{"id", "train"}, {"type", "mount_cos"}, {"training_data", Map{{"container", buckets.data}}}};
+    if (!buckets.results.empty()) store.set("training_results", Map{{"container", buckets.results}});
+
+    // FfDL takes the S3 access key as a user name and a password. A submit fills them in.
+    Value connection = Map{{"auth_url", settings_.storage_endpoint.get()}, {"user_name", ""}, {"password", ""}};
+    connection.set_if("region", spec_.region);
+    store.set("connection", std::move(connection));
+    plan_.body.slot("data_stores").push(std::move(store));
+
+    reserve_secret(plan_, in_connection("user_name"), s3_access_key_id());
+    reserve_secret(plan_, in_connection("password"), s3_secret_access_key());
+  }
+
+  static PlanPath in_connection(const std::string& key) { return {.keys = {"data_stores", "0", "connection", key}}; }
+
+  const Job& job_;
+  const Settings& settings_;
+  Plan plan_{.print = print_body_as_yaml};
+  // The job's spec with one size for all roles, so that `role_` stands for every one of them.
+  JobSpec spec_;
+  RoleKind role_;
+  // The job's own, and those for its code and packages.
+  std::vector<Mount> mounts_;
+};
+
 }  // namespace
 
-Plan render(const Job& job, const SettingValues& settings) {
-  Plan plan{.print = print_body_as_yaml};
-  const auto spec = with_one_shape(job.spec, "ffdl", plan.notices);
-  const auto role = spec.roles.begin()->first;
-  auto mounts = spec.mounts;
-  mount_packages(mounts, job, {Uri::Kind::s3});
-  std::string code = "code.tar.gz";
-  if (job.archive && !fits_in_zip(job)) {
-    const auto uri = code_location(job, fmt::format("the code is {} when packed, and FfDL takes a zip of under 4 MiB",
-                                                    format_size(job.archive->size)));
-    if (uri.kind != Uri::Kind::s3)
-      throw usage_error("FfDL cannot read code from " + uri.root().text(), "give --staging-bucket s3://BUCKET");
-    upload_code_to(plan, job, uri);
-    code = ensure_mounted(mounts, uri, true);
-  }
-
-  const auto buckets = buckets_of(job, mounts);
-  StringMap places;
-  for (const auto& mount : mounts) {
-    const auto uri = parse_uri(mount.source);
-    places[mount.path] = (uri.container == buckets.results ? R"("$RESULT_BUCKET_DIR")" : R"("$DATA_DIR")") +
-                         (uri.path.empty() ? "" : quote_for_bash("/" + uri.path));
-  }
-  const CommandLineBuilder line(quote_for_bash, places);
-  line.report_mounts(mounts, plan.notices);
-  warn_of_foreign_buckets(job, "FfDL", plan.notices);
-  for (const auto& bucket : job.unmounted) {
-    if (bucket.starts_with("s3://"))
-      plan.notices.warn(
-          fmt::format("FfDL gives the program no keys for {0}; mount it with --mount source={0},path=/data", bucket));
-  }
-  for (const auto& mount : spec.mounts) {
-    if (mount.read_only && parse_uri(mount.source).container == buckets.results)
-      plan.notices.ignored("backend ffdl ignores read-only in the job dir's bucket");
-  }
-
-  // The manifest has no field for variables.
-  Strings start{"env"};
-  for (const auto& [name, value] : role_variables(spec, role)) start.push_back(name + "=" + value);
-  append(start, {"bash", "start.sh", role_layout(spec), deciding_ranks(spec)});
-  if (job.archive) append(start, {"--code", code});
-  auto framework = framework_of(image_of(spec, role));
-  const auto command = fmt::format("{} {} -- {}", line.words(start), line.options(job, spec, mounts),
-                                   line.words(program_words(spec, job.bundle, role, default_python(spec))));
-  if (std::ssize(command) > 127 * kKiB)
-    throw usage_error("FfDL passes the whole command as one variable, and it is longer than 127 KiB",
-                      "send long arguments with --file");
-  if (redact(command) != command)
-    plan.notices.warn("the command holds a signed URL, and FfDL prints it to the job's log");
-  framework.set("command", command);
-
-  plan.body = Map{{"name", spec.name},
-                  {"description", encode_metadata(job)},
-                  {"version", "1.0"},
-                  {"learners", replica_count(spec)}};
-  set_size(plan.body, spec.roles.at(role).size, plan.notices);
-  plan.body.slot("data_stores").push(data_store(buckets, spec, settings));
-  reserve_secret(plan, {.keys = {"data_stores", "0", "connection", "user_name"}}, s3_access_key_id());
-  reserve_secret(plan, {.keys = {"data_stores", "0", "connection", "password"}}, s3_secret_access_key());
-  plan.body.set("framework", std::move(framework));
-  if (!spec.overlay.empty()) merge_into(plan.body, spec.overlay);
-  plan.submit_only_steps.push_back(fmt::format(
-      "send a zip of the launcher{}", fits_in_zip(job) ? " and " + count_of(job.bundle.files.size(), "file") : ""));
-  return plan;
-}
-
-std::string model_zip(const Job& job) {
-  StringMap files{{"start.sh", std::string(kStartScript)},
-                  {"launcher.sh", launcher_script(job.spec, job.bundle, {.supervises = true, .moves_paths = true})}};
-  if (fits_in_zip(job)) files["code.tar.gz"] = job.archive->file->read_at(0, job.archive->size);
-  return zip(files);
-}
+Plan render(const Job& job, const Settings& settings) { return Renderer(job, settings).render(); }
 
 }  // namespace train::ffdl

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <memory>
+
+#include "backends/ffdl/settings.hpp"
+#include "core/backend/context.hpp"
 #include "core/backend/job_service.hpp"
-#include "core/http/client.hpp"
 
 namespace train::ffdl {
 
-std::unique_ptr<JobService> make_service(const SettingValues& settings, HttpClient& http);
+// `context` must outlive the result.
+std::unique_ptr<JobService> make_service(const Settings& settings, Context& context);
 
 }  // namespace train::ffdl

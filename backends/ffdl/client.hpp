@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "backends/ffdl/settings.hpp"
+#include "core/document/value.hpp"
+#include "core/http/client.hpp"
+
+namespace train::ffdl {
+
+// FfDL's REST API, which calls a job a "model".
+// https://github.com/IBM/FfDL/blob/548726a/restapi/api_v1/swagger/swagger.yml
+class Client {
+ public:
+  // `http` must outlive this.
+  Client(const Server& server, HttpClient& http);
+
+  // Returns the new model's ID. Every call that arrives creates another, so it is not retried.
+  std::string create_model(const std::string& manifest, const std::string& zip);
+  // All of the user's, newest first. They hold storage keys, so they must never be shown.
+  List list_models();
+  // A model that is already gone is no error.
+  void delete_model(const std::string& id);
+  // One page of a model's log, whose lines are numbered from 1. Empty for a model that is gone.
+  List read_log_lines(const std::string& id, std::int64_t first_line);
+
+ private:
+  [[nodiscard]] std::string url_of(const std::string& path, StringMap query = {}) const;
+  Response send(Request request);
+
+  HttpClient& http_;
+  std::string base_url_;
+  StringMap login_headers_;
+};
+
+}  // namespace train::ffdl
