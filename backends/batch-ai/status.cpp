@@ -13,7 +13,7 @@ const std::string& metadata_of(const Value& resource) {
 }
 
 State state_of(const Value& properties) {
-  // A job that the service could not set up never leaves the queue.
+  // This state is about setting the job up, and the other about running it.
   if (lower(properties["provisioningState"].text()) == "failed") return State::failed;
 
   const auto execution_state = lower(properties["executionState"].text());

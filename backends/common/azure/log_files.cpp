@@ -18,7 +18,7 @@ std::string read_chunk(HttpClient& http, const LogFile& file, std::uint64_t offs
   constexpr int kRangeNotSatisfiable = 416;
 
   auto response = http.send({.url = file.url, .headers = {{"range", byte_range(offset, kChunkSize)}}});
-  // A file can be listed before it has been written.
+  // Nothing new has been written, or nothing at all yet. The next read asks again.
   if (response.status == 404 || response.status == kRangeNotSatisfiable) return {};
   if (!response.ok()) throw reply_error(response, "cannot read the log " + file.name);
   if (response.status == kPartialContent) return std::move(response.body);
