@@ -25,7 +25,7 @@ LauncherFeatures launcher_features(const Job& job) {
   const auto distribution = choose_distribution(spec, job.bundle);
   return {.supervises = true,  // to report the exit code
           .reads_tf_config = distribution.type == Distribution::Type::tensorflow,
-          .moves_paths = !job.bundle.text_files.empty(),
+          .moves_paths = true,
           .prepares_once = distribution.shares_preparation};
 }
 

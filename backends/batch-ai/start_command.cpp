@@ -56,7 +56,7 @@ Value tensorflow_toolkit(const StartCommand& command, int replicas, int paramete
 
 Uri upload_scripts(Plan& plan, const Job& job, const Uri& home, bool creates_store) {
   const LauncherFeatures features{.supervises = true,  // to report the exit code
-                                  .moves_paths = !job.bundle.text_files.empty(),
+                                  .moves_paths = true,
                                   .prepares_once = installs_anything(job.spec, job.bundle)};
   const std::string start_script(kStartScript);
   const auto launcher = launcher_script(job.spec, job.bundle, features);
