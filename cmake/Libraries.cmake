@@ -1,4 +1,5 @@
 # Sets train_public_libraries and train_private_libraries.
+find_package(CLI11 2.1 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
@@ -15,7 +16,7 @@ endif()
 
 if(TRAIN_STATIC_LIBRARIES)
   set(train_public_libraries ${TRAIN_STATIC_LIBRARIES}/lib/libfmt.a Threads::Threads)
-  set(train_private_libraries nlohmann_json::nlohmann_json ${TRAIN_STATIC_LIBRARIES}/lib/libcurl.a)
+  set(train_private_libraries CLI11::CLI11 nlohmann_json::nlohmann_json ${TRAIN_STATIC_LIBRARIES}/lib/libcurl.a)
   foreach(name archive nettle z icuuc inih pugixml unistring yaml-cpp ssl crypto)
     find_library(TRAIN_STATIC_${name} lib${name}.a REQUIRED)
     list(APPEND train_private_libraries ${TRAIN_STATIC_${name}})
@@ -29,7 +30,7 @@ if(TRAIN_STATIC_LIBRARIES)
   return()
 endif()
 
-find_package(CURL 7.82 REQUIRED) # from which curl_easy_escape needs no handle
+find_package(CURL 7.77 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
@@ -43,6 +44,6 @@ find_library(TRAIN_INIH inih REQUIRED)
 find_library(TRAIN_UNISTRING unistring REQUIRED)
 
 set(train_public_libraries fmt::fmt Threads::Threads)
-set(train_private_libraries
+set(train_private_libraries CLI11::CLI11
   CURL::libcurl ICU::uc LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml
   yaml-cpp::yaml-cpp ${TRAIN_INIH} ${TRAIN_UNISTRING})

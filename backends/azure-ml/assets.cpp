@@ -21,12 +21,12 @@ std::string asset_id(const std::string& workspace_path, std::string_view collect
 
 LauncherFeatures launcher_features(const Job& job) {
   Notices reported_by_render;
-  const auto spec = with_one_shape(job.spec, "azure-ml", reported_by_render);
+  const auto spec = with_one_machine_size(job.spec, "azure-ml", reported_by_render);
   const auto distribution = choose_distribution(spec, job.bundle);
-  return {.supervises = true,  // to report the exit code
-          .reads_tf_config = distribution.type == Distribution::Type::tensorflow,
+  return {.reads_tf_config = distribution.type == Distribution::Type::tensorflow,
           .moves_paths = true,
-          .prepares_once = distribution.shares_preparation};
+          .prepares_once = distribution.shares_preparation,
+          .reports_exit_code = true};
 }
 
 void upload_files(const CodeAsset& asset, Store& container, Reporter& reporter) {

@@ -36,7 +36,7 @@ class Renderer {
       : job_(job),
         settings_(settings),
         facts_(facts),
-        spec_(with_one_shape(job.spec, "azure-ml", plan_.notices)),
+        spec_(with_one_machine_size(job.spec, "azure-ml", plan_.notices)),
         role_(spec_.roles.begin()->first),
         distribution_(choose_distribution(spec_, job.bundle)) {}
 
@@ -64,7 +64,7 @@ class Renderer {
     properties_.set("jobType", "Command");
     properties_.set("displayName", spec_.name);
     properties_.set("experimentName", settings_.experiment.get());
-    properties_.set_if("tags", spec_.labels);
+    properties_.set_unless_empty("tags", spec_.labels);
 
     const auto metadata = encode_metadata(job_, {{kProcessesKey, std::to_string(distribution_.processes_per_node)}});
     properties_.set("properties", Map{{kMetadataProperty, metadata}});
@@ -122,7 +122,7 @@ class Renderer {
     append(launcher, {"sh", kLauncherFile});
     if (job_.archive) append(launcher, {"--code", kArchiveFile});
 
-    properties_.set_if("distribution", distribution_property(distribution_, spec_));
+    properties_.set_unless_empty("distribution", distribution_property(distribution_, spec_));
     properties_.set("command", fmt::format("{} {} {} -- {}", line.words(launcher), rank_options(distribution_),
                                            line.options(job_, spec_, mounts), line.words(program())));
   }
@@ -167,9 +167,9 @@ class Renderer {
     if (distribution_.replaces_torchrun) {
       // Either of these would put torchrun in front of the program.
       spec.nproc_per_node = 0;
-      spec.framework = Framework::unknown;
+      spec.framework = Framework::none;
     }
-    return program_words(spec, job_.bundle, role_, default_python(spec_));
+    return program_command(spec, job_.bundle, role_, default_python(spec_));
   }
 
   void add_time_limit() {

@@ -13,6 +13,7 @@
 #include "backends/common/azure/log_files.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/polling_watch.hpp"
+#include "backends/common/replica_states.hpp"
 
 namespace train::azure_ml {
 namespace {
@@ -61,7 +62,7 @@ class Service : public DiscoveringService<Facts> {
     processes_by_job_[{found.native_id, found.instance}] = read_processes_per_node(*resource);
 
     if (!is_waiting(found.state)) add_times_and_reason(found);
-    blame_by_logs(found, [&] { return open_logs(found, {}); });
+    find_failures_in_logs(found, [&] { return open_logs(found, {}); });
     return job;
   }
 

@@ -1,5 +1,7 @@
 #include "backends/azure-ml/settings.hpp"
 
+#include "backends/common/azure/shared_settings.hpp"
+
 namespace train::azure_ml {
 
 std::vector<const Setting*> declared_settings() {

@@ -5,6 +5,7 @@
 
 #include "backends/common/azure/log_files.hpp"
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/replica_states.hpp"
 
 namespace train::azure_ml {
 namespace {
@@ -46,7 +47,7 @@ std::optional<JobStatus> read_status(const Value& resource) {
   const auto& status = properties["status"].text();
   job->state = state_of(status);
   if (status == "NotResponding" || status == "Paused") job->reason = "Azure ML reports it as " + status;
-  settle_replicas(*job);
+  infer_replica_states(*job);
   return job;
 }
 

@@ -38,7 +38,7 @@ class Renderer {
       : job_(job),
         settings_(settings),
         facts_(facts),
-        spec_(with_one_shape(job.spec, "batch-ai", plan_.notices)),
+        spec_(with_one_machine_size(job.spec, "batch-ai", plan_.notices)),
         role_(spec_.roles.begin()->first),
         home_(require_home(job)),
         mounts_(spec_.mounts),
@@ -62,7 +62,7 @@ class Renderer {
     properties_.set("stdOutErrPathPrefix", log_folder);
     add_directories(scripts);
     add_container();
-    properties_.set_if("mountVolumes", write_volumes(mount_planner_.job_volumes()));
+    properties_.set_unless_empty("mountVolumes", write_volumes(mount_planner_.job_volumes()));
     add_time_limit();
     finish_body();
 
@@ -139,7 +139,7 @@ class Renderer {
     StartCommand command{.python = python,
                          .workers = replica_count(spec_, RoleKind::chief) + replica_count(spec_, RoleKind::worker),
                          .options = trim(line.words(assignments) + " " + line.options(job_, spec_, mounts_)),
-                         .program = line.words(program_words(spec_, job_.bundle, role_, python))};
+                         .program = line.words(program_command(spec_, job_.bundle, role_, python))};
     if (job_.archive) command.options += " --code " + line.word(code_path);
 
     if (installs_anything(spec_, job_.bundle)) {
@@ -179,7 +179,7 @@ class Renderer {
     // In the 2018 API, the job's path says these.
     if (settings_.is_2017_api()) {
       plan_.body.set("location", settings_.region.get());
-      properties_.set_if("experimentName", settings_.experiment_label);
+      properties_.set_unless_empty("experimentName", settings_.experiment_label);
     }
     plan_.body.set("properties", std::move(properties_));
 

@@ -11,6 +11,7 @@
 #include "backends/common/azure/log_files.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/polling_watch.hpp"
+#include "backends/common/replica_states.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/environment.hpp"
 #include "core/storage/copy_file.hpp"
@@ -70,7 +71,7 @@ class Service : public DiscoveringService<Facts> {
     hide_secrets_of(*resource);
 
     JobStatus& found = *job;
-    blame_by_logs(found, [&] { return open_logs(found, {}); });
+    find_failures_in_logs(found, [&] { return open_logs(found, {}); });
     return job;
   }
 
@@ -143,7 +144,7 @@ class Service : public DiscoveringService<Facts> {
         job->state = stop_reason->empty() ? State::cancelled : State::failed;
       }
     }
-    settle_replicas(*job);
+    infer_replica_states(*job);
     return job;
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/azure/shared_settings.hpp"
 #include "core/base/error.hpp"
 #include "core/document/document.hpp"
 #include "core/os/environment.hpp"

@@ -55,9 +55,8 @@ Value tensorflow_toolkit(const StartCommand& command, int replicas, int paramete
 }  // namespace
 
 Uri upload_scripts(Plan& plan, const Job& job, const Uri& home, bool creates_store) {
-  const LauncherFeatures features{.supervises = true,  // to report the exit code
-                                  .moves_paths = true,
-                                  .prepares_once = installs_anything(job.spec, job.bundle)};
+  const LauncherFeatures features{
+      .moves_paths = true, .prepares_once = installs_anything(job.spec, job.bundle), .reports_exit_code = true};
   const std::string start_script(kStartScript);
   const auto launcher = launcher_script(job.spec, job.bundle, features);
 

@@ -21,8 +21,8 @@ bool run_the_same(const JobSpec& spec, RoleKind a, RoleKind b) {
 
 // GPUs count most, then memory, then CPUs.
 bool is_larger(const Size& a, const Size& b) {
-  const auto a_resources = whole_resources(a);
-  const auto b_resources = whole_resources(b);
+  const auto a_resources = machine_resources(a);
+  const auto b_resources = machine_resources(b);
   return std::tie(a.accelerator.count, a_resources.memory_bytes, a_resources.millicpus) >
          std::tie(b.accelerator.count, b_resources.memory_bytes, b_resources.millicpus);
 }
@@ -37,9 +37,9 @@ RoleKind largest_role(const JobSpec& spec) {
 }
 
 void grow_to_fit(Size& size, const Size& other) {
-  const auto needed = whole_resources(other);
-  if (needed.millicpus > whole_resources(size).millicpus) size.millicpus = needed.millicpus;
-  if (needed.memory_bytes > whole_resources(size).memory_bytes) size.memory_bytes = needed.memory_bytes;
+  const auto needed = machine_resources(other);
+  if (needed.millicpus > machine_resources(size).millicpus) size.millicpus = needed.millicpus;
+  if (needed.memory_bytes > machine_resources(size).memory_bytes) size.memory_bytes = needed.memory_bytes;
 }
 
 std::string mounted_package_path(const std::vector<Mount>& mounts, const std::string& location) {
@@ -50,7 +50,7 @@ std::string mounted_package_path(const std::vector<Mount>& mounts, const std::st
 
 }  // namespace
 
-JobSpec with_one_shape(JobSpec spec, std::string_view backend, Notices& notices) {
+JobSpec with_one_machine_size(JobSpec spec, std::string_view backend, Notices& notices) {
   const auto first = spec.roles.begin()->first;
   for (const auto& [kind, role] : spec.roles) {
     if (run_the_same(spec, kind, first)) continue;
@@ -101,7 +101,7 @@ bool CommandLineBuilder::is_plain(const std::string& value) const {
 }
 
 std::string CommandLineBuilder::options(const Job& job, const JobSpec& spec, const std::vector<Mount>& mounts) const {
-  const auto any_role = spec.roles.begin()->first;  // all run the same: see with_one_shape
+  const auto any_role = spec.roles.begin()->first;  // all run the same: see with_one_machine_size
   auto arguments = launcher_options(spec, job.bundle, any_role, default_python(spec));
   append(arguments, {"--report", std::string(kExitReport)});
   if (job.archive) append(arguments, {"--digest", job.archive->digest});

@@ -11,7 +11,7 @@
 namespace train {
 
 // Gives every role the largest role's size, with a note. Throws for roles that differ in what they run.
-JobSpec with_one_shape(JobSpec spec, std::string_view backend, Notices& notices);
+JobSpec with_one_machine_size(JobSpec spec, std::string_view backend, Notices& notices);
 
 // Writes shell text in which the job's mount paths are replaced by the service's expressions for them.
 class CommandLineBuilder {

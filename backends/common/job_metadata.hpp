@@ -4,8 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "backends/common/create_once.hpp"
-#include "backends/common/replica_states.hpp"
 #include "core/backend/job.hpp"
 #include "core/backend/status.hpp"
 

@@ -40,13 +40,13 @@ State implied_state(const JobStatus& job, const Replica& replica) {
 
 }  // namespace
 
-void settle_replicas(JobStatus& status) {
+void infer_replica_states(JobStatus& status) {
   for (auto& replica : status.replicas) replica.state = implied_state(status, replica.replica);
   // Only rank 0 is certain to have exited by itself.
   if (status.state == State::succeeded && !status.replicas.empty()) status.replicas.front().exit_code = 0;
 }
 
-void blame_by_logs(JobStatus& status, const std::function<std::unique_ptr<LogReader>()>& open_logs) {
+void find_failures_in_logs(JobStatus& status, const std::function<std::unique_ptr<LogReader>()>& open_logs) {
   if (status.state != State::failed) return;
 
   ExitCodeFinder finder;

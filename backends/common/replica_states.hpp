@@ -14,10 +14,10 @@ namespace train {
 constexpr std::string_view kExitReport = "exited with code";
 
 // Gives the replicas the states that follow from the job's.
-void settle_replicas(JobStatus& status);
+void infer_replica_states(JobStatus& status);
 
 // Finds the replicas of a failed job that left such a line, and makes them the job's reason.
 // Logs that the service cannot deliver change nothing.
-void blame_by_logs(JobStatus& status, const std::function<std::unique_ptr<LogReader>()>& open_logs);
+void find_failures_in_logs(JobStatus& status, const std::function<std::unique_ptr<LogReader>()>& open_logs);
 
 }  // namespace train

@@ -23,13 +23,13 @@ std::string presign(Context& context, const Uri& uri) {
   auto& store = context.stores.open(uri);
   // Signing works offline, so without this check a missing file would fail only inside the job.
   if (!store.stat(uri.path)) throw Error(ErrorKind::rejected, "there is no file " + uri.text());
-  return store.signed_url(uri.path);
+  return store.presigned_url(uri.path);
 }
 
 }  // namespace
 
 SecretLookup presigned_url_of(const Uri& uri) {
-  return {.placeholder = fmt::format("<a signed link to {}>", uri.text()),
+  return {.placeholder = fmt::format("<a presigned URL for {}>", uri.text()),
           .fetch = [uri](Context& context) { return presign(context, uri); },
           .needs_uploads = true};
 }

@@ -108,7 +108,7 @@ class Renderer {
   Renderer(const Job& job, const Settings& settings)
       : job_(job),
         settings_(settings),
-        spec_(with_one_shape(job.spec, "ffdl", plan_.notices)),
+        spec_(with_one_machine_size(job.spec, "ffdl", plan_.notices)),
         role_(spec_.roles.begin()->first),
         mounts_(spec_.mounts) {}
 
@@ -187,7 +187,7 @@ class Renderer {
     append(start, {"bash", kStartFile, role_layout(spec_), deciding_ranks(spec_)});
     if (job_.archive) append(start, {"--code", code_path});
 
-    const auto program = program_words(spec_, job_.bundle, role_, default_python(spec_));
+    const auto program = program_command(spec_, job_.bundle, role_, default_python(spec_));
     auto text = fmt::format("{} {} -- {}", line.words(start), line.options(job_, spec_, mounts_), line.words(program));
 
     // Linux allows 128 KiB for a variable, with its name.
@@ -231,7 +231,7 @@ class Renderer {
 
     // FfDL takes the S3 access key as a user name and a password. A submit fills them in.
     Value connection = Map{{"auth_url", settings_.storage_endpoint.get()}, {"user_name", ""}, {"password", ""}};
-    connection.set_if("region", spec_.region);
+    connection.set_unless_empty("region", spec_.region);
     store.set("connection", std::move(connection));
     plan_.body.slot("data_stores").push(std::move(store));
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/common/create_once.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/log_filter.hpp"
 #include "backends/common/polling_watch.hpp"
+#include "backends/common/replica_states.hpp"
 #include "backends/ffdl/client.hpp"
 #include "backends/ffdl/logs.hpp"
 #include "backends/ffdl/model_zip.hpp"
@@ -35,7 +37,7 @@ class Service : public JobService {
 
     // FfDL lets names repeat. The oldest job holds the name.
     auto job = jobs.front();
-    blame_by_logs(job, [&] { return open_logs(job, {}); });
+    find_failures_in_logs(job, [&] { return open_logs(job, {}); });
     return job;
   }
 

@@ -1,6 +1,7 @@
 #include "backends/ffdl/status.hpp"
 
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/replica_states.hpp"
 
 namespace train::ffdl {
 namespace {
@@ -48,7 +49,7 @@ std::optional<JobStatus> read_status(const Value& model) {
   // FfDL keeps no start time.
   if (!is_waiting(job->state)) job->start_time = job->create_time;
   if (has_ended(job->state)) job->end_time = read_time(status["completed"]);
-  settle_replicas(*job);
+  infer_replica_states(*job);
   return job;
 }
 

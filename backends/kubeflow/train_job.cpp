@@ -72,14 +72,14 @@ Value extract_trainer(Value& container, const JobSpec& spec) {
       throw usage_error(fmt::format("a TrainJob allows at most {} items in {}", kMaxTrainerListItems, key),
                         "use --kubeflow-api v1 or --backend kubernetes");
     }
-    trainer.set_if(key, container[key]);
+    trainer.set_unless_empty(key, container[key]);
     container.erase(key);
   }
 
   trainer.set("numNodes", replica_count(spec));
   // Without this, torchrun would start a process for each CPU.
   if (spec.framework == Framework::pytorch) trainer.set("numProcPerNode", torchrun_processes(spec));
-  trainer.set_if("resourcesPerNode", container["resources"]);
+  trainer.set_unless_empty("resourcesPerNode", container["resources"]);
   container.erase("resources");
   return trainer;
 }

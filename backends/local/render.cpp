@@ -32,7 +32,7 @@ Value render_role(const Job& job, RoleKind kind, const std::string& python) {
   auto launcher = launcher_options(job.spec, job.bundle, kind, python);
   if (job.archive) append(launcher, {"--digest", job.archive->digest});
   return Map{{"replicas", replica_count(job.spec, kind)},
-             {"command", program_words(job.spec, job.bundle, kind, python)},
+             {"command", program_command(job.spec, job.bundle, kind, python)},
              {"env", role_variables(job.spec, kind)},
              {"launcher", launcher}};
 }

@@ -10,7 +10,7 @@ namespace {
 bool is_existing_relative_path(const std::string& text) {
   if (text.starts_with('/')) return false;
   // A bare word such as "train" often matches a folder by chance, so it counts only if it is a file.
-  return contains(text, "/") ? path_exists(text) : is_regular_file(text);
+  return contains(text, "/") ? path_exists(text) : is_file(text);
 }
 
 // Whether the file, or anything in the folder, is sent.

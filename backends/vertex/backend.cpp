@@ -51,7 +51,8 @@ class VertexBackend : public Backend {
         .capabilities = vertex_capabilities(),
         .data = {.mountable = {Uri::Kind::gcs, Uri::Kind::nfs},
                  .fixed_path = vertex::mount_path,
-                 .remedy = "copy the data to a gs:// bucket with `train cp`, and --map it there"}};
+                 .remedy = "copy the data to a gs:// bucket with `train cp`, and --map it there"},
+        .builtin_mounts = {"/gcs/", "/mnt/nfs/"}};
     return kInfo;
   }
 

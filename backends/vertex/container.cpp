@@ -39,7 +39,7 @@ class ContainerRenderer {
     constexpr std::size_t kWordsBeforeArguments = 3;  // python -m MODULE
     Value result =
         Map{{"executorImageUri", image()}, {"packageUris", spec_.code.packages}, {"pythonModule", program_.words[0]}};
-    result.set_if("args", words_after(command_line(), kWordsBeforeArguments));
+    result.set_unless_empty("args", words_after(command_line(), kWordsBeforeArguments));
     result.set("env", variables());
     return result;
   }
@@ -48,10 +48,10 @@ class ContainerRenderer {
     Value result = Map{{"imageUri", image()}};
     if (uses_launcher()) {
       result.set("command", launcher_command());
-      result.set_if("args", command_line());
+      result.set_unless_empty("args", command_line());
     } else {
-      result.set_if("command", program_.words);
-      result.set_if("args", words_after(command_line(), program_.words.size()));
+      result.set_unless_empty("command", program_.words);
+      result.set_unless_empty("args", words_after(command_line(), program_.words.size()));
     }
     result.set("env", variables());
     return result;
@@ -60,7 +60,7 @@ class ContainerRenderer {
  private:
   // Otherwise Vertex's own TF_CONFIG and RANK are right, and the program gets them as it would from gcloud.
   [[nodiscard]] bool needs_framework_variables() const {
-    return spec_.framework != Framework::unknown || spec_.tf_master || !spec_.roles.contains(RoleKind::chief) ||
+    return spec_.framework != Framework::none || spec_.tf_master || !spec_.roles.contains(RoleKind::chief) ||
            processes_per_node(spec_, job_.bundle, pool_.role) > 0;
   }
 
@@ -79,7 +79,7 @@ class ContainerRenderer {
   }
 
   [[nodiscard]] Strings command_line() const {
-    return program_words(spec_, job_.bundle, pool_.role, default_python(spec_));
+    return program_command(spec_, job_.bundle, pool_.role, default_python(spec_));
   }
 
   [[nodiscard]] Strings launcher_command() const {

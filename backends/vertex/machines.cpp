@@ -69,7 +69,7 @@ Error no_such_machine(const Resources& wanted, const Accelerator& gpus) {
 }
 
 const Machine& smallest_machine_for(const Size& size) {
-  const auto wanted = whole_resources(size);
+  const auto wanted = machine_resources(size);
   const Machine* best = nullptr;
   for (const auto& machine : machines()) {
     if (!is_large_enough(machine, wanted) || !supports_gpus(machine, size.accelerator)) continue;
@@ -132,8 +132,8 @@ Value machine_spec(const JobSpec& spec, const Role& role, Notices& notices) {
     machine.set("acceleratorCount", size.accelerator.count);
   }
 
-  machine.set_if("gpuPartitionSize", role.provider_settings["gpuPartitionSize"]);
-  machine.set_if("reservationAffinity", with_upper_case_type(role.provider_settings["reservationAffinity"]));
+  machine.set_unless_empty("gpuPartitionSize", role.provider_settings["gpuPartitionSize"]);
+  machine.set_unless_empty("reservationAffinity", with_upper_case_type(role.provider_settings["reservationAffinity"]));
   return machine;
 }
 

@@ -51,7 +51,7 @@ StringMap job_labels(const JobSpec& spec, const Identity& identity) {
 
 Value disk_spec(const Role& role) {
   Value disk;
-  disk.set_if("bootDiskType", role.boot_disk_type);
+  disk.set_unless_empty("bootDiskType", role.boot_disk_type);
   if (role.boot_disk_gb > 0) disk.set("bootDiskSizeGb", role.boot_disk_gb);
   return disk;
 }
@@ -64,9 +64,9 @@ Value worker_pool_spec(const Job& job, const JobSpec& spec, const Pool& pool, No
   Value result;
   result.set("machineSpec", machine_spec(spec, role, notices));
   result.set("replicaCount", std::to_string(pool.replicas));  // Google's APIs write an int64 as a string
-  result.set_if("diskSpec", disk_spec(role));
-  result.set_if("nfsMounts", nfs_mounts(spec, notices));
-  result.set_if("lustreMounts", role.provider_settings["lustreMounts"]);
+  result.set_unless_empty("diskSpec", disk_spec(role));
+  result.set_unless_empty("nfsMounts", nfs_mounts(spec, notices));
+  result.set_unless_empty("lustreMounts", role.provider_settings["lustreMounts"]);
   add_container(result, job, spec, pool, notices);
   return result;
 }
@@ -89,7 +89,7 @@ Value scheduling(const JobSpec& spec, Notices& notices) {
   if (spec.spot) result.set("strategy", "SPOT");
   if (flex_start) {
     result.set("strategy", "FLEX_START");
-    result.set_if("maxWaitDuration", google["maxWaitTime"]);
+    result.set_unless_empty("maxWaitDuration", google["maxWaitTime"]);
   } else if (google.has("maxWaitTime")) {
     notices.ignored(
         "Vertex limits the wait only for --flex-start, so maxWaitTime is ignored; --start-timeout limits it while "
@@ -97,7 +97,7 @@ Value scheduling(const JobSpec& spec, Notices& notices) {
   }
 
   if (google.has("priority")) notices.ignored("backend vertex ignores priority");
-  for (const auto* key : {"restartJobOnWorkerRestart", "disableRetries"}) result.set_if(key, google[key]);
+  for (const auto* key : {"restartJobOnWorkerRestart", "disableRetries"}) result.set_unless_empty(key, google[key]);
   return result;
 }
 
@@ -110,8 +110,8 @@ Value custom_job_spec(const Job& job, const JobSpec& spec, Notices& notices) {
   if (spec.sets_output_variables && !spec.job_dir.empty()) {
     result.set("baseOutputDirectory", Map{{"outputUriPrefix", output_uri(job)}});
   }
-  result.set_if("scheduling", scheduling(spec, notices));
-  for (const auto& key : vertex_job_keys()) result.set_if(key, spec.provider_settings[key]);
+  result.set_unless_empty("scheduling", scheduling(spec, notices));
+  for (const auto& key : vertex_job_keys()) result.set_unless_empty(key, spec.provider_settings[key]);
   return result;
 }
 

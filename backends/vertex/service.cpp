@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/common/create_once.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/vertex/labels.hpp"

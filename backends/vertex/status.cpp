@@ -5,6 +5,7 @@
 #include <map>
 
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/replica_states.hpp"
 #include "backends/vertex/labels.hpp"
 #include "backends/vertex/pools.hpp"
 
@@ -87,7 +88,7 @@ std::optional<JobStatus> read_status(const Value& custom_job, const Settings& se
 
   for (const auto& replica : replicas_of_label(labels[kRolesLabel].text()))
     job.replicas.push_back({.replica = replica});
-  settle_replicas(job);
+  infer_replica_states(job);
   if (job.state == State::failed) mark_failed_replica(job);
   return job;
 }

@@ -124,8 +124,8 @@ void run_target_show(Invocation& invocation) {
 
   const auto target = targets.find(name);
   auto entries = write_flag_entries(target.flags());
-  entries.set_if("accelerators", target.accelerators);
-  entries.set_if("images", target.images);
+  entries.set_unless_empty("accelerators", target.accelerators);
+  entries.set_unless_empty("images", target.images);
   Strings keys;
   for (const auto& [key, value] : entries.members()) keys.push_back(key);
 

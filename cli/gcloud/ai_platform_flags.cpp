@@ -88,7 +88,7 @@ void set_google_setting(GcloudBuilder& builder, const FlagValue& value) {
   const bool is_toggle = value.flag->shape == Setting::Shape::toggle;
   auto& settings = builder.job.spec.provider_settings;
   settings.erase(key);
-  settings.set_if(key, is_toggle ? Value(value.is_on()) : Value(value.text()));
+  settings.set_unless_empty(key, is_toggle ? Value(value.is_on()) : Value(value.text()));
 }
 
 template <std::string KmsKey::* Part>

@@ -53,11 +53,11 @@ void add_local_code(const StringMap& keys, Pool& pool, JobSpecBuilder& job) {
   if (keys.contains("script")) pool.role.program = {Program::Kind::script, {join_path(folder, keys.at("script"))}};
 
   const auto requirements_file = join_path(folder, "requirements.txt");
-  if (is_regular_file(requirements_file)) code.requirements = requirements_file;
+  if (is_file(requirements_file)) code.requirements = requirements_file;
 
   Strings to_install;
   for (const auto& requirement : list_in(keys, "requirements")) to_install.push_back(shell_quote(requirement));
-  if (is_regular_file(join_path(folder, "setup.py"))) to_install.emplace_back(".");
+  if (is_file(join_path(folder, "setup.py"))) to_install.emplace_back(".");
   if (!to_install.empty()) code.setup = "python3 -m pip install --quiet " + join(to_install, " ");
 
   for (const auto& package : list_in(keys, "extra-packages")) pool.packages.push_back(join_path(folder, package));

@@ -70,7 +70,7 @@ void JobSpecBuilder::apply_replacements(const Target& target, Notices& replaceme
 }
 
 void JobSpecBuilder::finish() {
-  if (spec.nproc_per_node > 0 && spec.framework == Framework::unknown) spec.framework = Framework::pytorch;
+  if (spec.nproc_per_node > 0 && spec.framework == Framework::none) spec.framework = Framework::pytorch;
   // Packages in storage are installed before local ones, as they were with gcloud.
   std::ranges::stable_partition(spec.code.packages, is_remote);
 

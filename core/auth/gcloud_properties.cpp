@@ -14,7 +14,7 @@ std::string active_configuration() {
   if (!chosen.empty()) return chosen;
 
   const auto file = Path(gcloud_folder()) / "active_config";
-  return is_regular_file(file) ? trim(read_text_file(file)) : "default";
+  return is_file(file) ? trim(read_text_file(file)) : "default";
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ Value GoogleLogin::credentials() const {
   if (!named_file.empty()) return read_document(named_file);
 
   const auto default_file = Path(gcloud_folder()) / "application_default_credentials.json";
-  return is_regular_file(default_file) ? read_document(default_file) : Value();
+  return is_file(default_file) ? read_document(default_file) : Value();
 }
 
 Token GoogleLogin::fetch() {

@@ -51,23 +51,8 @@ struct Setting {
 };
 
 // The same setting, counting towards a job's digest.
-inline Setting identifying(Setting setting) {
-  setting.identifies = true;
-  return setting;
-}
-
-// Backends of different families share these. A job's config may name a region too.
+// The one setting that a job can also hold, so that a job file or config may name it.
 inline const Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region", .locates = true};
-
-inline const Setting kVmSize{.name = "vm-size",
-                             .placeholder = "SIZE",
-                             .help = "The VM size to run on, such as Standard_NC8as_T4_v3",
-                             .identifies = true};
-inline const Setting kCopyStorageKey{
-    .name = "copy-storage-key",
-    .help = "Copy this machine's Azure storage key to the cluster or workspace, for mounting",
-    .shape = Setting::Shape::toggle,
-    .trust = Setting::Trust::user_only};
 
 // The values that the user gave for a backend's settings, as text. Backend::configure parses them.
 class SettingValues {

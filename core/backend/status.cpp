@@ -138,8 +138,8 @@ Value status_record(const JobStatus& status, std::string_view backend) {
                      {"endTime", time_or_null(status.end_time)},
                      {"labels", status.labels},
                      {"replicas", std::move(replicas)}};
-  record.set_if("advice", status.advice);
-  record.set_if("link", status.link);
+  record.set_unless_empty("advice", status.advice);
+  record.set_unless_empty("link", status.link);
   return record;
 }
 

@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/encoding.hpp"
-
 // UTF-8 text that may hold stray bytes, as logs and file names do. A stray byte counts as one character.
 namespace train {
 

@@ -68,7 +68,7 @@ void read_google_setting(Value& settings, std::string_view key, const Field& fie
 
   // A false or empty value removes an earlier one.
   settings.erase(key);
-  settings.set_if(key, read_setting_value(setting->type, field));
+  settings.set_unless_empty(key, read_setting_value(setting->type, field));
 }
 
 }  // namespace train

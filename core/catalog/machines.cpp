@@ -151,7 +151,7 @@ Size resolve_machine_type(std::string_view name) {
   return {.machine_type = machine.name, .accelerator = machine.built_in};
 }
 
-Resources whole_resources(const Size& size) {
+Resources machine_resources(const Size& size) {
   if (size.machine_type.empty()) return with_explicit_sizes({}, size);
   return with_explicit_sizes(resources_of_machine(find_machine(size.machine_type)), size);
 }

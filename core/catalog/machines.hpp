@@ -32,7 +32,7 @@ struct Resources {
 };
 
 // What `size` asks for, taking the machine type at its full size.
-Resources whole_resources(const Size& size);
+Resources machine_resources(const Size& size);
 // The same, with the machine type reduced so that a pod still fits a node of that type.
 Resources pod_resources(const Size& size);
 

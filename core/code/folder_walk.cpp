@@ -124,7 +124,7 @@ class FolderWalk {
 
   void visit(const FolderEntry& entry) {
     // .trainignore has the last word: its "!" also overrides our own reasons to leave something out.
-    const auto own_verdict = own_rules_.verdict(entry.path, entry.is_folder());
+    const auto own_verdict = own_rules_.is_ignored(entry.path, entry.is_folder());
     if (own_verdict.value_or(false)) return;
     const bool is_requested = own_verdict.has_value();
     if (!is_requested && is_ignored_by_default(entry)) return;
@@ -143,7 +143,7 @@ class FolderWalk {
   }
 
   [[nodiscard]] bool is_ignored_by_default(const FolderEntry& entry) const {
-    return other_rules_.verdict(entry.path, entry.is_folder()).value_or(false) || is_clutter(entry);
+    return other_rules_.is_ignored(entry.path, entry.is_folder()).value_or(false) || is_clutter(entry);
   }
 
   [[nodiscard]] bool makes_loop(const FolderEntry& entry, const std::string& target) const {
@@ -155,7 +155,7 @@ class FolderWalk {
 
   void add_or_report(const FolderEntry& entry, const std::string& target, bool is_requested) {
     if (!entry.is_folder() && !entry.is_file()) {
-      const char* reason = entry.link_error != 0 ? "its link leads nowhere" : "not a regular file";
+      const char* reason = entry.link_error != 0 ? "a broken symbolic link" : "not a regular file";
       notices_.warn(fmt::format("left out {}: {}", entry.archive_path, reason));
       return;
     }

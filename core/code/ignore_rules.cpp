@@ -65,7 +65,7 @@ void IgnoreRules::add(const std::string& folder, std::string_view text) {
   }
 }
 
-std::optional<bool> IgnoreRules::verdict(const std::string& path, bool is_folder) const {
+std::optional<bool> IgnoreRules::is_ignored(const std::string& path, bool is_folder) const {
   for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule) {
     if (rule->matches(path, is_folder)) return !rule->negated;
   }

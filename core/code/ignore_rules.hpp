@@ -16,7 +16,7 @@ class IgnoreRules {
   // `folder` holds the file that `text` came from. Later rules override earlier ones.
   void add(const std::string& folder, std::string_view text);
   // True if `path` is ignored, false if a rule with "!" includes it, nothing if no rule matches it.
-  [[nodiscard]] std::optional<bool> verdict(const std::string& path, bool is_folder) const;
+  [[nodiscard]] std::optional<bool> is_ignored(const std::string& path, bool is_folder) const;
 
  private:
   struct Rule {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/encoding.hpp"
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
 #include "core/document/json.hpp"

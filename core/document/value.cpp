@@ -129,7 +129,7 @@ Value& Value::slot(std::string_view key) {
 
 void Value::set(std::string_view key, Value value) { slot(key) = std::move(value); }
 
-void Value::set_if(std::string_view key, Value value) {
+void Value::set_unless_empty(std::string_view key, Value value) {
   const bool is_false = value.type() == Type::boolean && !value.is_true();
   if (!value.empty() && !is_false) set(key, std::move(value));
 }

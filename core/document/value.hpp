@@ -75,7 +75,7 @@ class Value {
   Value& slot(std::string_view key);
   void set(std::string_view key, Value value);
   // Leaves out a value that is empty or false.
-  void set_if(std::string_view key, Value value);
+  void set_unless_empty(std::string_view key, Value value);
   void push(Value item);
   void erase(std::string_view key);
 

@@ -43,8 +43,4 @@ std::vector<const Value*> children_named(const Value& element, std::string_view 
   return found;
 }
 
-std::string xml_escape(std::string_view text) {
-  return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
-}
-
 }  // namespace train

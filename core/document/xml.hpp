@@ -13,6 +13,5 @@ namespace train {
 Value parse_xml(std::string_view text);
 // The children of that name.
 std::vector<const Value*> children_named(const Value& element, std::string_view name);
-std::string xml_escape(std::string_view text);
 
 }  // namespace train

@@ -44,7 +44,7 @@ bool should_retry(const Request& request, const ConnectionError& error, int atte
   switch (error.stage()) {
     case ConnectionError::Stage::before_sending: return attempt < kMaxConnectAttempts;
     case ConnectionError::Stage::after_sending: return request.repeatable && !body_delivered;
-    case ConnectionError::Stage::hopeless: return false;
+    case ConnectionError::Stage::permanent: return false;
   }
   return false;
 }

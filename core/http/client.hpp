@@ -38,7 +38,6 @@ class HttpClient {
 
   // Signatures and tokens are dated by the clock that times the retries.
   [[nodiscard]] Clock& clock() const { return clock_; }
-  [[nodiscard]] Reporter& reporter() const { return reporter_; }
 
  private:
   Transport& transport_;

@@ -75,7 +75,7 @@ class ConnectionError : public Error {
     // The server may have acted on it.
     after_sending,
     // A retry would fail in the same way, as with an untrusted certificate.
-    hopeless,
+    permanent,
   };
 
   ConnectionError(Stage stage, const std::string& message, std::string hint = {})

@@ -4,9 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "core/http/byte_range.hpp"
-#include "core/http/client.hpp"
-
 namespace train {
 
 // Stops a paged listing that goes round in circles, or on for ever.

@@ -33,7 +33,7 @@ std::string system_ca_file() {
 
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (is_regular_file(path)) return path;
+    if (is_file(path)) return path;
   }
   return {};
 }
@@ -245,7 +245,7 @@ void Transfer::add_header(const std::string& name, const std::string& value) {
 void Transfer::receive_header(std::string_view line) {
   header_bytes_ += line.size();
   if (header_bytes_ > kMiB) {
-    throw ConnectionError(Stage::hopeless, "the reply's headers are larger than the limit of 1 MiB");
+    throw ConnectionError(Stage::permanent, "the reply's headers are larger than the limit of 1 MiB");
   }
 
   // A status line starts the reply afresh, since an interim reply such as "100 Continue" may have come first.
@@ -275,8 +275,8 @@ void Transfer::receive_body(std::string_view bytes) {
 
   response_.body.append(bytes);
   if (std::ssize(response_.body) > kMaxReplyBytes) {
-    throw ConnectionError(Stage::hopeless, fmt::format("the reply from {} is larger than the limit of {}",
-                                                       parse_url(request_.url).origin(), format_size(kMaxReplyBytes)));
+    throw ConnectionError(Stage::permanent, fmt::format("the reply from {} is larger than the limit of {}",
+                                                        parse_url(request_.url).origin(), format_size(kMaxReplyBytes)));
   }
 }
 
@@ -296,7 +296,8 @@ void Transfer::throw_failure(CURLcode result) const {
     throw usage_error(message, "check the certificates and the key that are configured for it");
   }
   if (result == CURLE_PEER_FAILED_VERIFICATION) {
-    throw ConnectionError(Stage::hopeless, message, "the server's certificate is not from a CA that is trusted for it");
+    throw ConnectionError(Stage::permanent, message,
+                          "the server's certificate is not from a CA that is trusted for it");
   }
 
   long bytes_sent = 0;

@@ -11,13 +11,13 @@ const std::vector<FrameworkVariable>& all_framework_variables() {
   using enum Framework;
   using enum FrameworkVariable::Source;
   static const std::vector<FrameworkVariable> kVariables{
-      {.name = "TF_CONFIG", .source = tf_config, .frameworks = {unknown, tensorflow}},
+      {.name = "TF_CONFIG", .source = tf_config, .frameworks = {none, tensorflow}},
 
       // https://pytorch.org/docs/stable/distributed.html#environment-variable-initialization
-      {.name = "RANK", .source = rank, .frameworks = {unknown, pytorch, xgboost}},
-      {.name = "WORLD_SIZE", .source = world_size, .frameworks = {unknown, pytorch, xgboost}},
-      {.name = "MASTER_ADDR", .source = first_host, .frameworks = {unknown, pytorch, xgboost}},
-      {.name = "MASTER_PORT", .source = rendezvous_port, .frameworks = {unknown, pytorch, xgboost}},
+      {.name = "RANK", .source = rank, .frameworks = {none, pytorch, xgboost}},
+      {.name = "WORLD_SIZE", .source = world_size, .frameworks = {none, pytorch, xgboost}},
+      {.name = "MASTER_ADDR", .source = first_host, .frameworks = {none, pytorch, xgboost}},
+      {.name = "MASTER_PORT", .source = rendezvous_port, .frameworks = {none, pytorch, xgboost}},
 
       // torchrun reads the default of each of its options from PET_<OPTION>.
       {.name = "PET_NODE_RANK", .source = rank, .frameworks = {pytorch}},

@@ -8,7 +8,7 @@ namespace train {
 
 Strings launcher_options(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python) {
   Strings options{"--roles", role_layout(spec)};
-  if (spec.framework != Framework::unknown) append(options, {"--framework", name_of(spec.framework)});
+  if (spec.framework != Framework::none) append(options, {"--framework", name_of(spec.framework)});
   if (spec.tf_master) append(options, {"--tf-chief", "master"});
   if (python != "python3") append(options, {"--python", python});
   for (const auto& name : framework_variable_names()) {

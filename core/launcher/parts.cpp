@@ -54,7 +54,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"first_host", uses_first_host(spec.framework)},
       {"framework_variables", true},
       // This one has no file. It is only the option --framework.
-      {"named_framework", spec.framework != Framework::unknown},
+      {"named_framework", spec.framework != Framework::none},
 
       {"work_directory", needs_preparation(spec, bundle)},
       {"copy", unpacks || fetches},

@@ -21,8 +21,8 @@ struct LauncherFeatures {
   bool moves_paths = false;
   // --reuse and --turn, if the job installs anything.
   bool prepares_once = false;
-  // --report. The services that choose where mounts go are also the ones that record no exit codes.
-  bool reports_exit_code = moves_paths;
+  // --report, for a service that records no exit codes. It implies `supervises`.
+  bool reports_exit_code = false;
 };
 
 bool installs_anything(const JobSpec& spec, const Bundle& bundle);

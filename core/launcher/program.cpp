@@ -67,7 +67,7 @@ int processes_per_node(const JobSpec& spec, const Bundle& bundle, RoleKind role)
   return std::max(1, spec.roles.at(role).size.accelerator.count);
 }
 
-Strings program_words(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python) {
+Strings program_command(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python) {
   const auto& program = program_of(spec, role);
   auto words = command_without_arguments(program, bundle, python);
 

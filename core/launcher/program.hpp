@@ -14,6 +14,6 @@ std::string default_python(const JobSpec& spec);
 int processes_per_node(const JobSpec& spec, const Bundle& bundle, RoleKind role);
 
 // What starts a replica of `role`, arguments included. For an image's entrypoint, the arguments alone.
-Strings program_words(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python);
+Strings program_command(const JobSpec& spec, const Bundle& bundle, RoleKind role, const std::string& python);
 
 }  // namespace train

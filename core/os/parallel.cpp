@@ -42,7 +42,7 @@ void run_in_parallel(std::size_t count, std::size_t threads, const std::function
   if (first_error) std::rethrow_exception(first_error);
 }
 
-void OrderedGate::take(std::size_t index, const std::function<void()>& step) {
+void OrderedGate::run_in_order(std::size_t index, const std::function<void()>& step) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return given_up_ || next_ == index; });
   if (given_up_) return;
@@ -51,7 +51,7 @@ void OrderedGate::take(std::size_t index, const std::function<void()>& step) {
   changed_.notify_all();
 }
 
-void OrderedGate::give_up() {
+void OrderedGate::cancel() {
   const std::scoped_lock lock(mutex_);
   given_up_ = true;
   changed_.notify_all();

@@ -14,10 +14,10 @@ void run_in_parallel(std::size_t count, std::size_t threads, const std::function
 // Lets parallel tasks do one step in the order of their indexes.
 class OrderedGate {
  public:
-  // Waits for the steps before `index`, then runs `step`. Does nothing after `give_up`.
-  void take(std::size_t index, const std::function<void()>& step);
+  // Waits for the steps before `index`, then runs `step`. Does nothing after `cancel`.
+  void run_in_order(std::size_t index, const std::function<void()>& step);
   // For a task that has failed, so that no other task waits for it.
-  void give_up();
+  void cancel();
 
  private:
   std::mutex mutex_;

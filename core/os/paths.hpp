@@ -16,8 +16,6 @@ using Path = std::filesystem::path;
 bool path_exists(const Path& path);
 bool is_folder(const Path& path);
 bool is_file(const Path& path);
-// A reference, not a function, so that a call with a Path cannot pick std::filesystem's, which throws.
-inline constexpr auto& is_regular_file = is_file;
 
 // "b" for both "a/b" and "a/b/".
 std::string base_name(const Path& path);

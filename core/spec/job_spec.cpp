@@ -91,7 +91,7 @@ SuccessRule success_rule(const JobSpec& spec) {
   if (spec.success) return *spec.success;
 
   // In the other frameworks every rank may still be saving when the chief is done.
-  const bool chief_led = spec.framework == Framework::unknown || spec.framework == Framework::tensorflow;
+  const bool chief_led = spec.framework == Framework::none || spec.framework == Framework::tensorflow;
   const bool ends_with_chief = chief_led && !spec.tpu && spec.roles.contains(RoleKind::chief);
   return ends_with_chief ? SuccessRule::chief : SuccessRule::all;
 }

@@ -17,7 +17,7 @@ constexpr int kMaxReplicas = 10'000;
 
 // In rank order, which is therefore also the order of JobSpec::roles.
 enum class RoleKind : std::uint8_t { chief, worker, ps, evaluator };
-enum class Framework : std::uint8_t { unknown, tensorflow, pytorch, jax, xgboost };
+enum class Framework : std::uint8_t { none, tensorflow, pytorch, jax, xgboost };
 // Whose success makes the job succeed.
 enum class SuccessRule : std::uint8_t { chief, all };
 
@@ -87,7 +87,7 @@ struct SecretSource {
 // What to run, for any backend. Tiers and legacy machine names are already resolved.
 struct JobSpec {
   std::string name;
-  Framework framework = Framework::unknown;
+  Framework framework = Framework::none;
   std::string image;
   // The image is one of the provider's own, into which its service installs the packages.
   bool image_installs_packages = false;

@@ -25,38 +25,38 @@ void write_duration(Value& out, std::string_view key, const std::optional<Second
 
 Value write_role(const Role& role) {
   Value out = Map{{"replicas", role.replicas}};
-  out.set_if("machineType", role.size.machine_type);
+  out.set_unless_empty("machineType", role.size.machine_type);
   if (role.size.millicpus > 0) out.set("cpu", format_millicpus(role.size.millicpus));
   if (role.size.memory_bytes > 0) out.set("memory", format_quantity(role.size.memory_bytes));
 
   Value accelerator;
-  accelerator.set_if("type", role.size.accelerator.type);
+  accelerator.set_unless_empty("type", role.size.accelerator.type);
   write_count(accelerator, "count", role.size.accelerator.count);
-  out.set_if("accelerator", accelerator);
+  out.set_unless_empty("accelerator", accelerator);
 
   Value disk;
-  disk.set_if("type", role.boot_disk_type);
+  disk.set_unless_empty("type", role.boot_disk_type);
   write_count(disk, "sizeGb", role.boot_disk_gb);
-  out.set_if("bootDisk", disk);
+  out.set_unless_empty("bootDisk", disk);
 
-  out.set_if("image", role.image);
+  out.set_unless_empty("image", role.image);
   if (role.program) write_program(out, *role.program);
   if (role.args) out.set("args", *role.args);
-  out.set_if("env", role.env);
-  out.set_if(kProviderKey, role.provider_settings);
+  out.set_unless_empty("env", role.env);
+  out.set_unless_empty(kProviderKey, role.provider_settings);
   return out;
 }
 
 Value write_code(const Code& code) {
   Value out;
-  out.set_if("packagePath", code.package_path);
-  out.set_if("packages", code.packages);
-  out.set_if("source", code.source);
-  out.set_if("requirements", code.requirements);
-  out.set_if("setup", code.setup);
+  out.set_unless_empty("packagePath", code.package_path);
+  out.set_unless_empty("packages", code.packages);
+  out.set_unless_empty("source", code.source);
+  out.set_unless_empty("requirements", code.requirements);
+  out.set_unless_empty("setup", code.setup);
   for (const auto& file : code.files) {
     Value entry = Map{{"path", file.path}};
-    entry.set_if("replaces", file.replaces);
+    entry.set_unless_empty("replaces", file.replaces);
     out.slot("files").push(entry);
   }
   return out;
@@ -64,61 +64,61 @@ Value write_code(const Code& code) {
 
 Value write_tpu(const Tpu& tpu) {
   Value out = Map{{"type", tpu.type}};
-  out.set_if("topology", tpu.topology);
+  out.set_unless_empty("topology", tpu.topology);
   write_count(out, "chipsPerHost", tpu.chips_per_host);
   if (tpu.slices > 1) out.set("slices", tpu.slices);
-  out.set_if("tfVersion", tpu.tf_version);
+  out.set_unless_empty("tfVersion", tpu.tf_version);
   return out;
 }
 
 void write_data(Value& out, const JobSpec& spec) {
   for (const auto& mount : spec.mounts) {
     Value entry = Map{{"source", mount.source}, {"path", mount.path}};
-    entry.set_if("readOnly", mount.read_only);
-    entry.set_if("secret", mount.secret);
+    entry.set_unless_empty("readOnly", mount.read_only);
+    entry.set_unless_empty("secret", mount.secret);
     out.slot("mounts").push(entry);
   }
-  out.set_if("map", spec.path_map);
-  out.set_if("storageSecret", spec.storage_secret);
+  out.set_unless_empty("map", spec.path_map);
+  out.set_unless_empty("storageSecret", spec.storage_secret);
   for (const auto& disk : spec.scratch) {
     out.slot("scratch").push(Map{{"size", format_quantity(disk.bytes)}, {"path", disk.path}});
   }
 }
 
 void write_policy(Value& out, const JobSpec& spec) {
-  out.set_if("spot", spec.spot);
+  out.set_unless_empty("spot", spec.spot);
   write_count(out, "maxRestarts", spec.max_restarts);
   write_duration(out, "maxRunTime", spec.max_run_time);
   write_duration(out, "gracePeriod", spec.grace_period);
   write_duration(out, "ttl", spec.ttl);
   if (spec.success) out.set("success", name_of(*spec.success));
-  out.set_if("queue", spec.queue);
-  out.set_if("overlay", spec.overlay);
+  out.set_unless_empty("queue", spec.queue);
+  out.set_unless_empty("overlay", spec.overlay);
 }
 
 void write_what_runs(Value& out, const JobSpec& spec) {
-  if (spec.framework != Framework::unknown) out.set("framework", name_of(spec.framework));
-  out.set_if("image", spec.image);
-  out.set_if(kImageInstallsPackagesKey, spec.image_installs_packages);
-  out.set_if("runtimeVersion", spec.runtime_version);
-  out.set_if("pythonVersion", spec.python_version);
+  if (spec.framework != Framework::none) out.set("framework", name_of(spec.framework));
+  out.set_unless_empty("image", spec.image);
+  out.set_unless_empty(kImageInstallsPackagesKey, spec.image_installs_packages);
+  out.set_unless_empty("runtimeVersion", spec.runtime_version);
+  out.set_unless_empty("pythonVersion", spec.python_version);
   if (!spec.program.is_entrypoint()) write_program(out, spec.program);
-  out.set_if("args", spec.args);
-  out.set_if("jobDir", spec.job_dir);
+  out.set_unless_empty("args", spec.args);
+  out.set_unless_empty("jobDir", spec.job_dir);
   if (spec.pass_job_dir) out.set("passJobDir", *spec.pass_job_dir);
-  out.set_if(kOutputVariablesKey, spec.sets_output_variables);
-  out.set_if("tfMaster", spec.tf_master);
+  out.set_unless_empty(kOutputVariablesKey, spec.sets_output_variables);
+  out.set_unless_empty("tfMaster", spec.tf_master);
   write_count(out, "nprocPerNode", spec.nproc_per_node);
-  out.set_if("code", write_code(spec.code));
-  out.set_if("stagingBucket", spec.staging);
+  out.set_unless_empty("code", write_code(spec.code));
+  out.set_unless_empty("stagingBucket", spec.staging);
 }
 
 void write_environment(Value& out, const JobSpec& spec) {
-  out.set_if("env", spec.env);
+  out.set_unless_empty("env", spec.env);
   for (const auto& [name, source] : spec.secrets) {
     out.slot("secrets").push(source.from_caller() ? name : name + "=" + source.secret + "/" + source.key);
   }
-  out.set_if("labels", spec.labels);
+  out.set_unless_empty("labels", spec.labels);
 }
 
 }  // namespace
@@ -131,8 +131,8 @@ Value write_spec(const JobSpec& spec) {
   if (spec.tpu) out.set("tpu", write_tpu(*spec.tpu));
   write_data(out, spec);
   write_policy(out, spec);
-  out.set_if("region", spec.region);
-  out.set_if(kProviderKey, write_provider_settings(spec.provider_settings));
+  out.set_unless_empty("region", spec.region);
+  out.set_unless_empty(kProviderKey, write_provider_settings(spec.provider_settings));
   return out;
 }
 

@@ -144,7 +144,7 @@ void AzureAccount::list(const std::string& path, StringMap query,
   }
 }
 
-std::string AzureAccount::signed_url(const std::string& path) {
+std::string AzureAccount::presigned_url(const std::string& path) {
   if (!credentials_.sas.empty()) return url_of(path);
 
   const auto expiry = http_.clock().now() + std::chrono::days(7);

@@ -28,7 +28,7 @@ class AzureAccount : public Authorizer {
   std::optional<Entry> stat(const std::string& path);
   std::string read(const std::string& path, std::uint64_t offset, std::size_t size, StringMap headers = {});
   void list(const std::string& path, StringMap query, const std::function<void(const AzureListItem&)>& visit);
-  std::string signed_url(const std::string& path);
+  std::string presigned_url(const std::string& path);
 
   // With the shared access signature, if there is one.
   [[nodiscard]] std::string url_of(const std::string& path) const;

@@ -101,7 +101,7 @@ class BlobStore : public Store {
     account_->send({.method = "PUT", .query = {{"restype", "container"}}, .allowed_statuses = {409}});
   }
 
-  std::string signed_url(const std::string& path) override { return account_->signed_url(path); }
+  std::string presigned_url(const std::string& path) override { return account_->presigned_url(path); }
 
  private:
   std::unique_ptr<AzureAccount> account_;

@@ -112,7 +112,7 @@ class MultipartCopy {
         if (on_copied) on_copied(size);
       } catch (...) {
         // Later parts would otherwise wait for this one for ever.
-        gate_.give_up();
+        gate_.cancel();
         throw;
       }
     });
@@ -131,7 +131,7 @@ class MultipartCopy {
 
     const bool has_ordered_step = computes_md5_ || computes_part_checksum_ || layout_.in_order;
     if (has_ordered_step) {
-      gate_.take(index, [&] {
+      gate_.run_in_order(index, [&] {
         if (computes_md5_) md5_.add(bytes);
         if (computes_part_checksum_) part_checksum_.add(bytes);
         if (layout_.in_order) upload_->put(index, offset, bytes);

@@ -79,7 +79,7 @@ std::string resolve_local_target(const std::string& path) {
   const bool is_stream =
       absolute.starts_with("/dev/std") || absolute.starts_with("/dev/fd/") || absolute.starts_with("/proc/");
   const bool exists = path_exists(path);
-  if (is_stream || (exists && !is_regular_file(path))) {
+  if (is_stream || (exists && !is_file(path))) {
     throw usage_error(path + " is not a regular file", "copy to a file, and read that");
   }
   return exists ? real_path(path) : path;

@@ -71,7 +71,7 @@ class GcsBucket {
     throw google_error(response, fmt::format("cannot {} {}", verb, name_of(path)));
   }
 
-  std::string signed_url(const std::string& path) {
+  std::string presigned_url(const std::string& path) {
     if (is_anonymous_) return object_url(path) + "?alt=media";
 
     const auto file = login_.credentials();
@@ -232,7 +232,7 @@ class GcsStore : public Store {
     return std::make_unique<GcsUpload>(bucket_, path, size);
   }
 
-  std::string signed_url(const std::string& path) override { return bucket_.signed_url(path); }
+  std::string presigned_url(const std::string& path) override { return bucket_.presigned_url(path); }
 
  private:
   GcsBucket bucket_;

@@ -14,7 +14,7 @@ namespace {
 const char* mount_folder_for(Uri::Kind kind) {
   switch (kind) {
     case Uri::Kind::local: return "folder";
-    case Uri::Kind::claim: return "pvc";
+    case Uri::Kind::pvc: return "pvc";
     case Uri::Kind::nfs: return "nfs";
     case Uri::Kind::gcs: return "gs";
     case Uri::Kind::s3: return "s3";

@@ -186,7 +186,7 @@ class S3Store : public Store {
     return std::make_unique<S3Upload>(bucket_, path, part_count(size, layout(size).part_size), md5);
   }
 
-  std::string signed_url(const std::string& path) override { return bucket_.presigned_url(path); }
+  std::string presigned_url(const std::string& path) override { return bucket_.presigned_url(path); }
 
  private:
   // `object` is the reply to a HEAD request for it.

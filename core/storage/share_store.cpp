@@ -164,7 +164,7 @@ class ShareStore : public Store {
     account_->send({.method = "PUT", .query = {{"restype", "share"}}, .allowed_statuses = {kAlreadyExists}});
   }
 
-  std::string signed_url(const std::string& path) override { return account_->signed_url(path); }
+  std::string presigned_url(const std::string& path) override { return account_->presigned_url(path); }
 
  private:
   void create_parent_directories(const std::string& path) {

@@ -19,7 +19,7 @@ void Store::write(const std::string& path, std::string_view bytes, const std::st
   upload->finish(md5);
 }
 
-std::string Store::signed_url(const std::string& path) {
+std::string Store::presigned_url(const std::string& path) {
   throw usage_error("a replica cannot reach " + path + " on this machine", "put it in a bucket, container or share");
 }
 

@@ -79,7 +79,7 @@ class Store {
   // Creates an Azure container or share that is missing. Buckets are never created.
   virtual void create() {}
   // A presigned URL that reads the file for a week, with no login.
-  virtual std::string signed_url(const std::string& path);
+  virtual std::string presigned_url(const std::string& path);
 };
 
 // The smallest multiple of 8 MiB that cuts `size` into at most `max_parts`.

@@ -16,9 +16,9 @@ Store& Stores::open(const Uri& uri) {
 
 std::string Stores::azure_key(const Uri& uri) { return make_azure_account(uri)->key(); }
 
-std::unique_ptr<Store> Stores::open_signed_container(const std::string& signed_url) {
+std::unique_ptr<Store> Stores::open_signed_container(const std::string& presigned_url) {
   // The container is the path's last segment. An emulator puts the account's name before it.
-  const auto url = parse_url(signed_url);
+  const auto url = parse_url(presigned_url);
   const auto path = trim_trailing(url.path, '/');
   const auto last_slash = path.rfind('/');
   const auto endpoint = url.origin() + path.substr(0, last_slash);
@@ -38,7 +38,7 @@ std::unique_ptr<Store> Stores::make_store(const Uri& uri) {
     case Uri::Kind::gcs: return make_gcs_store(http_, logins_.google(), uri.root());
     case Uri::Kind::azure_blob: return make_blob_store(make_azure_account(uri));
     case Uri::Kind::azure_files: return make_share_store(make_azure_account(uri));
-    case Uri::Kind::claim:
+    case Uri::Kind::pvc:
     case Uri::Kind::nfs: break;
   }
   throw usage_error(uri.root().text() + " can only be reached from inside a cluster",

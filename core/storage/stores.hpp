@@ -25,7 +25,7 @@ class Stores {
   // The key of the Azure storage account that holds `uri`. Throws if this machine has none.
   std::string azure_key(const Uri& uri);
   // The blob container that a service hands out as a URL with a shared access signature, on any host.
-  std::unique_ptr<Store> open_signed_container(const std::string& signed_url);
+  std::unique_ptr<Store> open_signed_container(const std::string& presigned_url);
 
  private:
   std::unique_ptr<Store> make_store(const Uri& uri);

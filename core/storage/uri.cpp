@@ -55,7 +55,7 @@ std::optional<Uri> parse_remote(const std::string& scheme, const std::string& re
   const auto [name, path] = cut(rest, "/");
   if (scheme == "gs") return Uri{.kind = Uri::Kind::gcs, .container = name, .path = path};
   if (scheme == "s3") return Uri{.kind = Uri::Kind::s3, .container = name, .path = path};
-  if (scheme == "pvc") return Uri{.kind = Uri::Kind::claim, .container = name, .path = path};
+  if (scheme == "pvc") return Uri{.kind = Uri::Kind::pvc, .container = name, .path = path};
   if (scheme == "nfs") return Uri{.kind = Uri::Kind::nfs, .account = name, .path = path};
   if (scheme == "https") return parse_azure_url(rest);
   if (contains({"wasb", "wasbs", "abfs", "abfss"}, scheme)) return parse_hadoop_url(rest);
@@ -142,7 +142,7 @@ std::string Uri::text() const {
   const auto rest = path.empty() ? "" : "/" + path;
   switch (kind) {
     case Kind::local: return path;
-    case Kind::claim: return "pvc://" + container + rest;
+    case Kind::pvc: return "pvc://" + container + rest;
     case Kind::nfs: return "nfs://" + account + rest;
     case Kind::gcs: return "gs://" + container + rest;
     case Kind::s3: return "s3://" + container + rest;

@@ -11,7 +11,7 @@ namespace train {
 // A storage location, however it was written.
 struct Uri {
   // `claim` is a PersistentVolumeClaim (PVC).
-  enum class Kind : std::uint8_t { local, claim, nfs, gcs, s3, azure_blob, azure_files };
+  enum class Kind : std::uint8_t { local, pvc, nfs, gcs, s3, azure_blob, azure_files };
 
   Kind kind = Kind::local;
   // An Azure account or an NFS server.

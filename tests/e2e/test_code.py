@@ -11,7 +11,7 @@ import tarfile
 
 import pytest
 
-from support.cli import AWKWARD, PRINT_ARGS, ROOT, TIMEOUT, printed
+from support.cli import AWKWARD, PRINT_ARGS, TIMEOUT, printed
 from support.examples import GCLOUD_CASES
 
 ON_BOTH = pytest.mark.parametrize("where", ["local", pytest.param("kube", marks=pytest.mark.cluster)])
@@ -135,6 +135,8 @@ def test_a_project_is_installed_for_the_job_and_not_for_the_user(local):
 def test_the_launcher_runs_in_any_posix_shell_and_checks_the_code(train, shell):
     train.write("src/show.py", PRINT_ARGS + "; import os; print(os.environ['TF_CONFIG']); sys.exit(9)")
     code = train.write("code.tar.gz", archive(train, "--source=src"))
+    objects = train.render("--backend=kubernetes", "--image=i", "--source=src", "--script=src/show.py")
+    launcher = train.write("launcher.sh", next(item["data"]["launcher.sh"] for item in objects if "data" in item))
 
     def launch(digest):
         options = [
@@ -151,7 +153,7 @@ def test_the_launcher_runs_in_any_posix_shell_and_checks_the_code(train, shell):
             "--digest",
             digest,
         ]
-        command = [*shell.split(), ROOT / "core/code/launcher.sh", *options, "--", "python3", "show.py", *AWKWARD]
+        command = [*shell.split(), launcher, *options, "--", "python3", "show.py", *AWKWARD]
         return subprocess.run(command, env=train.env, capture_output=True, text=True, timeout=TIMEOUT)
 
     result = launch(hashlib.sha256(code.read_bytes()).hexdigest())

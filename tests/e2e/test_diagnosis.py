@@ -29,11 +29,11 @@ def set_quota(namespace, cpu):
     [
         (["--image=lab.test/missing:1"], "cannot pull the image lab.test/missing:1", "--image-pull-secret"),
         (["--secret=A=absent/key"], 'secret "absent" not found', "create that Secret"),
-        (["--mount=source=pvc://absent,path=/d"], "a claim is missing", "create that claim"),
+        (["--mount=source=pvc://absent,path=/d"], "a PersistentVolumeClaim (PVC) is missing", "create that PVC"),
         (["--mount=source=gs://b,path=/d"], "gcsfuse.csi.storage.gke.io", "storage driver"),
-        (["--k8s-service-account=absent"], "its pods cannot be created", "correct that setting"),
-        (["--cpu=1"], "quota", "ask for less"),
-        (["--backend=kubeflow"], "no operator has answered", "controller"),
+        (["--k8s-service-account=absent"], "its pods cannot be created", "fix that setting"),
+        (["--cpu=1"], "quota", "request fewer resources"),
+        (["--backend=kubeflow"], "no operator has picked up", "controller"),
     ],
 )
 def test_a_cause_that_will_not_heal_is_named_and_ends_the_wait(kube, namespace, flags, cause, advice):
@@ -55,7 +55,7 @@ def test_a_job_that_no_node_fits_shows_both_sizes_and_goes_on_waiting(kube):
     kube("submit", "j", "--shell=true", "--cpu=900", "--gpu=1")
     job = reason_with(kube, "no node fits")
     assert re.search(
-        r"asks for 900 CPU, 1 nvidia.com/gpu; no node has more than \d+ CPU, 0 nvidia.com/gpu", job["reason"]
+        r"requests 900 CPU, 1 nvidia.com/gpu; no node has more than \d+ CPU, 0 nvidia.com/gpu", job["reason"]
     )
     assert "the job goes on" in kube("wait", "j", "--timeout=1", code=124).stderr
     assert kube.state("j") == "QUEUED"

@@ -86,7 +86,7 @@ def test_storage_keys_are_never_shown(train, ffdl):
     for result in (train(*job, "--dry-run"), train(*job), train("status", "keys", "-oyaml"), train("list", "-ojson")):
         assert S3_KEYS["AWS_SECRET_ACCESS_KEY"] not in result.stdout + result.stderr
     assert S3_KEYS["AWS_SECRET_ACCESS_KEY"] in train(*job, "--dry-run", "--show-secrets").stdout
-    assert "S3 key" in train.refused("submit", "--shell=true", env={"AWS_ACCESS_KEY_ID": ""}, code=3)
+    assert "long-lived S3 access key" in train.refused("submit", "--shell=true", env={"AWS_ACCESS_KEY_ID": ""}, code=3)
 
 
 @pytest.mark.parametrize("fault", ["lost reply", "500 after", "500 before"])

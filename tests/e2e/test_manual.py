@@ -36,6 +36,7 @@ def test_the_commands_run(train, command):
         env=env,
         capture_output=True,
         text=True,
+        timeout=180,
     )
     assert result.returncode == 0, result.stderr
 

@@ -110,7 +110,7 @@ def test_a_copy_keeps_links_pipes_and_modes_at_its_destination(train):
 def test_what_a_folder_holds_beside_files_is_named(train):
     write_tree(train, "in", {"a": b"1"})
     (train.cwd / "in/model").symlink_to("missing")
-    assert "left out in/model: its link leads nowhere" in train("cp", "in", "out").stderr
+    assert "left out in/model: a broken symbolic link" in train("cp", "in", "out").stderr
 
 
 @pytest.mark.threads

@@ -10,6 +10,7 @@
 #include "cli/output/filter.hpp"
 #include "cli/output/format.hpp"
 #include "cli/parser.hpp"
+#include "core/base/encoding.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/time.hpp"
 #include "core/base/unicode.hpp"
@@ -62,8 +63,7 @@ void command_line(const std::string& text) {
   for (const auto* flag : {"flags-file", "env-file", "overlay", "local-package-path"}) {
     if (contains(text, flag)) return;
   }
-  const auto flags = parse_command_line(split(text, "
-")).flags;
+  const auto flags = parse_command_line(split(text, "\n")).flags;
   Builders builders;
   apply_gcloud_flags(flags, builders.gcloud);
   apply_flags(job_flags(), flags, builders.job, builders.job.notices);
@@ -88,16 +88,18 @@ void uri(const std::string& text) {
 void path_map(const std::string& text) {
   const auto lines = split(text + "\n\n", "\n");
   JobSpec spec{.args = lines, .job_dir = lines[2], .path_map = {{lines[0], lines[1]}}};
-  const DataAccess access{.mountable = {Uri::Kind::claim, Uri::Kind::azure_blob, Uri::Kind::nfs},
+  const DataAccess access{.mountable = {Uri::Kind::pvc, Uri::Kind::azure_blob, Uri::Kind::nfs},
                           .fixed_path = [](const Mount&) { return "/m"; }};
   Notices notices;
-  PathMapper(spec, access, "fuzz", notices).rewrite(redact(text));
+  PathMapper mapper(spec, access, "fuzz", notices);
+  mapper.map_job();
+  mapper.rewrite(redact(text));
 }
 
 void ignore_rules(const std::string& text) {
   IgnoreRules rules;
   rules.add("/p", text);
-  (void)rules.verdict("/p/a/b/a/b/a/b/a/b/a/b/aaaaaaaaaaaaaaaaaaaaaaaa.py", false);
+  (void)rules.is_ignored("/p/a/b/a/b/a/b/a/b/a/b/aaaaaaaaaaaaaaaaaaaaaaaa.py", false);
 }
 
 void quantity(const std::string& text) {

@@ -5,6 +5,7 @@
 
 #include "backends/common/log_filter.hpp"
 #include "core/base/lines.hpp"
+#include "core/http/byte_range.hpp"
 #include "core/http/paging.hpp"
 
 namespace train::azure {

@@ -20,7 +20,7 @@ std::string default_subscription() {
   if (!from_variable.empty()) return from_variable;
 
   const Path profile = az_config_folder() / "azureProfile.json";
-  if (!is_regular_file(profile)) return {};
+  if (!is_file(profile)) return {};
   return read_document(profile)["subscriptions"].find("isDefault", "true")["id"].text();
 }
 

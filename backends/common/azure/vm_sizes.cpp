@@ -146,7 +146,7 @@ const std::vector<AzureSize>& azure_sizes() {
 }
 
 const AzureSize& choose_azure_size(const Size& size, AzureEra era, Notices& notices) {
-  const SizeRequest request{.resources = whole_resources(size),
+  const SizeRequest request{.resources = machine_resources(size),
                             .gpu_count = size.accelerator.count,
                             .gpu_model = requested_model(size.accelerator, era),
                             .era = era};

@@ -30,8 +30,5 @@ const AzureSize& choose_azure_size(const Size& size, AzureEra era, Notices& noti
 
 // Throws if a size that the user has named is known to have too few GPUs, and warns of one that is retired.
 void check_azure_size(const std::string& name, const Accelerator& gpus, AzureEra era, Notices& notices);
-inline void check_azure_size(const std::string& name, const Accelerator& gpus, bool up_to_2018, Notices& notices) {
-  check_azure_size(name, gpus, up_to_2018 ? AzureEra::year_2018 : AzureEra::today, notices);
-}
 
 }  // namespace train

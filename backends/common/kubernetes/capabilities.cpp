@@ -43,7 +43,7 @@ Capabilities capabilities_with(Capabilities own) {
 
 DataAccess data_access() {
   using enum Uri::Kind;
-  return {.mountable = {claim, nfs, gcs, s3, azure_blob, azure_files},
+  return {.mountable = {pvc, nfs, gcs, s3, azure_blob, azure_files},
           .remedy = "put the data in a store with `train cp`, or send it with --source or --file"};
 }
 

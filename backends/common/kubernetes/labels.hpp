@@ -6,8 +6,8 @@
 namespace train::k8s {
 
 // Labels on every object and pod.
-constexpr const char* kManagedBy = "app.kubernetes.io/managed-by";  // always "train"
-constexpr const char* kJobLabel = "train/job";                      // the name of the job's object
+constexpr const char* kManagedByLabel = "app.kubernetes.io/managed-by";  // always "train"
+constexpr const char* kJobLabel = "train/job";                           // the name of the job's object
 
 // Labels on pods.
 constexpr const char* kKindLabel = "train/kind";  // the kind of the job's object, such as JobSet
@@ -15,23 +15,23 @@ constexpr const char* kRoleLabel = "train/role";
 
 // Annotations on the job's object.
 // The version of this whole scheme, so that an older train does not misread a newer one's job.
-constexpr const char* kFormat = "train/format";
+constexpr const char* kFormatAnnotation = "train/format";
 constexpr std::string_view kFormatVersion = "1";
 // The name as the user gave it. The object's own name may be shortened, or have characters replaced.
-constexpr const char* kName = "train/name";
+constexpr const char* kNameAnnotation = "train/name";
 // The job's Identity, which tells a repeated submit from a different job of the same name.
-constexpr const char* kDigest = "train/digest";
-constexpr const char* kParts = "train/parts";
+constexpr const char* kDigestAnnotation = "train/digest";
+constexpr const char* kPartsAnnotation = "train/parts";
 // The roles and their sizes in rank order, as "chief:1,worker:5".
-constexpr const char* kRoles = "train/roles";
+constexpr const char* kRolesAnnotation = "train/roles";
 // The objects that the job owns, as "KIND/NAME,...".
-constexpr const char* kObjects = "train/objects";
+constexpr const char* kObjectsAnnotation = "train/objects";
 // The variables in the job's own Secret, whose name is the job's with this suffix.
 constexpr const char* kSecretNames = "train/secrets";
 constexpr const char* kOwnSecretSuffix = "-secrets";
 // Set by cancel: when the job was stopped, and the reason if it is to count as failed.
 constexpr const char* kStoppedAt = "train/stopped-at";
-constexpr const char* kFailure = "train/failure";
+constexpr const char* kFailureAnnotation = "train/failure";
 
 // Annotations on pods. `rank_of` computes a pod's rank from these two and the indexes below.
 constexpr const char* kFirstRank = "train/first-rank";

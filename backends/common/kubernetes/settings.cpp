@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/azure/shared_settings.hpp"
 #include "core/base/units.hpp"
 
 namespace train::k8s {
@@ -98,12 +99,12 @@ Settings parse_settings(const SettingValues& values) {
       .service_account = values.get(kServiceAccount),
       .image_pull_secrets = values.all(kImagePullSecret),
       .cloud = parse_cloud(values),
-      .node_selectors = {parse_node_selectors, values},
+      .node_selectors = defer_error([&] { return parse_node_selectors(values); }),
       .vm_size = values.get(kVmSize),
-      .inline_code_limit = {parse_inline_code_limit, values},
+      .inline_code_limit = defer_error([&] { return parse_inline_code_limit(values); }),
       .copy_storage_key = values.is_on(kCopyStorageKey),
       .azure_client_id = values.get(kAzureClientId),
-      .new_shares = {parse_new_shares, values},
+      .new_shares = defer_error([&] { return parse_new_shares(values); }),
   };
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/common/deferred_setting.hpp"
 #include "backends/common/kubernetes/client/kubeconfig.hpp"
 #include "core/backend/setting.hpp"
 #include "core/base/error.hpp"
@@ -79,29 +80,6 @@ struct NewShare {
   std::string account;
 };
 
-// A parsed setting that reports a malformed value only when it is read. A mistake in a target's --node-selector
-// must stop a submit, but not `train status` or `train cancel`.
-template <typename T>
-class SubmitOnly {
- public:
-  SubmitOnly(T (*parse)(const SettingValues&), const SettingValues& values) {
-    try {
-      value_ = parse(values);
-    } catch (const Error& error) {
-      error_ = error;
-    }
-  }
-
-  [[nodiscard]] const T& get() const {
-    if (error_) throw Error(*error_);
-    return value_;
-  }
-
- private:
-  T value_{};
-  std::optional<Error> error_;
-};
-
 // A string is empty if its flag was not given.
 struct Settings {
   ClusterChoice cluster;
@@ -109,12 +87,12 @@ struct Settings {
   Strings image_pull_secrets;
   // Unset to have it detected.
   std::optional<Cloud> cloud;
-  SubmitOnly<StringMap> node_selectors;
+  DeferredSetting<StringMap> node_selectors;
   std::string vm_size;
-  SubmitOnly<std::int64_t> inline_code_limit;
+  DeferredSetting<std::int64_t> inline_code_limit;
   bool copy_storage_key = false;
   std::string azure_client_id;
-  SubmitOnly<std::vector<NewShare>> new_shares;
+  DeferredSetting<std::vector<NewShare>> new_shares;
 };
 
 // What a submit learns from the cluster. The defaults are what an offline dry run assumes.

@@ -23,7 +23,7 @@ Sandbox::Sandbox()
       old_environment_(whole_environment()) {
   std::filesystem::create_directory(path_);
   std::filesystem::current_path(path_);
-  replace_environment({{"HOME", path_}, {"PATH", "/usr/bin:/bin"}});
+  replace_environment({{"HOME", path_}, {"PATH", path_ + "/bin"}});
 }
 
 Sandbox::~Sandbox() {

@@ -9,7 +9,8 @@
 
 namespace train {
 
-// An empty folder that is the current folder and $HOME, with no other environment variable but PATH.
+// An empty folder that is the current folder and $HOME, with no other environment variable but PATH. That is the
+// folder's own bin/, so that no test can start a cloud's real tools.
 // Everything is put back when it is destroyed.
 class Sandbox {
  public:

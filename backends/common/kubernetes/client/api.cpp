@@ -160,7 +160,7 @@ std::optional<List> Api::try_list(const Kind& kind, const StringMap& query) {
   try {
     list(kind, query, [&](Value& object) { objects.push_back(std::move(object)); });
   } catch (const ApiError& error) {
-    if (!error.hidden()) throw;
+    if (!error.is_forbidden_or_missing()) throw;
     return std::nullopt;
   }
   return objects;

@@ -21,7 +21,7 @@ class ApiError : public Error {
   // The HTTP status.
   [[nodiscard]] int status() const { return status_; }
   // The object does not exist, or the user has no permission to access it.
-  [[nodiscard]] bool hidden() const { return status_ == 403 || status_ == 404; }
+  [[nodiscard]] bool is_forbidden_or_missing() const { return status_ == 403 || status_ == 404; }
 
  private:
   int status_;

@@ -41,10 +41,11 @@ bool runs_interactively(const Value& exec) {
 Value cluster_info(const Access& access) {
   Value info;
   for (const char* key : {"server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url"}) {
-    info.set_if(key, access.cluster[key]);
+    info.set_unless_empty(key, access.cluster[key]);
   }
-  info.set_if("certificate-authority-data", to_base64(access.connection.ca));
-  info.set_if("config", access.cluster["extensions"].find("name", "client.authentication.k8s.io/exec")["extension"]);
+  info.set_unless_empty("certificate-authority-data", to_base64(access.connection.ca));
+  info.set_unless_empty("config",
+                        access.cluster["extensions"].find("name", "client.authentication.k8s.io/exec")["extension"]);
   return info;
 }
 

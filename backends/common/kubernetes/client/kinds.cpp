@@ -5,7 +5,7 @@
 namespace train::k8s {
 
 const Kind* find_kind(std::string_view name) {
-  for (const auto* kind : {&kPod, &kService, &kConfigMap, &kSecret, &kStorageClass, &kClaim, &kJob, &kJobSet, &kTfJob,
+  for (const auto* kind : {&kPod, &kService, &kConfigMap, &kSecret, &kStorageClass, &kPvc, &kJob, &kJobSet, &kTfJob,
                            &kPyTorchJob, &kJaxJob, &kXgboostJob, &kTrainJob}) {
     if (kind->name == name) return kind;
   }

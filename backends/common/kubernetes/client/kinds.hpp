@@ -22,7 +22,7 @@ inline constexpr Kind kPod{.name = "Pod", .api_version = "v1", .plural = "pods"}
 inline constexpr Kind kService{.name = "Service", .api_version = "v1", .plural = "services"};
 inline constexpr Kind kConfigMap{.name = "ConfigMap", .api_version = "v1", .plural = "configmaps"};
 inline constexpr Kind kSecret{.name = "Secret", .api_version = "v1", .plural = "secrets"};
-inline constexpr Kind kClaim{.name = "PersistentVolumeClaim", .api_version = "v1", .plural = "persistentvolumeclaims"};
+inline constexpr Kind kPvc{.name = "PersistentVolumeClaim", .api_version = "v1", .plural = "persistentvolumeclaims"};
 inline constexpr Kind kStorageClass{
     .name = "StorageClass", .api_version = "storage.k8s.io/v1", .plural = "storageclasses", .namespaced = false};
 inline constexpr Kind kEvent{.name = "Event", .api_version = "v1", .plural = "events"};

@@ -80,7 +80,7 @@ std::vector<Mount> possible_mounts(const JobSpec& spec) {
     const auto uri = try_parse_uri(to);
     if (!uri || from == to) continue;
     // A program opens buckets and presigned URLs by itself.
-    const bool gets_mounted = uri->query.empty() && (uri->is_azure() || uri->kind == Uri::Kind::claim);
+    const bool gets_mounted = uri->query.empty() && (uri->is_azure() || uri->kind == Uri::Kind::pvc);
     if (gets_mounted) mounts.push_back({.source = to});
   }
   return mounts;

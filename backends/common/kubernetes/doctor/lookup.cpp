@@ -8,7 +8,7 @@ ObjectLookup look_up_object(Api& api, const Kind& kind, const std::string& name,
     if (!object) return {.outcome = ObjectLookup::Outcome::missing};
     return {.outcome = ObjectLookup::Outcome::found, .object = std::move(*object)};
   } catch (const ApiError& error) {
-    if (!error.hidden()) throw;
+    if (!error.is_forbidden_or_missing()) throw;
     return {.outcome = ObjectLookup::Outcome::forbidden};
   }
 }

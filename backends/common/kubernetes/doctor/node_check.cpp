@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/common/kubernetes/client/quantity.hpp"
 #include "backends/common/kubernetes/render/placement.hpp"
 #include "backends/common/kubernetes/status/diagnosis.hpp"
 #include "core/catalog/machines.hpp"

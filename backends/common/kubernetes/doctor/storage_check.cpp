@@ -45,7 +45,7 @@ class MountChecker {
       check_key_secret(azure_key_secret(mount, spec_, settings_), uri.account);
     } else if (uri.kind == Uri::Kind::s3) {
       check_pvc(s3_pvc_name(uri), "have an administrator create:\n" + s3_pvc_manifest(uri, api_.access().name_space));
-    } else if (uri.kind == Uri::Kind::claim) {
+    } else if (uri.kind == Uri::Kind::pvc) {
       check_pvc(uri.container, "create it, or give --new-share " + uri.container);
     }
   }
@@ -95,7 +95,7 @@ class MountChecker {
   }
 
   void check_pvc(const std::string& name, const std::string& fix) {
-    const auto pvc = look_up_once(kClaim, name);
+    const auto pvc = look_up_once(kPvc, name);
     if (!pvc) return;
 
     if (pvc->found()) {

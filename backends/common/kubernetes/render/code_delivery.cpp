@@ -91,7 +91,7 @@ class CodeDeliveryBuilder {
     if (mounted_path(mounts_, uri)) return true;
     if (uri.is_azure()) return has_azure_login(job_.spec, settings_);
     if (uri.kind == Uri::Kind::gcs) return cloud_ == Cloud::gke;
-    return uri.kind == Uri::Kind::claim || uri.kind == Uri::Kind::nfs;
+    return uri.kind == Uri::Kind::pvc || uri.kind == Uri::Kind::nfs;
   }
 
   // How the launcher finds a stored file: by its path in a mount, or by env:VARIABLE for a URL in that variable.

@@ -51,7 +51,7 @@ Value shared_variables(const JobSpec& spec, RoleKind role) {
 }
 
 Strings escaped_program(const Job& job, RoleKind role) {
-  return escape_dollars(program_words(job.spec, job.bundle, role, default_python(job.spec)));
+  return escape_dollars(program_command(job.spec, job.bundle, role, default_python(job.spec)));
 }
 
 // The launcher adds up its --rank options. Adds to `env` the variables that they refer to.
@@ -149,7 +149,7 @@ void start_directly(const PodInputs& inputs, const PodGroup& group, Value& conta
   add_replica_variables(inputs, group, env, notices);
 
   const char* key = program_of(spec, group.role).is_entrypoint() ? "args" : "command";
-  container.set_if(key, escaped_program(inputs.job, group.role));
+  container.set_unless_empty(key, escaped_program(inputs.job, group.role));
   if (spec.spot)
     notices.note("an entrypoint that exits 0 on SIGTERM counts as finished when its spot node is preempted");
 }
@@ -167,8 +167,8 @@ Value container_resources(const Size& size) {
   if (size.accelerator.count > 0) limits.set(kGpuResource, size.accelerator.count);
 
   Value resources;
-  resources.set_if("requests", requests);
-  resources.set_if("limits", limits);
+  resources.set_unless_empty("requests", requests);
+  resources.set_unless_empty("limits", limits);
   return resources;
 }
 
@@ -194,7 +194,7 @@ Value program_container(const PodInputs& inputs, const PodGroup& group, Value& p
   }
 
   container.set("env", std::move(env));
-  container.set_if("resources", container_resources(spec.roles.at(group.role).size));
+  container.set_unless_empty("resources", container_resources(spec.roles.at(group.role).size));
   return container;
 }
 

@@ -16,7 +16,7 @@ void add_job_secret(Plan& plan, const Job& job, const Settings& settings, const 
   auto secret = new_object(kSecret, job_secret_name(job.spec), job.spec, settings);
   secret.set("immutable", true);
   for (const auto& [name, value] : job.secret_values) secret.slot("data").set(name, to_base64(value));
-  secret.set_if("stringData", downloads);
+  secret.set_unless_empty("stringData", downloads);
   const auto index = add_secret(plan, std::move(secret));
 
   // An ordinary URL stays as it is. A file in a store gets a presigned URL at submit.

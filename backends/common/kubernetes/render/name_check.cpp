@@ -44,7 +44,7 @@ void check_names(const JobSpec& spec, const Settings& settings) {
   }
   for (const auto& mount : spec.mounts) {
     const auto uri = parse_uri(mount.source);
-    if (uri.kind == Uri::Kind::claim) check_object_name("mount", uri.container, kDnsSubdomainPunctuation);
+    if (uri.kind == Uri::Kind::pvc) check_object_name("mount", uri.container, kDnsSubdomainPunctuation);
   }
 }
 

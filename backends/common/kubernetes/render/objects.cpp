@@ -8,13 +8,13 @@ namespace train::k8s {
 
 StringMap job_labels(const JobSpec& spec) {
   auto labels = spec.labels;
-  labels.insert({{kManagedBy, "train"}, {kJobLabel, dns_name(spec.name)}});
+  labels.insert({{kManagedByLabel, "train"}, {kJobLabel, dns_name(spec.name)}});
   return labels;
 }
 
 Value new_object(const Kind& kind, const std::string& name, const JobSpec& spec, const Settings& settings) {
   Value metadata = Map{{"name", name}};
-  metadata.set_if("namespace", settings.cluster.name_space);
+  metadata.set_unless_empty("namespace", settings.cluster.name_space);
   metadata.set("labels", job_labels(spec));
   return Map{{"apiVersion", kind.api_version}, {"kind", kind.name}, {"metadata", metadata}};
 }
@@ -36,16 +36,16 @@ Value job_object(const Kind& kind, const Job& job, const Settings& settings, con
   for (const auto& [name, value] : job.secret_values) secret_variables.push_back(name);
 
   Value annotations = extra_annotations;
-  annotations.set(kFormat, kFormatVersion);
-  annotations.set(kName, job.spec.name);
-  annotations.set(kDigest, job.identity.digest);
-  annotations.set(kParts, job.identity.parts);
-  annotations.set(kRoles, role_layout(job.spec));
-  annotations.set_if(kObjects, join(owned, ","));
-  annotations.set_if(kSecretNames, join(secret_variables, ","));
+  annotations.set(kFormatAnnotation, kFormatVersion);
+  annotations.set(kNameAnnotation, job.spec.name);
+  annotations.set(kDigestAnnotation, job.identity.digest);
+  annotations.set(kPartsAnnotation, job.identity.parts);
+  annotations.set(kRolesAnnotation, role_layout(job.spec));
+  annotations.set_unless_empty(kObjectsAnnotation, join(owned, ","));
+  annotations.set_unless_empty(kSecretNames, join(secret_variables, ","));
 
   auto object = new_object(kind, dns_name(job.spec.name), job.spec, settings);
-  object.slot("metadata").slot("labels").set_if(kQueueLabel, job.spec.queue);
+  object.slot("metadata").slot("labels").set_unless_empty(kQueueLabel, job.spec.queue);
   object.slot("metadata").set("annotations", std::move(annotations));
   return object;
 }

@@ -135,7 +135,7 @@ void place_on_spot_nodes(Value& pod_spec, Cloud cloud, Notices& notices) {
 }  // namespace
 
 void place_pod(Value& pod_spec, const NodeNeeds& needs, Cloud cloud, const Settings& settings, Notices& notices) {
-  check_azure_size(settings.vm_size, needs.gpus, false, notices);
+  check_azure_size(settings.vm_size, needs.gpus, AzureEra::today, notices);
 
   // Azure's N series has GPUs. A replica that needs none must still tolerate those nodes if --vm-size names them.
   const bool vm_size_has_gpus = settings.vm_size.starts_with("Standard_N");
@@ -156,7 +156,7 @@ void select_nodes(Value& pod_spec, const std::string& label, const std::string& 
 
 void tolerate_taint(Value& pod_spec, std::string_view key, std::string_view value) {
   Value toleration = Map{{"key", key}, {"operator", value.empty() ? "Exists" : "Equal"}};
-  toleration.set_if("value", value);
+  toleration.set_unless_empty("value", value);
   toleration.set("effect", "NoSchedule");
   pod_spec.slot("tolerations").push(std::move(toleration));
 }

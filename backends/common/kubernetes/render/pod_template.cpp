@@ -33,7 +33,7 @@ Value pod_metadata(const JobSpec& spec, const Layout& layout, const PodGroup& gr
 }
 
 void add_pod_settings(Value& pod_spec, const JobSpec& spec, const Settings& settings) {
-  pod_spec.set_if("serviceAccountName", settings.service_account);
+  pod_spec.set_unless_empty("serviceAccountName", settings.service_account);
   for (const auto& secret : settings.image_pull_secrets) pod_spec.slot("imagePullSecrets").push(Map{{"name", secret}});
   if (spec.grace_period) pod_spec.set("terminationGracePeriodSeconds", spec.grace_period->count());
 }

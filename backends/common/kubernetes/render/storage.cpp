@@ -19,11 +19,11 @@ constexpr std::size_t kMaxDnsLabelLength = 63;
 Value pvc_object(const std::string& name, const std::string& name_space, const std::string& storage_class,
                  const std::string& size) {
   Value metadata = Map{{"name", name}};
-  metadata.set_if("namespace", name_space);
+  metadata.set_unless_empty("namespace", name_space);
   const Value spec = Map{{"accessModes", Strings{"ReadWriteMany"}},
                          {"storageClassName", storage_class},
                          {"resources", Map{{"requests", Map{{"storage", size}}}}}};
-  return Map{{"apiVersion", kClaim.api_version}, {"kind", kClaim.name}, {"metadata", metadata}, {"spec", spec}};
+  return Map{{"apiVersion", kPvc.api_version}, {"kind", kPvc.name}, {"metadata", metadata}, {"spec", spec}};
 }
 
 // AKS's own StorageClasses delete a share's data along with its PVC. This one keeps it.

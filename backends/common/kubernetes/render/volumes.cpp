@@ -43,7 +43,7 @@ Value csi_source(const Uri& uri, const Value& attributes) {
 }
 
 Value storage_source(const Mount& mount, const Uri& uri, const JobSpec& spec, const Settings& settings) {
-  if (uri.kind == Uri::Kind::claim) return pvc_source(uri.container);
+  if (uri.kind == Uri::Kind::pvc) return pvc_source(uri.container);
   if (uri.kind == Uri::Kind::s3) return pvc_source(s3_pvc_name(uri));
   if (uri.kind == Uri::Kind::nfs) return Map{{"nfs", Map{{"server", uri.account}, {"path", "/" + uri.path}}}};
   if (uri.is_azure()) {
@@ -81,8 +81,8 @@ void mount_storage(Value& container, Value& pod_template, const std::vector<Moun
 
     Value volume_mount = Map{{"name", name}, {"mountPath", mount.path}};
     // An NFS volume already names its directory.
-    if (uri.kind != Uri::Kind::nfs) volume_mount.set_if("subPath", uri.path);
-    volume_mount.set_if("readOnly", mount.read_only);
+    if (uri.kind != Uri::Kind::nfs) volume_mount.set_unless_empty("subPath", uri.path);
+    volume_mount.set_unless_empty("readOnly", mount.read_only);
     container.slot("volumeMounts").push(std::move(volume_mount));
 
     if (uri.kind == Uri::Kind::gcs) pod_template.slot("metadata").slot("annotations").set(kGcsFuseAnnotation, "true");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/common/kubernetes/doctor/lookup.hpp"
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/objects.hpp"
@@ -57,7 +59,7 @@ bool can_reuse(Api& api, const Value& existing, const Value& job) {
   if (owner["uid"].text() == uid_of(job)) return true;
 
   const bool has_jobs_labels =
-      label(existing, kManagedBy) == "train" && label(existing, kJobLabel) == name_of_object(job);
+      label(existing, kManagedByLabel) == "train" && label(existing, kJobLabel) == name_of_object(job);
   if (!has_jobs_labels) throw name_taken_error(existing);
 
   // With no owner, it came from `kubectl create` of a dry run. A Service is the same each time and a ConfigMap is
@@ -93,8 +95,40 @@ void create_owned_object(Api& api, const Value& job, Value object) {
 void check_name_holder(Api& api, const Value& body, const std::string& job_name) {
   const auto holder = api.get(kind_of(body), name_of_object(body), /*metadata_only=*/true);
   if (!holder) return;
-  const bool is_same_job = is_our_job(*holder) && annotation(*holder, kName) == job_name;
+  const bool is_same_job = is_our_job(*holder) && annotation(*holder, kNameAnnotation) == job_name;
   if (!is_same_job) throw name_taken_error(*holder);
+}
+
+// The commands of all containers, however deep a kind of job keeps its pod templates.
+void collect_commands(const Value& value, List& commands) {
+  if (value.has("command")) commands.push_back(value["command"]);
+  for (const auto& item : value.items()) collect_commands(item, commands);
+  for (const auto& [key, member] : value.members()) collect_commands(member, commands);
+}
+
+bool starts_pods_alike(const Value& job, const Value& other) {
+  List commands;
+  List other_commands;
+  collect_commands(job["spec"], commands);
+  collect_commands(other["spec"], other_commands);
+  return std::ranges::is_permutation(commands, other_commands);
+}
+
+// The name by which `job` expects the Plan's `object`. Nothing if the job has no use for it.
+std::optional<std::string> name_that_job_expects(const Value& job, const Plan& plan, const Value& object) {
+  const auto listed = split(annotation(job, kObjectsAnnotation), ",");
+  const auto& name = name_of_object(object);
+  if (contains(listed, kind_and_name(object))) return name;
+
+  // A ConfigMap's name is JOB-code-HASH-PART, and the hash covers the launcher's text, which changes between releases.
+  // Our launcher can serve another release's job if it is started with the same options.
+  if (kind_of(object) != kConfigMap || !starts_pods_alike(job, plan.body)) return std::nullopt;
+  const auto part = name.substr(name.rfind('-'));
+  for (const auto& entry : listed) {
+    const auto [kind, listed_name] = cut(entry, "/");
+    if (kind == kConfigMap.name && listed_name.ends_with(part)) return listed_name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -121,10 +155,12 @@ std::optional<Value> create_job(Api& api, const std::string& job_name, const Pla
 }
 
 void create_owned_objects(Api& api, const Value& job, const Plan& plan) {
-  const auto listed = split(annotation(job, kObjects), ",");
   for (const auto* objects : {&plan.secrets, &plan.owned}) {
-    for (const auto& object : *objects) {
-      if (contains(listed, kind_and_name(object))) create_owned_object(api, job, object);
+    for (auto object : *objects) {
+      const auto name = name_that_job_expects(job, plan, object);
+      if (!name) continue;
+      object.slot("metadata").set("name", *name);
+      create_owned_object(api, job, std::move(object));
     }
   }
 }

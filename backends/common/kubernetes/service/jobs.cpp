@@ -38,7 +38,7 @@ List visible_pods_of(Api& api, const Value& job) {
   return pods;
 }
 
-std::string managed_by_train_selector() { return fmt::format("{}=train", kManagedBy); }
+std::string managed_by_train_selector() { return fmt::format("{}=train", kManagedByLabel); }
 
 // The kind and the name of a job's object.
 using JobKey = std::pair<std::string, std::string>;
@@ -91,8 +91,8 @@ void Jobs::complete(const JobStatus& existing, const Plan& plan) {
 
 std::optional<JobStatus> Jobs::status(const std::string& name) {
   auto object = find(dns_name(name));
-  if (!object || annotation(*object, kName) != name) return std::nullopt;
-  if (annotation(*object, kFormat) != kFormatVersion) {
+  if (!object || annotation(*object, kNameAnnotation) != name) return std::nullopt;
+  if (annotation(*object, kFormatAnnotation) != kFormatVersion) {
     throw Error(ErrorKind::rejected, fmt::format("job {} was submitted by a newer train", name), "upgrade train");
   }
   cached_job_ = std::move(*object);
@@ -120,7 +120,7 @@ std::vector<JobStatus> Jobs::list() {
     } catch (const ApiError& error) {
       // A kind may be missing or forbidden, as long as not all of them are forbidden.
       if (error.status() == 403) ++forbidden_kinds;
-      if (!error.hidden() || forbidden_kinds == kinds_.size()) throw;
+      if (!error.is_forbidden_or_missing() || forbidden_kinds == kinds_.size()) throw;
     }
   }
   return jobs;

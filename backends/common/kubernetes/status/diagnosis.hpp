@@ -4,7 +4,6 @@
 #include <string>
 
 #include "backends/common/kubernetes/client/api.hpp"
-#include "backends/common/kubernetes/client/quantity.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "backends/common/kubernetes/status/wait_causes.hpp"
 

@@ -110,7 +110,7 @@ void set_failed(const Value& job, JobStatus& status) {
 
 // For a job that `stop_job` has annotated. Its controller calls it failed or suspended, and neither is the news.
 void set_stopped(const Value& job, const Pods& pods, Time stopped_at, JobStatus& status) {
-  status.reason = annotation(job, kFailure);
+  status.reason = annotation(job, kFailureAnnotation);
 
   // The Job controller always confirms the stop, unless the Job is suspended. An operator may not, so the pods tell.
   const auto& failure = failure_condition(job);
@@ -135,7 +135,7 @@ StringMap user_labels(const Value& job) {
 }  // namespace
 
 bool is_our_job(const Value& object) {
-  return label(object, kManagedBy) == "train" && !annotation(object, kName).empty();
+  return label(object, kManagedByLabel) == "train" && !annotation(object, kNameAnnotation).empty();
 }
 
 bool is_suspended(const Value& job) {
@@ -144,11 +144,11 @@ bool is_suspended(const Value& job) {
 }
 
 JobStatus read_status(const Value& job, const Pods& pods) {
-  const auto replicas = replicas_of_layout(annotation(job, kRoles));
-  JobStatus status{.name = annotation(job, kName),
+  const auto replicas = replicas_of_layout(annotation(job, kRolesAnnotation));
+  JobStatus status{.name = annotation(job, kNameAnnotation),
                    .native_id = name_of_object(job),
                    .instance = uid_of(job),
-                   .identity = {annotation(job, kDigest), annotation(job, kParts)},
+                   .identity = {annotation(job, kDigestAnnotation), annotation(job, kPartsAnnotation)},
                    .labels = user_labels(job),
                    .create_time = parse_time(creation_timestamp(job)),
                    .start_time = earliest_start(replicas.size(), pods),
@@ -173,7 +173,7 @@ JobStatus read_status(const Value& job, const Pods& pods) {
 
   // The controller's start time includes the wait for nodes, so it is only used when there is no pod to ask.
   // A job that train stopped as failed may have been stuck from the start, and so gets none.
-  const bool may_have_run = !is_waiting(status.state) && annotation(job, kFailure).empty();
+  const bool may_have_run = !is_waiting(status.state) && annotation(job, kFailureAnnotation).empty();
   if (pods.empty() && may_have_run) status.start_time = parse_time(job["status"]["startTime"].text());
   return status;
 }

@@ -19,7 +19,7 @@ void leave_kueue_queue(Api& api, const Value& job) {
     try {
       api.patch(workloads.kind, workload, Map{{"spec", Map{{"active", false}}}});
     } catch (const ApiError& error) {
-      if (!error.hidden()) throw;
+      if (!error.is_forbidden_or_missing()) throw;
       api.context().reporter.warn(
           "Kueue may still admit the job, because you have no permission to patch its Workload; "
           "run `train delete` to prevent that");

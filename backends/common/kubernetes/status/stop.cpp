@@ -28,7 +28,7 @@ Value stop_annotations(const Value& job, const std::string& failure, Time now) {
 
   Value annotations;
   annotations.set(kStoppedAt, format_time(now));
-  annotations.set_if(kFailure, failure);
+  annotations.set_unless_empty(kFailureAnnotation, failure);
   return Map{{"metadata", Map{{"annotations", annotations}}}};
 }
 
@@ -82,7 +82,8 @@ StoppedBy stop_by_kind(Api& api, const Value& job, const Value& annotations) {
 
 // The name alone proves nothing: someone else, or a later job, may have created an object of that name.
 bool is_part_of_job(const Value& object, const Value& job) {
-  const bool has_our_labels = label(object, kManagedBy) == "train" && label(object, kJobLabel) == name_of_object(job);
+  const bool has_our_labels =
+      label(object, kManagedByLabel) == "train" && label(object, kJobLabel) == name_of_object(job);
   // What `kubectl create` makes of a dry run has no owner.
   const auto& owner = object["metadata"]["ownerReferences"].first();
   return has_our_labels && (owner.is_null() || owner["uid"].text() == uid_of(job));
@@ -90,7 +91,7 @@ bool is_part_of_job(const Value& object, const Value& job) {
 
 // The garbage collector would do this too, but only in its own time.
 void delete_owned_objects(Api& api, const Value& job) {
-  for (const auto& entry : split(annotation(job, kObjects), ",")) {
+  for (const auto& entry : split(annotation(job, kObjectsAnnotation), ",")) {
     const auto kind_and_name = split(entry, "/");
     if (kind_and_name.size() != 2) continue;
     const auto* kind = find_kind(kind_and_name[0]);
@@ -100,7 +101,7 @@ void delete_owned_objects(Api& api, const Value& job) {
       const auto object = api.get(*kind, kind_and_name[1], /*metadata_only=*/true);
       if (object && is_part_of_job(*object, job)) api.remove(*kind, *object);
     } catch (const ApiError& error) {
-      if (!error.hidden()) throw;
+      if (!error.is_forbidden_or_missing()) throw;
     }
   }
 }
@@ -126,7 +127,7 @@ void wait_for_pods_to_go(Api& api, const Value& job) {
     clock.sleep(pause);
     pause = std::min(pause * 2, kLongestPollPause);
   }
-  api.context().reporter.warn(fmt::format("some pods of job {} are still stopping", annotation(job, kName)));
+  api.context().reporter.warn(fmt::format("some pods of job {} are still stopping", annotation(job, kNameAnnotation)));
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ TEST_CASE("with one machine size, every role gets the most GPUs, CPUs and memory
       "{name: a, shell: 'true', roles: {chief: {cpu: 8, memory: 1Gi}, worker: {cpu: 2, memory: 4Gi, accelerator: "
       "{count: 1}}}}");
   Notices notices;
-  const auto shaped = with_one_shape(spec, "x", notices);
+  const auto shaped = with_one_machine_size(spec, "x", notices);
 
   const Size expected{.millicpus = 8000, .memory_bytes = std::int64_t{4} << 30, .accelerator = {.count = 1}};
   for (const auto& [kind, role] : shaped.roles) CHECK(role.size == expected);
@@ -68,7 +68,7 @@ TEST_CASE("with one command, roles that differ in program, arguments or variable
   for (const std::string difference : {"shell: other", "args: [x]", "env: {A: b}"}) {
     const auto spec = spec_from_yaml("{name: a, shell: 'true', roles: {chief: {}, worker: {" + difference + "}}}");
     Notices notices;
-    CHECK(refusal([&] { with_one_shape(spec, "x", notices); }) ==
+    CHECK(refusal([&] { with_one_machine_size(spec, "x", notices); }) ==
           "backend x runs one command on all replicas, and this job's roles differ | let the program tell them apart "
           "by TRAIN_ROLE");
   }

@@ -1,6 +1,6 @@
 #include "backends/common/log_merge.hpp"
 
-#include "unit/core/backend/fake_service.hpp"
+#include "unit/support/fake_service.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {

@@ -1,6 +1,6 @@
 #include "backends/common/replica_states.hpp"
 
-#include "unit/core/backend/fake_service.hpp"
+#include "unit/support/fake_service.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
@@ -9,7 +9,7 @@ namespace {
 JobStatus settled_job(State state, const std::string& layout) {
   JobStatus job{.state = state, .reason = "the service's reason"};
   for (const auto& replica : replicas_of_layout(layout)) job.replicas.push_back({.replica = replica});
-  settle_replicas(job);
+  infer_replica_states(job);
   return job;
 }
 
@@ -36,7 +36,7 @@ TEST_CASE("replicas take only the states that follow from the job's") {
 TEST_CASE("the launcher's exit report names the replica that failed") {
   auto job = settled_job(State::failed, "chief:1,worker:1");
   FakeLog log;
-  const auto blame = [&] { blame_by_logs(job, [&] { return log.open(); }); };
+  const auto blame = [&] { find_failures_in_logs(job, [&] { return log.open(); }); };
 
   SECTION("even after a line that has no newline") {
     log.pending = {{.replica = "chief-0", .text = "train: exited with code 3 is what it would print"},

@@ -1,6 +1,6 @@
 #include "backends/local/log_file.hpp"
 
-#include "unit/core/backend/fake_service.hpp"
+#include "unit/support/fake_service.hpp"
 #include "unit/support/sandbox.hpp"
 #include "unit/support/testing.hpp"
 

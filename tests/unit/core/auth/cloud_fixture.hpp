@@ -13,8 +13,6 @@ namespace train {
 
 // A machine with no credentials and none of the clouds' CLIs, on a fake network.
 struct CloudFixture : FakeWorld {
-  CloudFixture() { sandbox.set_variable("PATH", sandbox.path() + "/bin"); }
-
   void set_variables(const StringMap& variables) const {
     for (const auto& [name, value] : variables) sandbox.set_variable(name, value);
   }

@@ -37,15 +37,15 @@ TEST_CASE("an unknown machine type is answered with the nearest, if one is near"
 TEST_CASE("a pod of a machine type asks for less than the machine, and for most of it") {
   const Size size{GENERATE("n1-standard-4", "n1-highcpu-8", "n1-highmem-96", "a3-ultragpu-8g")};
   CAPTURE(size.machine_type);
-  CHECK(pod_resources(size).millicpus < whole_resources(size).millicpus);
-  CHECK(pod_resources(size).memory_bytes < whole_resources(size).memory_bytes);
-  CHECK(pod_resources(size).memory_bytes * 2 > whole_resources(size).memory_bytes);
+  CHECK(pod_resources(size).millicpus < machine_resources(size).millicpus);
+  CHECK(pod_resources(size).memory_bytes < machine_resources(size).memory_bytes);
+  CHECK(pod_resources(size).memory_bytes * 2 > machine_resources(size).memory_bytes);
 }
 
 TEST_CASE("a given size overrides the machine type, and is not reduced for a pod") {
   const Size size{.machine_type = "n1-standard-4", .millicpus = 4000};
   CHECK(pod_resources(size).millicpus == 4000);
-  CHECK(whole_resources(size).memory_bytes == 15 * kGiB);
+  CHECK(machine_resources(size).memory_bytes == 15 * kGiB);
 }
 
 }  // namespace train

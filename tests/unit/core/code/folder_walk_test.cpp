@@ -78,7 +78,7 @@ TEST_CASE("symbolic links are followed only inside the project") {
 
   const auto walked = walk("repo/src");
   CHECK(walked.names == Strings{"b.py", "lib/a.py"});
-  CHECK(walked.messages == Strings{"left out dead: its link leads nowhere",
+  CHECK(walked.messages == Strings{"left out dead: a broken symbolic link",
                                    "left out out, a link out of the project; '!out' in .trainignore sends it"});
 
   std::filesystem::create_symlink("..", "repo/src/up");

@@ -24,7 +24,7 @@ TEST_CASE("ignore rules follow git") {
   CAPTURE(row.rules, row.path);
   IgnoreRules rules;
   rules.add("/p", row.rules);
-  CHECK(rules.verdict(row.path, row.folder) == row.verdict);
+  CHECK(rules.is_ignored(row.path, row.folder) == row.verdict);
 }
 
 }  // namespace train

@@ -14,7 +14,8 @@ TEST_CASE("a patch merges maps by key and lists by name") {
 
 TEST_CASE("set_if leaves out what is empty or false, but not zero") {
   Value map;
-  for (const auto& [key, value] : Map{{"a", ""}, {"b", List()}, {"c", false}, {"d", 0}}) map.set_if(key, value);
+  for (const auto& [key, value] : Map{{"a", ""}, {"b", List()}, {"c", false}, {"d", 0}})
+    map.set_unless_empty(key, value);
   CHECK(to_json(map) == R"({"d":0})");
 }
 

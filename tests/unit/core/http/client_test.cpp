@@ -125,7 +125,7 @@ TEST_CASE("a broken connection is retried according to how far the request got")
   };
   const std::vector<Row> rows{
       {Stage::before_sending, true, 5}, {Stage::before_sending, false, 5}, {Stage::after_sending, true, 9},
-      {Stage::after_sending, false, 1}, {Stage::hopeless, true, 1},
+      {Stage::after_sending, false, 1}, {Stage::permanent, true, 1},
   };
   for (const auto& row : rows) {
     ClientFixture client;

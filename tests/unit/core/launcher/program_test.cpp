@@ -30,7 +30,7 @@ TEST_CASE("each kind of program gives its command line") {
 
   for (const auto& [job, command] : command_of_job) {
     CAPTURE(job);
-    CHECK(join(program_words(launcher_job(job), bundle, RoleKind::chief, "py"), " ") == command);
+    CHECK(join(program_command(launcher_job(job), bundle, RoleKind::chief, "py"), " ") == command);
   }
 }
 

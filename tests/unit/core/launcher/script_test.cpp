@@ -22,7 +22,9 @@ ProcessResult launch(const std::string& script, const Strings& options, const St
   append(command, options);
   command.emplace_back("--");
   append(command, program);
-  return run_process(command, environment);
+  auto variables = environment;
+  variables.try_emplace("PATH", "/usr/bin:/bin");
+  return run_process(command, variables);
 }
 
 // The variables that train may have set, from the output of `env`.
@@ -170,10 +172,10 @@ TEST_CASE("the launcher sets the same variables as replica_variables") {
 }
 
 TEST_CASE("the launcher names no variable of another framework") {
-  const auto framework = GENERATE(Framework::unknown, Framework::tensorflow, Framework::pytorch, Framework::jax);
+  const auto framework = GENERATE(Framework::none, Framework::tensorflow, Framework::pytorch, Framework::jax);
   const auto script = launcher_script(launcher_job("shell: x\nframework: " + name_of(framework)), {}, {});
-  CHECK(contains(script, "TF_CONFIG") == (framework == Framework::unknown || framework == Framework::tensorflow));
-  CHECK(contains(script, "MASTER_") == (framework == Framework::unknown || framework == Framework::pytorch));
+  CHECK(contains(script, "TF_CONFIG") == (framework == Framework::none || framework == Framework::tensorflow));
+  CHECK(contains(script, "MASTER_") == (framework == Framework::none || framework == Framework::pytorch));
   CHECK(contains(script, "PET_") == (framework == Framework::pytorch));
   CHECK(contains(script, "JAX_") == (framework == Framework::jax));
 }

@@ -48,7 +48,7 @@ TEST_CASE("links are resolved as far as a path exists") {
 TEST_CASE("a path that cannot be followed is not a file, and does not throw") {
   const Sandbox sandbox;
   std::filesystem::create_symlink("loop", "loop");
-  CHECK_FALSE(is_regular_file(Path("loop")));
+  CHECK_FALSE(is_file(Path("loop")));
   CHECK_FALSE(path_exists("loop"));
 }
 

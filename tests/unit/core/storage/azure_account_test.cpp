@@ -70,10 +70,10 @@ TEST_CASE_METHOD(AccountFixture, "an account's key comes from the variables, or 
 TEST_CASE_METHOD(AccountFixture, "an Azure file's URL is signed for a week, unless it has a SAS already") {
   use_key();
 
-  CHECK(account().signed_url("a b/f.bin") ==
+  CHECK(account().presigned_url("a b/f.bin") ==
         "https://labacct.file.core.windows.net/box/a%20b/f.bin?se=2026-01-08T00%3A00%3A00Z"
         "&sig=%2FnYBt2RsgFRsV7JGskALIQgFwOn0Pej5CpgETtopsZ4%3D&sp=r&sr=f&sv=2021-12-02");
-  CHECK(account("https://labacct.file.core.windows.net/box?sv=1").signed_url("a") ==
+  CHECK(account("https://labacct.file.core.windows.net/box?sv=1").presigned_url("a") ==
         "https://labacct.file.core.windows.net/box/a?sv=1");
 }
 

@@ -112,16 +112,16 @@ TEST_CASE_METHOD(GcsFixture, "an upload session on another host is refused") {
 }
 
 TEST_CASE_METHOD(GcsFixture, "a presigned Cloud Storage URL requires a service account key") {
-  CHECK(store().signed_url("a") == url + "/a?alt=media");
+  CHECK(store().presigned_url("a") == url + "/a?alt=media");
 
   install_tool("gcloud", "t");
   CHECK(refusal([&] {
-          open("gs://private").signed_url("a");
+          open("gs://private").presigned_url("a");
         }).starts_with("cannot create a presigned URL for gs://private/a: that requires a service account key"));
 
   const Map file{{"type", "service_account"}, {"client_email", "sa@lab.test"}, {"private_key", generate_rsa_key()}};
   set_variables({{"GOOGLE_APPLICATION_CREDENTIALS", sandbox.write("key.json", to_json(file))}});
-  CHECK(cut(open("gs://private").signed_url("d/a b"), "&X-Goog-Signature=").first ==
+  CHECK(cut(open("gs://private").presigned_url("d/a b"), "&X-Goog-Signature=").first ==
         "https://storage.googleapis.com/private/d/a%20b?X-Goog-Algorithm=GOOG4-RSA-SHA256"
         "&X-Goog-Credential=sa%40lab.test%2F20260101%2Fauto%2Fstorage%2Fgoog4_request"
         "&X-Goog-Date=20260101T000000Z&X-Goog-Expires=604800&X-Goog-SignedHeaders=host");

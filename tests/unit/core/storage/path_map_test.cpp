@@ -38,8 +38,8 @@ struct MapperFixture {
     access.fixed_path = [](const Mount& mount) { return "/fixed/" + base_name(mount.source); };
   }
 
-  DataAccess access{.mountable = {Uri::Kind::claim, Uri::Kind::nfs, Uri::Kind::gcs, Uri::Kind::s3,
-                                  Uri::Kind::azure_blob, Uri::Kind::azure_files},
+  DataAccess access{.mountable = {Uri::Kind::pvc, Uri::Kind::nfs, Uri::Kind::gcs, Uri::Kind::s3, Uri::Kind::azure_blob,
+                                  Uri::Kind::azure_files},
                     .remedy = "copy it"};
   Strings messages;
   Strings unmounted;
@@ -245,7 +245,7 @@ TEST_CASE_METHOD(MapperFixture, "a mount's source is mapped too") {
 
 TEST_CASE_METHOD(MapperFixture, "what cannot be mounted is refused, with the backend's remedy") {
   const Sandbox sandbox;
-  access.mountable = {Uri::Kind::local, Uri::Kind::claim};
+  access.mountable = {Uri::Kind::local, Uri::Kind::pvc};
   const std::string url = kContainerUrl;
   const std::string bad_source = " | a mount's source cannot have a query or '..'; its credentials come from a Secret";
   const StringMap rows{

@@ -179,7 +179,7 @@ TEST_CASE_METHOD(S3Fixture, "a multipart upload that is gone counts as finished 
 TEST_CASE_METHOD(S3Fixture, "a presigned URL carries the session token, and is signed as by botocore") {
   set_variables({{"AWS_SESSION_TOKEN", "session-token-1"}});
 
-  const auto query = decode_query(parse_url(store().signed_url("a b")).query);
+  const auto query = decode_query(parse_url(store().presigned_url("a b")).query);
 
   CHECK(query.at("X-Amz-Security-Token") == "session-token-1");
   CHECK(query.at("X-Amz-Signature") == "19eb6c4e186c2c5c8785b86b9b390e7044aea6d4589febd8f16c48797068d904");

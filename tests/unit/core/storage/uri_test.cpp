@@ -18,7 +18,7 @@ TEST_CASE("each way of writing a storage location gives its kind, path and one s
       {"gs://b", gcs, "", "gs://b"},
       {"GS://b//x/50%20?.csv/", gcs, "x/50%20?.csv", "gs://b/x/50%20?.csv"},
       {"s3://my.bucket/x", s3, "x", "s3://my.bucket/x"},
-      {"pvc://data/x", claim, "x", "pvc://data/x"},
+      {"pvc://data/x", pvc, "x", "pvc://data/x"},
       {"nfs://10.0.0.2/export/x", nfs, "export/x", "nfs://10.0.0.2/export/x"},
       {"https://Acct.blob.core.windows.net/c/a%20b?sv=1", azure_blob, "a b",
        "https://acct.blob.core.windows.net/c/a%20b"},

@@ -1,6 +1,6 @@
 #include "core/submit/create.hpp"
 
-#include "unit/core/backend/fake_service.hpp"
+#include "unit/support/fake_service.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {

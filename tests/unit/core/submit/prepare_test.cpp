@@ -42,7 +42,7 @@ struct PrepareFixture {
   }
 
   Sandbox sandbox;
-  BackendInfo backend{.name = "x", .data = {.mountable = {Uri::Kind::claim}}};
+  BackendInfo backend{.name = "x", .data = {.mountable = {Uri::Kind::pvc}}};
   StringMap settings;
   // Those of the last job.
   std::string messages;

@@ -1,6 +1,6 @@
 #include "core/submit/submit.hpp"
 
-#include "unit/core/backend/fake_service.hpp"
+#include "unit/support/fake_service.hpp"
 #include "unit/support/rendering.hpp"
 #include "unit/support/testing.hpp"
 

@@ -6,8 +6,6 @@
 namespace train {
 
 FakeAzure::FakeAzure() {
-  // With an empty PATH, no test can fall back on the real `az`.
-  sandbox.set_variable("PATH", sandbox.path());
   sandbox.set_variable("AZURE_TENANT_ID", "tenant");
   sandbox.set_variable("AZURE_CLIENT_ID", "client");
   sandbox.set_variable("AZURE_CLIENT_SECRET", "fake-azure-client-secret");

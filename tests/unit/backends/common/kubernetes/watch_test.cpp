@@ -48,7 +48,7 @@ TEST_CASE_METHOD(WatchedJob, "a watch reads the pods again when the job ends, ev
   serve(kPod, {exited_pod(0, 7)});
   change_job(condition("Failed", "BackoffLimitExceeded"));
 
-  transport.fail(ConnectionError::Stage::hopeless);
+  transport.fail(ConnectionError::Stage::permanent);
   CHECK_THROWS_AS(next(), ConnectionError);
   CHECK(next() == "FAILED chief-0 exited with code 7");
 }

@@ -38,7 +38,7 @@ TEST_CASE("size flags resolve to roles") {
        " ps: {replicas: 3, machineType: n1-standard-4}}"},
       {{"--tpu=v5litepod-16", "--num-slices=2"}, "{chief: {replicas: 1}, worker: {replicas: 7}}"},
       {{"--worker-pool-spec=machine-type=n1-standard-4", "--worker-pool-spec=", "--worker-pool-spec=replica-count=2"},
-       "{chief: {replicas: 1, machineType: n1-standard-4}, ps: {replicas: 2, entrypoint: true}}"},
+       "{chief: {replicas: 1, machineType: n1-standard-4}, ps: {replicas: 2}}"},
   }));
   TestShell shell;
   auto arguments = row.flags;
@@ -98,18 +98,17 @@ TEST_CASE("what all pools share becomes the job's, and Vertex AI's variable refe
 workerPoolSpecs:
 - containerSpec:
     imageUri: a
-    env: [{name: X, value: one}, {name: Y, value: "$(X) $$(X) $(Z)"
-}]
+    env: [{name: X, value: one}, {name: Y, value: '$(X) $$(X) $(Z)'}]
 - replicaCount: 2
   containerSpec:
     imageUri: b
     env: [{name: X, value: one}]
 )");
   const auto spec = shell.spec({"--config=pools.yaml"});
-CHECK(spec["image"].text() == "a");
-CHECK(spec["env"].text_map() == StringMap{{"X", "one"}});
-CHECK(spec["roles"]["chief"]["env"].text_map() == StringMap{{"Y", "one $(X) $(Z)"}});
-CHECK(spec["roles"]["worker"]["image"].text() == "b");
+  CHECK(spec["image"].text() == "a");
+  CHECK(spec["env"].text_map() == StringMap{{"X", "one"}});
+  CHECK(spec["roles"]["chief"]["env"].text_map() == StringMap{{"Y", "one $(X) $(Z)"}});
+  CHECK(spec["roles"]["worker"]["image"].text() == "b");
 }
 
 }  // namespace train::cli

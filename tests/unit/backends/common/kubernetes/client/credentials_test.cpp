@@ -11,7 +11,9 @@ namespace {
 
 // The credentials of a kubeconfig's user entry.
 struct LoggedIn {
-  explicit LoggedIn(const Value& user) : access{.server = "https://cluster.test", .user = user} {}
+  explicit LoggedIn(const Value& user) : access{.server = "https://cluster.test", .user = user} {
+    sandbox.set_variable("PATH", "/usr/bin:/bin");
+  }
   Request request() {
     Request result;
     credentials.authorize(result);

@@ -1,3 +1,4 @@
+#include "core/document/json.hpp"
 #include "unit/backends/common/kubernetes/render/manifests.hpp"
 #include "unit/backends/common/kubernetes/service/scripted_cluster.hpp"
 
@@ -27,7 +28,7 @@ TEST_CASE("shared objects are created first, then the job, then what it owns") {
                                     "create Job/a", "create Secret/a-secrets", "create Service/a"});
   CHECK(to_json(cluster.stored(k8s::kService, "a")["metadata"]["ownerReferences"]) ==
         yaml_as_json("[{apiVersion: batch/v1, kind: Job, name: a, uid: uid-3}]"));
-  CHECK_FALSE(cluster.stored(k8s::kClaim, "data")["metadata"].has("ownerReferences"));
+  CHECK_FALSE(cluster.stored(k8s::kPvc, "data")["metadata"].has("ownerReferences"));
   CHECK(contains(cluster.messages(), "created the PersistentVolumeClaim data, which stays when the job is deleted"));
 }
 
@@ -96,6 +97,21 @@ TEST_CASE("completing a submit creates the owned objects that the job lacks") {
 
   cluster.service().complete(status.value_or(JobStatus()), planned.job, planned.plan);
   CHECK(cluster.writes() == Strings{"create Job/a", "create Secret/a-secrets", "create Service/a"});
+}
+
+TEST_CASE("a submit that a release with another launcher left unfinished is completed") {
+  const bool same_options = GENERATE(true, false);
+  ScriptedCluster cluster("kubernetes");
+  const auto planned = cluster.plan("{name: a, image: i, shell: 'x; y'}");
+  const auto& own_name = planned.plan.owned.at(0)["metadata"]["name"].text();
+
+  auto older_job = replace_all(to_json(planned.plan.body), own_name, "a-code-01234567-0");
+  if (!same_options) older_job = replace_all(older_job, "--roles", "--other-option");
+  const auto status = cluster.service().create(planned.job, {.body = parse_json(older_job).value()}).value();
+
+  cluster.service().complete(status, planned.job, planned.plan);
+  CHECK(contains(cluster.writes(), "create ConfigMap/a-code-01234567-0") == same_options);
+  CHECK_FALSE(contains(cluster.writes(), "create ConfigMap/" + own_name));
 }
 
 TEST_CASE("a StorageClass that the user may not create stops the submit only if it is known to be missing") {
