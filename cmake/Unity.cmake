@@ -1,5 +1,5 @@
 # Compiles the sources of each folder as one file. Most of a source's time goes into the headers that it shares with
-# its neighbours, so this more than halves a cold build. File-local names must therefore differ within a folder.
+# its neighbours, so this shortens a cold build. File-local names must therefore differ within a folder.
 function(train_batch_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${TRAIN_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
