@@ -10,6 +10,7 @@
 #include "backends/azure-ml/status.hpp"
 #include "backends/common/azure/vm_sizes.hpp"
 #include "backends/common/command_line.hpp"
+#include "backends/common/image.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/staging.hpp"
 #include "core/launcher/launcher.hpp"
@@ -71,10 +72,7 @@ class Renderer {
   }
 
   void add_assets() {
-    const auto& image = image_of(spec_, role_);
-    if (image.empty()) {
-      throw usage_error("an Azure ML job needs an image", "give --image, or --runtime-version for one with TensorFlow");
-    }
+    const auto& image = require_image(spec_, role_, "an Azure ML job");
 
     const auto environment = environment_id(settings_.workspace_path, image);
     properties_.set("codeId", code_asset_of(settings_.workspace_path, job_).id);

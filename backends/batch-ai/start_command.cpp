@@ -55,8 +55,7 @@ Value tensorflow_toolkit(const StartCommand& command, int replicas, int paramete
 }  // namespace
 
 Uri upload_scripts(Plan& plan, const Job& job, const Uri& home, bool creates_store) {
-  const LauncherFeatures features{
-      .moves_paths = true, .prepares_once = installs_anything(job.spec, job.bundle), .reports_exit_code = true};
+  const LauncherFeatures features{.moves_paths = true, .prepares_once = true, .reports_exit_code = true};
   const std::string start_script(kStartScript);
   const auto launcher = launcher_script(job.spec, job.bundle, features);
 

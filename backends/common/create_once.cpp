@@ -11,7 +11,7 @@ namespace {
 
 // The new job's instance. Nothing if a request seemed to fail, but a job of that name has appeared.
 std::optional<std::string> send_unless_created(const CreateCallbacks& service, Clock& clock) {
-  constexpr int kMostAttempts = 4;
+  constexpr int kMaxAttempts = 4;
   for (int attempt = 1;; ++attempt) {
     try {
       return service.send();
@@ -20,16 +20,16 @@ std::optional<std::string> send_unless_created(const CreateCallbacks& service, C
       // The request may have got through, and its job may take a moment to be listed.
       clock.sleep(Seconds(attempt));
       if (!service.find().empty()) return std::nullopt;
-      if (attempt == kMostAttempts) throw;
+      if (attempt == kMaxAttempts) throw;
     }
   }
 }
 
 // The jobs of this name, as soon as `instance` is among them: a service's list may lag behind.
 std::vector<JobStatus> wait_until_listed(const CreateCallbacks& service, const std::string& instance, Clock& clock) {
-  constexpr int kMostPauses = 20;
+  constexpr int kMaxPauses = 20;
   constexpr Milliseconds kPause{500};
-  for (int pauses = 0; pauses <= kMostPauses; ++pauses) {
+  for (int pauses = 0; pauses <= kMaxPauses; ++pauses) {
     if (pauses > 0) clock.sleep(kPause);
     auto jobs = service.find();
     if (std::ranges::count(jobs, instance, &JobStatus::instance) > 0) return jobs;

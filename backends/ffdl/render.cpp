@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backends/common/command_line.hpp"
+#include "backends/common/image.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
@@ -75,17 +76,12 @@ Value framework_of(const std::string& image) {
       {"tensorflow/tensorflow", "tensorflow"}, {"pytorch/pytorch", "pytorch"}, {"bvlc/caffe", "caffe"},
       {"caffe2ai/caffe2", "caffe2"},           {"opsh2oai/h2o3-ffdl", "h2o3"},
   };
-  if (image.empty()) {
-    throw usage_error("an FfDL job needs an image", "give --image, or --runtime-version for one with TensorFlow");
-  }
 
   const auto [repository, tag] = cut(image, ":");
   const bool is_known = contains(image, ":") && kFrameworkByRepository.contains(repository);
   if (is_known) return Map{{"name", kFrameworkByRepository.at(repository)}, {"version", tag}};
   return Map{{"name", "custom"}, {"version", image}};
 }
-
-constexpr std::int64_t kMillicpusPerCpu = 1000;
 
 Value cpu_count(std::int64_t millicpus) {
   if (millicpus % kMillicpusPerCpu == 0) return millicpus / kMillicpusPerCpu;
@@ -119,7 +115,7 @@ class Renderer {
     const CommandLineBuilder line(quote_for_bash, mount_expressions(buckets));
     report_storage(line, buckets);
 
-    auto framework = framework_of(image_of(spec_, role_));
+    auto framework = framework_of(require_image(spec_, role_, "an FfDL job"));
     framework.set("command", command(line, code_path));
 
     plan_.body = Map{{"name", spec_.name},

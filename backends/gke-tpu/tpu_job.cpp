@@ -22,7 +22,7 @@ TpuApi default_api(const TpuChoice& tpu) {
 void check_tpu_node(const TpuChoice& tpu) {
   const bool is_v2_or_v3 = tpu.slice.generation == "v2" || tpu.slice.generation == "v3";
   if (!is_v2_or_v3 || tpu.slice_count > 1) {
-    throw usage_error("a TPU Node is one v2 or v3 TPU, and this job asks for another", "leave out --tpu-api node");
+    throw usage_error("a TPU Node supports only a single v2 or v3 TPU", "leave out --tpu-api node");
   }
   if (tpu.tensorflow_version.empty()) {
     throw usage_error("a TPU Node needs the version of the image's TensorFlow", "give --tpu-tf-version, such as 1.15");

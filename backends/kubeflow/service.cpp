@@ -12,7 +12,7 @@ namespace {
 
 Error not_installed_error(std::string_view missing_kinds) {
   return {ErrorKind::rejected, fmt::format("this cluster has no {}", missing_kinds),
-          "have Kubeflow's operator installed, or use --backend kubernetes, which needs none"};
+          "install Kubeflow's operator, or use --backend kubernetes, which needs none"};
 }
 
 class KubeflowService : public k8s::Service<Facts> {

@@ -144,13 +144,13 @@ class LocalService : public DiscoveringService<Facts> {
   }
 
   void cancel(const JobStatus& job, const std::string& failure) override {
-    constexpr Seconds kLongestWait{1};
+    constexpr Seconds kMaxWait{1};
     constexpr Milliseconds kPause{5};
     const auto folder = folder_of(job.name);
     request_stop(folder, failure);
 
     // Wait for the supervisor to take note, so that a `status` right after this does not say RUNNING.
-    const Deadline deadline(context_.clock, kLongestWait);
+    const Deadline deadline(context_.clock, kMaxWait);
     while (!deadline.passed()) {
       const auto record = folder.read();
       if (!record || !is_active(record->status.state)) return;

@@ -143,8 +143,8 @@ class Supervisor {
 
   // A request is one line: the reason for a failure, or nothing for a cancel. Only the first one counts.
   void read_stop_request() {
-    constexpr std::size_t kLongestRequest = 4096;
-    std::array<char, kLongestRequest> buffer{};
+    constexpr std::size_t kMaxRequest = 4096;
+    std::array<char, kMaxRequest> buffer{};
     const auto count = read(control_.descriptor(), buffer.data(), buffer.size());
     if (count <= 0) return;
 

@@ -28,8 +28,8 @@ void warn_of_unsent_paths(const Job& job, Notices& notices) {
     const auto value = split(argument, "=").back();  // of --flag=VALUE, or else the whole argument
     const auto path = normal_path(value);
     if (!is_existing_relative_path(path) || is_sent(job.bundle, path)) continue;
-    notices.warn(
-        fmt::format("the job runs in a copy of its code, which lacks {}; write it as {}", path, absolute_path(path)));
+    notices.warn(fmt::format("the job runs in a copy of its code, which does not include {}; use the absolute path {}",
+                             path, absolute_path(path)));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/common/image.hpp"
 #include "backends/common/staging.hpp"
 #include "backends/vertex/mounts.hpp"
 #include "core/base/error.hpp"
@@ -71,10 +72,7 @@ class ContainerRenderer {
   }
 
   [[nodiscard]] const std::string& image() const {
-    const auto& name = image_of(spec_, pool_.role);
-    if (name.empty()) {
-      throw usage_error("a Vertex job needs an image", "give --image, or --runtime-version for one with TensorFlow");
-    }
+    const auto& name = require_image(spec_, pool_.role, "a Vertex job");
     return name;
   }
 

@@ -19,7 +19,7 @@ constexpr Seconds kOverlap{20};
 // How long the log must stay unchanged, once the job has ended, to count as complete.
 constexpr Seconds kQuietTime{4};
 // The longest that an entry is expected to take to arrive.
-constexpr Seconds kLongestDelay{30};
+constexpr Seconds kMaxDelay{30};
 constexpr int kEntriesPerPage = 1000;
 
 // https://cloud.google.com/logging/docs/reference/v2/rest/v2/LogEntry
@@ -58,11 +58,11 @@ class EntryReader : public LogReader {
 
  private:
   [[nodiscard]] bool ended_long_ago() const {
-    return job_.end_time && context_.clock.now() > *job_.end_time + kLongestDelay;
+    return job_.end_time && context_.clock.now() > *job_.end_time + kMaxDelay;
   }
 
   void read_until_quiet(LogSink& sink) {
-    const Deadline deadline(context_.clock, kLongestDelay);
+    const Deadline deadline(context_.clock, kMaxDelay);
     while (true) {
       sink.flush();
       context_.clock.sleep(kQuietTime);

@@ -20,7 +20,7 @@ namespace train::vertex {
 namespace {
 
 // Cloud Logging allows a project 60 reads a minute.
-constexpr Seconds kLongestPollInterval{4};
+constexpr Seconds kMaxPollInterval{4};
 constexpr Milliseconds kDeletePollInterval{500};
 constexpr Seconds kDeleteTimeout{60};
 // Vertex's IDs are longer than this. A shorter number, such as a date, is a job's name.
@@ -82,7 +82,7 @@ class Service : public JobService {
   }
 
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
-    return watch_by_polling(*this, job, query, sink, context_.clock, kLongestPollInterval);
+    return watch_by_polling(*this, job, query, sink, context_.clock, kMaxPollInterval);
   }
 
   void cancel(const JobStatus& job, const std::string&) override {

@@ -33,8 +33,9 @@ void warn_if_secret(const FlagValue& variable, Reporter& reporter) {
 FlagValues flags_to_save(const Invocation& invocation) {
   FlagValues saved;
   for (auto value : invocation.command_line) {
-    // Flags such as --quiet are meant for this command.
-    if (includes(gcloud_global_flags(), *value.flag)) continue;
+    const bool is_for_this_command =
+        includes(gcloud_global_flags(), *value.flag) || value.is(kHelp) || value.is(kHelpAll) || value.is(kVersion);
+    if (is_for_this_command) continue;
     if (!value.flag->fits_in_target) throw usage_error(value.location + " cannot be saved in a target");
     if (value.is(kEnv)) warn_if_secret(value, invocation.terminal);
 

@@ -168,12 +168,13 @@ std::string GoogleLogin::read_external_token(const Value& source) {
   const auto& url = source["url"].text();
   const bool is_link_local = parse_url(url).host.starts_with("169.254.");
   if (is_link_local && !options_.instance_metadata) {
-    throw Error(ErrorKind::rejected, "the Google credentials would ask this machine's metadata service",
+    throw Error(ErrorKind::rejected, "the Google credentials require this machine's metadata service",
                 "allow that with --instance-metadata");
   }
 
   const auto response = http_.send({.url = url, .headers = source["headers"].text_map()});
-  if (!response.ok()) throw reply_error(response, "cannot get the token that the Google credentials name");
+  if (!response.ok())
+    throw reply_error(response, "cannot get the subject token for Google's external account credentials");
   return trim(response.body);
 }
 

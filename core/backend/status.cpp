@@ -102,7 +102,7 @@ const ReplicaStatus* first_failure(const JobStatus& status) {
 }
 
 std::string describe_failure(const JobStatus& status) {
-  constexpr std::size_t kMostOthersNamed = 2;
+  constexpr std::size_t kMaxOthersNamed = 2;
   const auto* first = first_failure(status);
   if (!first) return {};
 
@@ -113,7 +113,7 @@ std::string describe_failure(const JobStatus& status) {
 
   auto cause = describe_failed_replica(*first);
   if (others.empty()) return cause;
-  if (others.size() > kMostOthersNamed) return fmt::format("{}; then {} more failed", cause, others.size());
+  if (others.size() > kMaxOthersNamed) return fmt::format("{}; then {} more failed", cause, others.size());
   return fmt::format("{}; then {}", cause, join(others, ", "));
 }
 

@@ -27,7 +27,6 @@ constexpr std::array<Unit, 8> kByteUnits{{{"Ti", 1024 * kGiB},
                                           {"M", 1'000'000},
                                           {"Ki", kKiB},
                                           {"k", 1000}}};
-constexpr std::int64_t kMillicpusPerCpu = 1000;
 
 // "1.5Gi" is the number "1.5" and the rest "Gi".
 struct NumberAndRest {

@@ -13,6 +13,7 @@ using Milliseconds = std::chrono::milliseconds;
 constexpr std::int64_t kKiB = 1024;
 constexpr std::int64_t kMiB = 1024 * kKiB;
 constexpr std::int64_t kGiB = 1024 * kMiB;
+constexpr std::int64_t kMillicpusPerCpu = 1000;
 
 // "90", "90s", "1.5h", "1h30m", "7d". Parts of a second are rounded up.
 Seconds parse_duration(std::string_view text);

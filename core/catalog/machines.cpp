@@ -10,8 +10,6 @@
 namespace train {
 namespace {
 
-constexpr std::int64_t kMillicpusPerCpu = 1000;
-
 // One of AI Platform's own machine names, and what it stood for.
 struct LegacyName {
   std::string_view name;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kUsualChipsPerHost = 4;
 constexpr std::size_t kMaxDimensions = 3;
-constexpr int kLongestSide = 1024;
+constexpr int kMaxSide = 1024;
 // A slice with a custom topology is built from cubes of 4x4x4 chips, which have 128 cores.
 constexpr int kCubeSide = 4;
 constexpr int kCubeCores = 128;
@@ -111,7 +111,7 @@ std::vector<int> sides_of(std::string_view topology) {
   std::vector<int> sides;
   for (const auto& side : split(lower(topology), "x")) {
     const auto length = to_integer(side).value_or(0);
-    if (length < 1 || length > kLongestSide || sides.size() == kMaxDimensions) {
+    if (length < 1 || length > kMaxSide || sides.size() == kMaxDimensions) {
       throw usage_error(fmt::format("'{}' is not a TPU topology", topology), "write it like 4x4 or 2x2x4");
     }
     sides.push_back(static_cast<int>(length));

@@ -160,7 +160,7 @@ class FolderWalk {
       return;
     }
     if (!is_requested && !path_below(project_, target)) {
-      notices_.warn(fmt::format("left out {}, a link out of the project; '!{}' in .trainignore sends it",
+      notices_.warn(fmt::format("left out {}, a symbolic link to outside the project; '!{}' in .trainignore sends it",
                                 entry.archive_path, entry.name));
       return;
     }

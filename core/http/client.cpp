@@ -19,8 +19,8 @@ constexpr Seconds kRetryTimeout{90};
 // Doubles from 100 ms to 2 s. Up to half as much again is added, so that many clients do not retry in step.
 Milliseconds backoff(int attempt, Time now) {
   constexpr Milliseconds kFirstStep{100};
-  constexpr Milliseconds kLongestStep{2000};
-  const auto step = std::min(kFirstStep * (1 << (attempt - 1)), kLongestStep);
+  constexpr Milliseconds kMaxStep{2000};
+  const auto step = std::min(kFirstStep * (1 << (attempt - 1)), kMaxStep);
 
   // The clock's microseconds are random enough for that.
   const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch()).count();
@@ -30,9 +30,9 @@ Milliseconds backoff(int attempt, Time now) {
 
 // Zero if the header is absent, or holds a date.
 Seconds retry_after(const Response& response) {
-  constexpr Seconds kLongestWait{60};
+  constexpr Seconds kMaxWait{60};
   const Seconds asked(to_integer(lookup(response.headers, "retry-after")).value_or(0));
-  return std::clamp(asked, Seconds(0), kLongestWait);
+  return std::clamp(asked, Seconds(0), kMaxWait);
 }
 
 bool should_retry(const Request& request, const Response& response) {

@@ -26,13 +26,13 @@ Value Response::json() const {
 }
 
 Error reply_error(const Response& response, std::string_view action, std::string reason, std::string hint) {
-  constexpr std::size_t kLongestExcerpt = 300;
-  constexpr std::size_t kLongestReason = 4000;
+  constexpr std::size_t kMaxExcerptLength = 300;
+  constexpr std::size_t kMaxReasonLength = 4000;
 
   const bool is_redirect = response.status >= 300 && response.status < 400;
   if (is_redirect) reason = "a redirect, which train does not follow";
-  if (reason.empty()) reason = trim(response.body.substr(0, kLongestExcerpt));
-  if (!reason.empty()) reason = reason.substr(0, kLongestReason) + " ";
+  if (reason.empty()) reason = trim(response.body.substr(0, kMaxExcerptLength));
+  if (!reason.empty()) reason = reason.substr(0, kMaxReasonLength) + " ";
 
   const auto kind = response.transient() ? ErrorKind::unavailable : ErrorKind::rejected;
   return {kind, fmt::format("{}: {}(HTTP {})", action, reason, response.status), std::move(hint)};

@@ -11,7 +11,7 @@
 #
 # Rules for every part:
 #   - It runs under dash, bash and busybox, as any user.
-#   - Its variables and functions start with tl_, so that they cannot collide with the job's.
+#   - Its variables and functions start with tl_, so that they do not collide with the job's. They start out unset.
 #   - It never has two dollar signs in a row, because some services turn those into one. The process ID is ${$}.
 
 . parts/messages.sh

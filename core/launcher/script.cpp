@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include <optional>
 #include <string_view>
 
@@ -96,10 +98,23 @@ std::string assemble(std::string_view text, const std::string& indent, const Lau
   return script;
 }
 
+// A line that unsets each of the launcher's variables that `script` reads, since the job's environment may have one of
+// the same name.
+std::string unset_own_variables(const std::string& script) {
+  constexpr std::string_view kNameCharacters = "abcdefghijklmnopqrstuvwxyz_";
+  const auto pieces = split(replace_all(script, "${tl_", "$tl_"), "$tl_");
+  std::set<std::string> names;
+  for (const auto& piece : std::span(pieces).subspan(1))
+    names.insert("tl_" + piece.substr(0, piece.find_first_not_of(kNameCharacters)));
+  return "unset " + join(Strings(names.begin(), names.end()), " ") + "\n";
+}
+
 }  // namespace
 
 std::string launcher_script(const JobSpec& spec, const Bundle& bundle, const LauncherFeatures& features) {
-  return assemble(kOutline, "", launcher_parts(spec, bundle, features), spec.framework);
+  const auto script = assemble(kOutline, "", launcher_parts(spec, bundle, features), spec.framework);
+  const auto [shebang, statements] = cut(script, "\n");
+  return shebang + "\n" + unset_own_variables(statements) + statements;
 }
 
 }  // namespace train

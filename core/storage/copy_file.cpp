@@ -51,15 +51,15 @@ class ChecksumBuilder {
 
 // Shorter than `max_size` at the end of the file.
 std::string read_part(const Source& source, std::uint64_t offset, std::uint64_t max_size) {
-  constexpr std::uint64_t kLongestRead = 8 * kMiB;
+  constexpr std::uint64_t kMaxRead = 8 * kMiB;
   const auto size = std::min(max_size, source.entry.size - offset);
   if (size == 0) return {};
 
   // Most parts need one read, whose result is not copied again.
-  auto bytes = source.read(offset, std::min(size, kLongestRead));
+  auto bytes = source.read(offset, std::min(size, kMaxRead));
   while (bytes.size() < size) {
     const std::uint64_t missing = size - bytes.size();
-    bytes += source.read(offset + bytes.size(), std::min(missing, kLongestRead));
+    bytes += source.read(offset + bytes.size(), std::min(missing, kMaxRead));
   }
   return bytes;
 }

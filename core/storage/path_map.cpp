@@ -24,8 +24,8 @@ bool looks_like_config_file(const std::string& path) {
 
 // Where "://" is, if it is near enough to the start of `text` to end the scheme of a store. Otherwise npos.
 std::size_t find_scheme_end(std::string_view text) {
-  constexpr std::string_view kLongestScheme = "https://";
-  return text.substr(0, kLongestScheme.size()).find(kSchemeSeparator);
+  constexpr std::string_view kMaxSchemeLength = "https://";
+  return text.substr(0, kMaxSchemeLength.size()).find(kSchemeSeparator);
 }
 
 bool starts_with_scheme(std::string_view text) {

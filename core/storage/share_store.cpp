@@ -126,7 +126,7 @@ class ShareStore : public Store {
   // The service lists one directory at a time.
   void list(const std::string& folder, bool recursive, const std::function<void(Entry)>& visit) override {
     // Azure's own limit, which also ends the listing of a service that invents directories.
-    constexpr std::size_t kLongestPath = 2048;
+    constexpr std::size_t kMaxPathLength = 2048;
 
     Strings pending_prefixes{""};
     while (!pending_prefixes.empty()) {
@@ -139,7 +139,7 @@ class ShareStore : public Store {
           if (!is_partial_name(item.name)) visit({.name = prefix + item.name, .size = item.size});
         } else if (!recursive) {
           visit({.name = item.name, .is_folder = true});
-        } else if (prefix.size() < kLongestPath) {
+        } else if (prefix.size() < kMaxPathLength) {
           pending_prefixes.push_back(prefix + item.name + "/");
         }
       });

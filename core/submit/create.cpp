@@ -53,12 +53,12 @@ Error name_taken_error(const JobStatus& existing, const Job& job) {
 }  // namespace
 
 Submission create_or_attach(JobService& service, const Job& job, const Plan& plan, IfExists policy, Context& context) {
-  constexpr int kMostRounds = 20;
+  constexpr int kMaxRounds = 20;
   constexpr Milliseconds kPauseBetweenCreates{100};
 
   // Another submit may take or free the name between any two requests, so each round looks again.
   bool tried_to_create = false;
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMaxRounds; ++round) {
     auto existing = service.status(job.spec.name);
     if (!existing) {
       auto created = service.create(job, plan);

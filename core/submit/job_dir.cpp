@@ -39,9 +39,9 @@ void warn_if_lost_with_replica(const Job& job, const BackendInfo& backend, Notic
   const bool is_persistent = job.results || std::ranges::any_of(backend.builtin_mounts, holds_job_dir);
   const bool overlay_may_mount_it = !job.spec.overlay.empty();
   if (is_persistent || overlay_may_mount_it) return;
-  notices.warn(
-      fmt::format("the job dir {} lies inside each replica, and is deleted with it; use a bucket, a share or a --mount",
-                  job.origin.spec.job_dir));
+  notices.warn(fmt::format(
+      "the job dir {} is on each replica's own disk, and is deleted with it; use a bucket, a share or a --mount",
+      job.origin.spec.job_dir));
 }
 
 }  // namespace

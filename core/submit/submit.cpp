@@ -13,8 +13,8 @@ namespace {
 
 std::string with_random_suffix(const std::string& name) {
   constexpr std::size_t kSuffixDigits = 6;
-  constexpr std::size_t kLongestStem = 120;  // leaves room for the suffix in a name's 128 characters
-  return fmt::format("{}-{}", first_characters(name, kLongestStem), random_hex(kSuffixDigits));
+  constexpr std::size_t kMaxStemLength = 120;  // leaves room for the suffix in a name's 128 characters
+  return fmt::format("{}-{}", first_characters(name, kMaxStemLength), random_hex(kSuffixDigits));
 }
 
 }  // namespace

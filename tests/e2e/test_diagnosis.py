@@ -57,7 +57,7 @@ def test_a_job_that_no_node_fits_shows_both_sizes_and_goes_on_waiting(kube):
     assert re.search(
         r"requests 900 CPU, 1 nvidia.com/gpu; no node has more than \d+ CPU, 0 nvidia.com/gpu", job["reason"]
     )
-    assert "the job goes on" in kube("wait", "j", "--timeout=1", code=124).stderr
+    assert "the job is still running" in kube("wait", "j", "--timeout=1", code=124).stderr
     assert kube.state("j") == "QUEUED"
     assert "no node fits" in kube("wait", "j", "--start-timeout=1", code=1).stderr
 

@@ -143,7 +143,7 @@ def test_a_wait_that_is_cut_short_leaves_the_job_unless_asked(train, request, wh
             process.stderr.close()
         else:
             process.send_signal(getattr(signal, how))
-            assert ("is cancelled" if more else "the job goes on") in process.stderr.read()
+            assert ("is cancelled" if more else "the job is still running") in process.stderr.read()
         assert process.wait() == code
         eventually(lambda state=state: train.state("talk") == state)
 

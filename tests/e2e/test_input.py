@@ -75,7 +75,7 @@ def test_enum_values_in_any_case_and_anchors(train):
         ("--flags-file", "--nodes: 2\n--job-dir:\n", "f:2: --job-dir: the value is missing"),
         ("--config", "trainingInput:\n  jobDir: “gs://b”\n", "f:2: jobDir: “gs://b” has a curly quote"),
         ("--config", "trainingInput:\n\u00a0\u00a0jobDir: x\n", "no-break space"),
-        ("--flags-file", '--job-dir: "gs://b\\r"\n', "Windows line ends"),
+        ("--flags-file", '--job-dir: "gs://b\\r"\n', "Windows line endings"),
         ("--config", "trainingInput:\n\tjobDir: x\n", "not tabs"),
         ("--config", "```yaml\ntrainingInput: {}\n```\n", "remove the ``` lines"),
         ("--config", "trainingInput:\n  jobDir:\u00a0x\n  region: r\n", "no-break space"),

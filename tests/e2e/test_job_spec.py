@@ -115,9 +115,11 @@ def test_vertex_variables_are_expanded_as_there(train):
 
 
 def test_help_has_examples_and_groups(train):
-    text = train("submit", "--help").stdout
-    assert all(part in text for part in ("Examples:", "What runs:", "--scale-tier TIER", "--namespace NAME"))
-    assert max(map(len, text.splitlines())) <= 100
+    short, whole = train("submit", "--help").stdout, train("submit", "--help-all").stdout
+    assert all(part in short for part in ("Examples:", "What runs:"))
+    assert len(short.splitlines()) <= 70
+    assert all(part in whole for part in ("Examples:", "What runs:", "--scale-tier TIER", "--namespace NAME"))
+    assert max(map(len, (short + whole).splitlines())) <= 100
     assert "submit" in train("--help").stdout
     assert "did you mean submit?" in train.refused("sumbit")
 
@@ -198,7 +200,7 @@ def test_a_spec_written_and_read_back_renders_the_same_bytes(train, seed):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--job-dir=out"], "lies inside each replica"),
+        (["--job-dir=out"], "is on each replica's own disk"),
         (["--job-dir=gcs://b"], "no store that train knows"),
         (["--config=two.yaml", "--config=two.yaml"], "only the last --config"),
         (["--config=two.yaml"], "--image does not reach the worker"),
@@ -206,7 +208,7 @@ def test_a_spec_written_and_read_back_renders_the_same_bytes(train, seed):
         (["--worker-machine-type=n1-standard-8"], "no count is given"),
         (["--package-path=pkg"], "did you mean --module-name pkg.task?"),
         (["--", "https://a.example/f?sig=abcdef"], "masked"),
-        (["--backend=local", "--package-path=pkg", "--", "--in=two.yaml"], "which lacks two.yaml"),
+        (["--backend=local", "--package-path=pkg", "--", "--in=two.yaml"], "which does not include two.yaml"),
         (["--backend=local", "--map=gs://b=a b", "--setup=ls gs://b"], "needs quotes"),
     ],
 )

@@ -7,12 +7,76 @@ import pytest
 from support.cli import ROOT
 
 # From the bottom up. A file may include its own folder and those before it. Other files count as their nearest folder.
-LAYERS = ["core/base", "core/os", "core/document", "core/http", "core/auth", "core/catalog", "core/spec", "core/storage", "core/code", "core/launcher", "core/backend", "core/submit", "backends/common", "backends/common/azure", "backends/common/kubernetes/client", "backends/common/kubernetes/settings", "backends/common/kubernetes/labels", "backends/common/kubernetes/render", "backends/common/kubernetes/status", "backends/common/kubernetes/logs", "backends/common/kubernetes/doctor", "backends/common/kubernetes", "backends/NAME", "backends/registry", "cli/output", "cli/flags", "cli/targets", "cli/job", "cli/gcloud", "cli/commands/common", "cli/commands", "cli/help", "cli"]
+LAYERS = [
+    "core/base",
+    "core/os",
+    "core/document",
+    "core/http",
+    "core/auth",
+    "core/catalog",
+    "core/spec",
+    "core/storage",
+    "core/code",
+    "core/launcher",
+    "core/backend",
+    "core/submit",
+    "backends/common",
+    "backends/common/azure",
+    "backends/common/kubernetes/client",
+    "backends/common/kubernetes/settings",
+    "backends/common/kubernetes/labels",
+    "backends/common/kubernetes/render",
+    "backends/common/kubernetes/status",
+    "backends/common/kubernetes/logs",
+    "backends/common/kubernetes/doctor",
+    "backends/common/kubernetes",
+    "backends/NAME",
+    "backends/registry",
+    "cli/output",
+    "cli/flags",
+    "cli/targets",
+    "cli/job",
+    "cli/gcloud",
+    "cli/commands/common",
+    "cli/commands",
+    "cli/help",
+    "cli",
+]
 BACKENDS = sorted(path.name for path in (ROOT / "backends").iterdir() if path.is_dir() and path.name != "common")
 
 # Where a cloud or a service may be known by name outside backends/.
 MAY_KNOW_SERVICES = ("core/catalog/", "core/auth/", "core/storage/", "cli/gcloud/")
-SERVICE_WORDS = ["aip", "aks", "amz", "aws", "azure", "azureml", "batchai", "configmap", "eks", "ffdl", "gce", "gcs", "gke", "goog", "google", "jobset", "k8s", "kms", "kube", "kubeconfig", "kubeflow", "kubernetes", "kueue", "pod", "pods", "pvc", "s3", "tfjob", "vertex"]
+SERVICE_WORDS = [
+    "aip",
+    "aks",
+    "amz",
+    "aws",
+    "azure",
+    "azureml",
+    "batchai",
+    "configmap",
+    "eks",
+    "ffdl",
+    "gce",
+    "gcs",
+    "gke",
+    "goog",
+    "google",
+    "jobset",
+    "k8s",
+    "kms",
+    "kube",
+    "kubeconfig",
+    "kubeflow",
+    "kubernetes",
+    "kueue",
+    "pod",
+    "pods",
+    "pvc",
+    "s3",
+    "tfjob",
+    "vertex",
+]
 
 TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\])*"|\w[\w']*|'(?:\\.|[^'\\])+'""", re.DOTALL)
 
@@ -53,7 +117,7 @@ def service_concepts(text):
     for token in code_tokens(re.sub(r"#include .*", "", text)):
         words = [word.lower() for word in re.findall(r"[A-Z]+\d*s?(?![a-z])|[A-Z]?[a-z0-9]+", token)]
         pairs = [first + second for first, second in zip(words, words[1:])]
-        if set(words + pairs) & set(SERVICE_WORDS) or token.strip('"') in BACKENDS:
+        if set(words + pairs) & set(SERVICE_WORDS) or token in [f'"{name}"' for name in BACKENDS]:
             found.append(token)
     return found
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from support.cli import BINARY, ROOT
+from support.cli import BINARY, ROOT, example
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EACH_PAGE = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -14,6 +14,18 @@ EACH_PAGE = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 def blocks(page, language):
     return re.findall(f"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def test_the_readmes_dry_run_can_be_read(train):
+    words = ["--backend=kubernetes", "--image=python:3.12", "--nodes=3", *example("stdlib")]
+    manifest = train("submit", "first", "--dry-run", *words).stdout
+    assert len(manifest.splitlines()) < 300
+    assert "tar -xzof" in manifest
+    assert [
+        unused
+        for unused in ("pip", "venv", "awk", "urlopen", "JAX_", "PET_")
+        if unused in re.sub(r"code\.0: .*", "", manifest)
+    ] == []
 
 
 def test_the_reference_is_what_the_code_declares(train):

@@ -137,7 +137,7 @@ def test_adding_to_a_target_adds_up_what_repeats(train):
     train("target", "add", "t", "--backend=local", "--env=A=1", "--env=B=1")
     train("target", "add", "t", "--env=B=2", "--env=A=1")
     assert train.spec("--target=t", "--shell=x")["env"] == {"A": "1", "B": "2"}
-    assert "cannot hold --dry-run" in train.refused("target", "add", "t", "--dry-run")
+    assert "--dry-run cannot be saved in a target" in train.refused("target", "add", "t", "--dry-run")
 
 
 def test_flags_beat_a_targets_size_and_its_waiting(train):

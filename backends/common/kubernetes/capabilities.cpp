@@ -29,7 +29,7 @@ Capabilities capabilities_with(Capabilities own) {
       {overlay, {}},
       {provider_settings,
        {Support::refused,
-        "only Google's service has that; on a cluster, --k8s-service-account gives a job its identity and "
+        "only Vertex AI supports this; on a cluster, --k8s-service-account gives a job its identity and "
         "--start-timeout limits a wait"}},
       {cancel, {}},
       {server_dry_run, {}},

@@ -34,7 +34,7 @@ std::int64_t parse_inline_code_limit(const SettingValues& values) {
   try {
     const auto limit = parse_bytes(values.get(kInlineCodeLimit, "2Mi"));
     if (limit > kMaxInlineCodeBytes) {
-      throw usage_error("at most 8Mi of code can travel in ConfigMaps, which fill the cluster's etcd");
+      throw usage_error("it cannot exceed 8Mi, because ConfigMaps are stored in etcd");
     }
     return limit;
   } catch (const Error& error) {

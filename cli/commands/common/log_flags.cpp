@@ -18,8 +18,8 @@ Time parse_since(const std::string& text, Time now) {
 }
 
 std::string describe_replicas(const Strings& names) {
-  constexpr std::size_t kMostListed = 8;
-  if (names.size() <= kMostListed) return "it has " + join(names, ", ");
+  constexpr std::size_t kMaxListed = 8;
+  if (names.size() <= kMaxListed) return "it has " + join(names, ", ");
   return fmt::format("its replicas go from {} to {}", names.front(), names.back());
 }
 

@@ -78,6 +78,7 @@ void check_permissions(Api& api, const Kind* job_kind, CheckReport& report) {
   const auto fix =
       fmt::format("ask for a Role that grants them in {}; the manual's page on CI has one", api.access().name_space);
 
+  // Scripts find a check by its subject, so this one keeps its released name.
   if (required.empty()) {
     report.pass("rights", "you have all the permissions that a job needs");
   } else {

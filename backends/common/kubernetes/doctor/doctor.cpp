@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/kubernetes/client/lookup.hpp"
 #include "backends/common/kubernetes/doctor/access_check.hpp"
-#include "backends/common/kubernetes/doctor/lookup.hpp"
 #include "backends/common/kubernetes/doctor/node_check.hpp"
 #include "backends/common/kubernetes/doctor/report.hpp"
 #include "backends/common/kubernetes/doctor/storage_check.hpp"
@@ -54,7 +54,7 @@ const Kind* check_operator(Api& api, const JobSpec& spec, const std::vector<cons
 
   if (!first_installed) {
     report.fail("operator", fmt::format("the cluster has no {} or similar CRD", job_kinds.at(0)->name),
-                "have the operator installed, or use --backend kubernetes");
+                "install the operator, or use --backend kubernetes");
   } else if (*first_installed == kJob && installed.size() == 1) {
     report_missing_job_set(spec, report);
   } else {
@@ -99,7 +99,7 @@ std::vector<CheckResult> check_cluster(Api& api, const JobSpec& spec, const Sett
   check_permissions(api, job_kind, report);
   check_pod_credentials(api, settings, report);
   if (!spec.queue.empty() && !has_kueue(api)) {
-    report.fail("queue", "Kueue is not installed", "have it installed, or drop --queue");
+    report.fail("queue", "Kueue is not installed", "install it, or remove --queue");
   }
 
   check_mounts(api, possible_mounts(spec), spec, settings, report);

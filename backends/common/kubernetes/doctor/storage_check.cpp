@@ -6,7 +6,7 @@
 #include <optional>
 #include <set>
 
-#include "backends/common/kubernetes/doctor/lookup.hpp"
+#include "backends/common/kubernetes/client/lookup.hpp"
 #include "backends/common/kubernetes/render/storage.hpp"
 #include "core/base/digest.hpp"
 
@@ -125,7 +125,7 @@ void check_scratch(Api& api, const JobSpec& spec, CheckReport& report) {
 
   const auto classes = api.try_list(kStorageClass, {});
   if (classes && std::ranges::none_of(*classes, is_default_storage_class)) {
-    report.fail("scratch", "the cluster has no default StorageClass", "have one marked as the default");
+    report.fail("scratch", "the cluster has no default StorageClass", "mark one as the default");
   }
 }
 

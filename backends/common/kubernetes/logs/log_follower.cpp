@@ -14,8 +14,8 @@ constexpr int kConnectionBroke = 0;
 Milliseconds pause_before_reopening(int failures) {
   constexpr Milliseconds kShortest{200};
   constexpr Milliseconds kStep{100};
-  constexpr Milliseconds kLongest{2000};
-  return std::min(kShortest + kStep * failures, kLongest);
+  constexpr Milliseconds kMaxLength{2000};
+  return std::min(kShortest + kStep * failures, kMaxLength);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/image.hpp"
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/job_secret.hpp"
 #include "backends/common/kubernetes/render/placement.hpp"
@@ -176,10 +177,7 @@ Value container_resources(const Size& size) {
 
 Value program_container(const PodInputs& inputs, const PodGroup& group, Value& pod_template, Notices& notices) {
   const auto& spec = inputs.job.spec;
-  const auto& image = image_of(spec, group.role);
-  if (image.empty()) {
-    throw usage_error("a pod needs an image", "give --image, or --runtime-version for one with TensorFlow");
-  }
+  const auto& image = require_image(spec, group.role, "a pod");
 
   Value container = Map{{"name", inputs.layout.container}, {"image", image}};
   auto env = shared_variables(spec, group.role);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "backends/common/kubernetes/doctor/lookup.hpp"
+#include "backends/common/kubernetes/client/lookup.hpp"
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/objects.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backends/common/kubernetes/doctor/lookup.hpp"
+#include "backends/common/kubernetes/client/lookup.hpp"
 #include "backends/common/kubernetes/doctor/storage_check.hpp"
 #include "backends/common/kubernetes/render/batch_jobs.hpp"
 #include "backends/common/kubernetes/service/cloud.hpp"
@@ -43,11 +43,11 @@ bool discover_job_set(Api& api, const JobSpec& spec, std::optional<Workload> wor
 
   if (reason) {
     throw Error(ErrorKind::rejected, "this cluster has no JobSet, which the job needs: " + *reason,
-                "have JobSet installed; or use --backend kubeflow; or give all roles one shape (--cpu, --memory) and "
+                "install JobSet; or use --backend kubeflow; or give all roles the same size (--cpu, --memory) and "
                 "name the program (--command)");
   }
   notices.warn(
-      "this cluster has no JobSet, so a Job is used instead; have JobSet installed, or give --workload job to accept "
+      "this cluster has no JobSet, so a Job is used instead; install JobSet, or give --workload job to accept "
       "that");
   return false;
 }

@@ -15,7 +15,7 @@ namespace {
 
 constexpr Seconds kTimeForPodsToGo{60};
 constexpr Milliseconds kFirstPollPause{20};
-constexpr Milliseconds kLongestPollPause{500};
+constexpr Milliseconds kMaxPollPause{500};
 
 // Kubernetes has no way to cancel a job. Where the kind allows it, we give it a deadline that has passed.
 // Suspending it comes second, because a suspended job never ends, and so is never deleted by its time to live.
@@ -125,7 +125,7 @@ void wait_for_pods_to_go(Api& api, const Value& job) {
   while (!timeout.passed()) {
     if (!has_pods_to_wait_for(api, job)) return;
     clock.sleep(pause);
-    pause = std::min(pause * 2, kLongestPollPause);
+    pause = std::min(pause * 2, kMaxPollPause);
   }
   api.context().reporter.warn(fmt::format("some pods of job {} are still stopping", annotation(job, kNameAnnotation)));
 }

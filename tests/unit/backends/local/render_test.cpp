@@ -51,7 +51,8 @@ TEST_CASE("a local dry run warns of an argument that names a file which is not s
   const auto messages = [](const std::string& keys) { return render_job_file("local", "name: a\n" + keys).messages; };
 
   CHECK(messages("script: task.py\nargs: [--in=./data/train.csv]") ==
-        Strings{"the job runs in a copy of its code, which lacks data/train.csv; write it as " + data});
+        Strings{"the job runs in a copy of its code, which does not include data/train.csv; use the absolute path " +
+                data});
   CHECK(messages("script: task.py\nargs: [task.py, data, data/missing.csv, " + data + "]").empty());
   CHECK(messages("command: [cat]\nargs: [data/train.csv]").empty());
 }

@@ -126,7 +126,7 @@ TEST_CASE_METHOD(GoogleFixture, "an external account exchanges a token from a fi
 TEST_CASE_METHOD(GoogleFixture, "Google credentials that cannot be used are refused before any request") {
   use_external_account(Map{{"url", "http://169.254.0.1/jwt"}});
   CHECK(refusal([&] { token(); }) ==
-        "the Google credentials would ask this machine's metadata service | allow that with --instance-metadata");
+        "the Google credentials require this machine's metadata service | allow that with --instance-metadata");
 
   use_external_account(Map{{"url", "https://issuer.test"}, {"environment_id", "aws1"}});
   CHECK(refusal([&] { token(); }).starts_with("train reads external credentials only from a file or a URL"));

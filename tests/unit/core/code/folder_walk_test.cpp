@@ -78,8 +78,9 @@ TEST_CASE("symbolic links are followed only inside the project") {
 
   const auto walked = walk("repo/src");
   CHECK(walked.names == Strings{"b.py", "lib/a.py"});
-  CHECK(walked.messages == Strings{"left out dead: a broken symbolic link",
-                                   "left out out, a link out of the project; '!out' in .trainignore sends it"});
+  CHECK(walked.messages ==
+        Strings{"left out dead: a broken symbolic link",
+                "left out out, a symbolic link to outside the project; '!out' in .trainignore sends it"});
 
   std::filesystem::create_symlink("..", "repo/src/up");
   CHECK(contains(refusal([] { walk("repo/src"); }), "repo/src/up makes a loop | remove it"));

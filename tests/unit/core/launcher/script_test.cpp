@@ -93,6 +93,13 @@ std::string fake_python(const Sandbox& sandbox) {
 
 }  // namespace
 
+TEST_CASE("a job's variable that is named like one of the launcher's does not steer it") {
+  const auto script = launcher_script(launcher_job("command: [a]"), {}, {});
+  const auto result = launch(script, {"--hosts", "h:1"}, {"env"}, {{"tl_runs_python", "yes"}, {"tl_keep", " RANK "}});
+  CHECK(result.exit_code == 0);
+  CHECK(lookup(launcher_variables(result.output), "RANK") == "0");
+}
+
 TEST_CASE("every combination of parts defines what it uses, and has no comments") {
   const auto spec = launcher_job(GENERATE("shell: x", "framework: jax\nmodule: m\ncode: {setup: y}"));
   std::set<std::string> undefined;

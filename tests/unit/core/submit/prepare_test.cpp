@@ -114,7 +114,7 @@ TEST_CASE_METHOD(PrepareFixture, "an earlier job's code is not reused where it w
 
 TEST_CASE_METHOD(PrepareFixture, "a job dir that cannot keep results gets a warning") {
   backend.builtin_mounts = {"/shared/"};
-  const std::string lost = " lies inside each replica, and is deleted with it; use a bucket, a share or a --mount";
+  const std::string lost = " is on each replica's own disk, and is deleted with it; use a bucket, a share or a --mount";
   const StringMap warnings{
       {"jobDir: out", "the job dir out" + lost},
       {"jobDir: /gcs/bucket", "the job dir /gcs/bucket" + lost},

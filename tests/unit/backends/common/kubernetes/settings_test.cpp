@@ -10,7 +10,7 @@ TEST_CASE("a malformed Kubernetes setting stops a submit, but not a status") {
       {.settings = {{"node-selector", "pool"}}, .expected = "--node-selector: 'pool' is not KEY=VALUE"},
       {.settings = {{"node-selector", "pool=a b"}}, .expected = "--node-selector: 'pool=a b' is not KEY=VALUE"},
       {.settings = {{"inline-code-limit", "9Mi"}},
-       .expected = "--inline-code-limit: at most 8Mi of code can travel in ConfigMaps, which fill the cluster's etcd"},
+       .expected = "--inline-code-limit: it cannot exceed 8Mi, because ConfigMaps are stored in etcd"},
       {.settings = {{"new-share", "data,tier=hot"}},
        .expected = "--new-share: unknown key tier | write it like data,size=20Gi,account=acct"},
       {.settings = {{"new-share", "size=1Gi"}}, .expected = "--new-share: 'size=1Gi' names no valid PVC and account"},

@@ -1,4 +1,4 @@
-#include "backends/common/kubernetes/doctor/lookup.hpp"
+#include "backends/common/kubernetes/client/lookup.hpp"
 
 namespace train::k8s {
 
