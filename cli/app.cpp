@@ -22,8 +22,9 @@ std::string help_text(const CommandLine& line) {
   if (line.route) {
     const auto& command = *line.route->command;
     const auto backend = line.flags.parsed(kBackend, [](const std::string& name) { return &find_backend(name); });
-    return render_help(line.command_words,
-                       wants_all ? full_help(command) : short_help(command, backend.value_or(nullptr)));
+    return render_help(line.command_words, wants_all
+                                               ? full_help(command)
+                                               : short_help(command, *line.route->dialect, backend.value_or(nullptr)));
   }
 
   const auto& all_flags = grammar().flags().all();

@@ -76,7 +76,14 @@ Strings candidates(const Strings& before, const std::string& current, Invocation
 
   const auto line = parse_command_line(before);
   if (current.starts_with('-')) return flag_names(line.route, current.starts_with("--no-"));
-  return line.route ? operand_values(line, invocation) : grammar().words_after(line.command_words);
+  if (line.route) return operand_values(line, invocation);
+
+  Strings words;
+  for (const auto& word : grammar().words_after(line.command_words)) {
+    words.push_back(word);
+    if (!former_name_of(word).empty()) words.emplace_back(former_name_of(word));
+  }
+  return words;
 }
 
 void run_completion(Invocation& invocation) {

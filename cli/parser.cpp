@@ -81,7 +81,8 @@ class CommandLineParser {
 
     // Words that fit nowhere are surplus operands after a whole command, and an unknown command before that.
     const auto extras = root_.remaining();
-    if (!result_.route && !extras.empty()) throw_unknown_command(restore_operand(extras.front()));
+    const bool wants_version = prepared_.starts_with_version || includes(prepared_.flags, kVersion);
+    if (!result_.route && !extras.empty() && !wants_version) throw_unknown_command(restore_operand(extras.front()));
     for (const auto& word : extras) result_.operands.push_back(restore_operand(word));
 
     if (prepared_.unknown_flag) throw_unknown_flag(prepared_.unknown_flag->name);
@@ -148,7 +149,8 @@ class CommandLineParser {
     }
     const auto& command = *result_.route->command;
     auto advice = fmt::format("see `train {} --help`", command.name);
-    if (command.describes_job()) advice += "; arguments for your program go after --";
+    if (command.describes_job() && !command.trailing_words.empty())
+      advice += "; arguments for your program go after --";
     throw unknown_flag(name, flags_that_apply(command, backend_if_chosen(destination)), advice);
   }
 

@@ -19,7 +19,7 @@ Capabilities capabilities() {
       {Feature::sizes, {Support::yes, "serverless only"}},
       {Feature::gpus, {Support::yes, "serverless only"}},
       {Feature::spot, {Support::yes, "serverless only"}},
-      {Feature::success_choice, {Support::yes, "always ends with the last worker"}},
+      {Feature::success_choice, {Support::yes, "`all` only; `chief` is ignored"}},
       {Feature::mounts, {Support::yes, "Azure Blob and Files"}},
       {Feature::run_time_limit, {Support::yes, "ends the job as cancelled"}},
       {Feature::replica_exit_codes, {Support::yes, "of failed replicas"}},

@@ -17,7 +17,7 @@ Capabilities vertex_capabilities() {
        {Support::refused,
         "anyone who can read a Vertex job can see its variables; have the program read Secret Manager"}},
       {restarts, {Support::ignored, "Vertex retries by its own rules"}},
-      {success_choice, {Support::yes, "always ends with rank 0"}},
+      {success_choice, {Support::yes, "`chief` only; `all` is ignored"}},
       {mounts, {Support::yes, "gs:// and NFS"}},
       {tpus, {Support::yes, "one slice"}},
       {replica_exit_codes, {Support::yes, "of the one that failed"}},

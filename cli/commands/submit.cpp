@@ -45,7 +45,9 @@ void check_waiting_flags(const Invocation& invocation, bool waits) {
   if (waits || typed.has(kDryRun)) return;
 
   for (const auto& value : typed) {
-    if (value.flag->group != kWaitingGroup || value.text() == "false") continue;
+    const bool limits_wait =
+        value.is(kTimeout) || value.is(kStartTimeout) || (value.is(kCancelOnExit) && value.is_on());
+    if (!limits_wait) continue;
     throw usage_error(fmt::format("--{} has no effect without --wait or --stream-logs", value.flag->name),
                       value.is(kTimeout) ? "to limit the job itself, use --max-run-time" : "");
   }

@@ -45,6 +45,11 @@ Flag&& Flag::rare() && {
   return std::move(*this);
 }
 
+Flag&& Flag::for_backends_with(Feature needed) && {
+  feature = needed;
+  return std::move(*this);
+}
+
 Flag&& Flag::abbreviated(char letter) && {
   short_name = letter;
   return std::move(*this);

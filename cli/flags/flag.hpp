@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/backend/capabilities.hpp"
 #include "core/backend/setting.hpp"
 
 namespace train::cli {
@@ -45,6 +46,8 @@ struct Flag : Setting {
 
   Group group;
   Visibility visibility = Visibility::normal;
+  // `--help --backend NAME` lists it if that backend supports this.
+  std::optional<Feature> feature;
   PathFinder find_path = nullptr;
   bool path_may_be_uri = false;
   ProjectVeto project_veto = nullptr;
@@ -56,6 +59,7 @@ struct Flag : Setting {
 
   Flag&& everyday() &&;
   Flag&& rare() &&;
+  Flag&& for_backends_with(Feature needed) &&;
   Flag&& abbreviated(char letter) &&;
   Flag&& one_of(Strings allowed) &&;
   Flag&& repeating() &&;

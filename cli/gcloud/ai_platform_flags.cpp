@@ -12,9 +12,6 @@
 namespace train::cli {
 namespace {
 
-constexpr Group kAiPlatformGroup{30, "gcloud ai-platform"};
-constexpr Group kLocalTrainGroup{33, "gcloud ai-platform local train"};
-
 void set_runtime_version(GcloudBuilder& builder, const FlagValue& value) {
   builder.job.spec.runtime_version = value.text();
   builder.has_runtime_version = true;
@@ -137,7 +134,8 @@ const GcloudFlags& ai_platform_flags() {
       {text_flag(kGroup, "tpu-tf-version", "VERSION", "The TensorFlow version on a TPU node"), set_tpu_tf_version},
 
       {toggle_flag(kPolicyGroup, "flex-start",
-                   "Wait for Google Cloud's discounted flex-start capacity, which lasts a limited time"),
+                   "Wait for Google Cloud's discounted flex-start capacity, which lasts a limited time")
+           .for_backends_with(Feature::flex_start),
        set_google_setting},
       {text_flag(kProviderGroup, "service-account", "EMAIL", "The service account that the job runs as"),
        set_service_account},

@@ -8,7 +8,8 @@ const Dialect& ai_platform_dialect() {
                                 .list_columns = {"jobId", "status", "createTime"},
                                 .logs_follow_by_default = true,
                                 .region_property = "compute/region",
-                                .always_passes_job_dir = true};
+                                .always_passes_job_dir = true,
+                                .own_flags = kAiPlatformGroup};
   return kDialect;
 }
 
@@ -18,12 +19,13 @@ const Dialect& vertex_dialect() {
                                 .logs_follow_by_default = true,
                                 .region_property = "ai/region",
                                 .config_defaults_to_worker_pools = true,
-                                .names_may_repeat = true};
+                                .names_may_repeat = true,
+                                .own_flags = kVertexGroup};
   return kDialect;
 }
 
 const Dialect& local_train_dialect() {
-  static const Dialect kDialect{.runs_in_foreground = true};
+  static const Dialect kDialect{.runs_in_foreground = true, .own_flags = kLocalTrainGroup};
   return kDialect;
 }
 

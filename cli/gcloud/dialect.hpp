@@ -3,9 +3,14 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/flags/flag.hpp"
 #include "core/base/text.hpp"
 
 namespace train::cli {
+
+inline constexpr Group kAiPlatformGroup{30, "gcloud ai-platform"};
+inline constexpr Group kVertexGroup{31, "gcloud ai custom-jobs"};
+inline constexpr Group kLocalTrainGroup{33, "gcloud ai-platform local train"};
 
 // How a command behaves, depending on the words that started it. The defaults are those of our own commands.
 struct Dialect {
@@ -24,6 +29,9 @@ struct Dialect {
   bool names_may_repeat = false;
   // Whether the job runs on this machine like a child of the command: no target, and its output on stdout.
   bool runs_in_foreground = false;
+
+  // The flags that its short help adds to the everyday ones.
+  Group own_flags;
 };
 
 const Dialect& native_dialect();

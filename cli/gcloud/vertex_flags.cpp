@@ -10,7 +10,6 @@
 namespace train::cli {
 namespace {
 
-constexpr Group kVertexGroup{31, "gcloud ai custom-jobs"};
 constexpr const char* kLocalPackagePath = "local-package-path";
 
 // The keys from which gcloud would build an image.

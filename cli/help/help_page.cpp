@@ -29,12 +29,18 @@ bool is_used_by(const Backend& backend, const Flag& flag) {
 
 FlagList accepted_flags(const Command& command) { return concatenate({command.flags, global_flags()}); }
 
-bool is_in_short_help(const Command& command, const Flag& flag, const Backend* backend) {
+bool is_in_short_help(const Command& command, const Dialect& dialect, const Flag& flag, const Backend* backend) {
+  if (dialect.runs_in_foreground && flag.group == kWhereGroup) return false;
+  if (flag.group == dialect.own_flags) return true;
+  if (flag.name == kRegionFlag.name && !dialect.region_property.empty()) return true;
   if (depends_on_backend(flag)) return backend != nullptr;
+  if (backend && flag.feature) return supports(backend->info().capabilities, *flag.feature);
+
+  const bool is_everyday = flag.visibility == Flag::Visibility::everyday;
   switch (command.help) {
     case Command::Help::usual_flags: return flag.visibility != Flag::Visibility::rare;
-    case Command::Help::everyday_flags: return flag.visibility == Flag::Visibility::everyday;
-    case Command::Help::like_submit: return false;
+    case Command::Help::everyday_flags: return is_everyday;
+    case Command::Help::like_submit: return is_everyday && flag.group == kWhereGroup;
   }
   return false;
 }
@@ -70,13 +76,13 @@ FlagList flags_that_apply(const Command& command, const Backend* backend) {
   return flags;
 }
 
-HelpPage short_help(const Command& command, const Backend* backend) {
+HelpPage short_help(const Command& command, const Dialect& dialect, const Backend* backend) {
   auto flags = flags_that_apply(command, backend);
-  std::erase_if(flags, [&](const Flag* flag) { return !is_in_short_help(command, *flag, backend); });
+  std::erase_if(flags, [&](const Flag* flag) { return !is_in_short_help(command, dialect, *flag, backend); });
 
   auto footer = examples_of(command);
   if (command.help == Command::Help::like_submit) footer += "It takes the flags of `train submit`.\n";
-  if (!backend && command.takes(kBackend)) footer += "--help --backend NAME adds that backend's flags. ";
+  if (!backend && includes(flags, kBackend)) footer += "--help --backend NAME adds that backend's flags. ";
   footer += "--help-all shows every flag.";
   return {sorted_by_group(std::move(flags)), footer};
 }
@@ -109,7 +115,10 @@ std::string synopsis_of(const Flag& flag) {
 
 std::string description_of(const Flag& flag) {
   std::string text(flag.help);
-  if (!flag.choices.empty()) text += ": " + join(flag.choices, ", ");
+  // The help of a flag such as --dry-run explains each choice itself.
+  const bool names_choices =
+      std::ranges::all_of(flag.choices, [&](const auto& choice) { return contains(text, choice); });
+  if (!names_choices) text += ": " + join(flag.choices, ", ");
   if (flag.repeats) text += " (repeatable)";
   if (flag.group != kBackendGroup) return text;
 

@@ -19,7 +19,7 @@ struct HelpPage {
 };
 
 // --help. With a `backend`, it also has those of its settings that the command can use.
-HelpPage short_help(const Command& command, const Backend* backend);
+HelpPage short_help(const Command& command, const Dialect& dialect, const Backend* backend);
 // --help-all
 HelpPage full_help(const Command& command);
 // The help of `train` itself. `all_flags` may be empty.

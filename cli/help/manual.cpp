@@ -106,10 +106,13 @@ std::string backend_table() {
   return table;
 }
 
-std::string support_cell(const Capability& capability) {
-  if (capability.support == Support::refused) return "no";
-  if (capability.support == Support::ignored) return "ignored";
-  return capability.remark.empty() ? "yes" : "yes: " + capability.remark;
+std::string support_cell(const Capabilities& capabilities, Feature feature) {
+  const auto [support, remark] = capability(capabilities, feature);
+  if (support == Support::yes) return remark.empty() ? "yes" : "yes: " + remark;
+  if (support == Support::refused) return "no";
+  // A replacement is only a note, also with --strict.
+  const bool is_replaced = feature == Feature::retired_gpus && supports(capabilities, Feature::gpus);
+  return is_replaced ? "replaced by a current model" : "ignored";
 }
 
 std::string support_table() {
@@ -118,8 +121,7 @@ std::string support_table() {
   auto table = markdown_heading_row(titles);
   for (const auto& feature : features()) {
     Strings cells{std::string(feature.title)};
-    for (const auto* backend : backends())
-      cells.push_back(support_cell(capability(backend->info().capabilities, feature.feature)));
+    for (const auto* backend : backends()) cells.push_back(support_cell(backend->info().capabilities, feature.feature));
     table += markdown_row(cells);
   }
   return table;

@@ -40,16 +40,20 @@ JobFlags policy_flags() {
        set_max_restarts},
       {text_flag(kPolicyGroup, "max-run-time", "DURATION", "Fail the job after this long, such as 2h").everyday(),
        set_duration<&JobSpec::max_run_time>},
-      {text_flag(kPolicyGroup, "grace-period", "DURATION", "The time between SIGTERM and SIGKILL (default: 30s)"),
+      {text_flag(kPolicyGroup, "grace-period", "DURATION", "The time between SIGTERM and SIGKILL (default: 30s)")
+           .for_backends_with(Feature::grace_period),
        set_duration<&JobSpec::grace_period>},
       {text_flag(kPolicyGroup, "success", "RULE",
                  "Which replicas must finish for the job to succeed (default: by framework)")
            .one_of({"chief", "all"}),
        set_success},
-      {text_flag(kPolicyGroup, "queue", "NAME", "The Kueue queue to wait in"), set_queue},
-      {text_flag(kPolicyGroup, "ttl", "DURATION", "Delete the job this long after it ends, such as 7d"),
+      {text_flag(kPolicyGroup, "queue", "NAME", "The Kueue queue to wait in").for_backends_with(Feature::queue),
+       set_queue},
+      {text_flag(kPolicyGroup, "ttl", "DURATION", "Delete the job this long after it ends, such as 7d")
+           .for_backends_with(Feature::ttl),
        set_duration<&JobSpec::ttl>},
       {text_flag(kPolicyGroup, "overlay", "FILE", "YAML to merge into the pod template, or into the request body")
+           .for_backends_with(Feature::overlay)
            .path(),
        set_overlay},
   };

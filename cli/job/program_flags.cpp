@@ -124,6 +124,7 @@ JobFlags program_flags() {
            .path(find_file_path),
        add_file},
       {text_flag(kCodeGroup, "staging-bucket", "URI", "Where large code is stored (default: under the job dir)")
+           .for_backends_with(Feature::image)
            .path_or_uri(),
        set_staging},
   };

@@ -110,12 +110,14 @@ JobFlags resource_flags() {
            .everyday(),
        set_tpu},
       {text_flag(kSizeGroup, "tpu-topology", "SHAPE",
-                 "The slice's topology, such as 4x4x8, if not the default for its size"),
+                 "The slice's topology, such as 4x4x8, if not the default for its size")
+           .for_backends_with(Feature::tpus),
        set_tpu_topology},
       {text_flag(kSizeGroup, "tpu-chips-per-host", "N",
-                 "Chips on each TPU host; 4 spreads an eight-chip slice over two hosts"),
+                 "Chips on each TPU host; 4 spreads an eight-chip slice over two hosts")
+           .for_backends_with(Feature::tpus),
        set_chips_per_host},
-      {text_flag(kSizeGroup, "num-slices", "N", "How many TPU slices"), set_slices},
+      {text_flag(kSizeGroup, "num-slices", "N", "How many TPU slices").for_backends_with(Feature::tpus), set_slices},
 
       {text_flag(kDataGroup, "job-dir", "URI", "Where the job writes its results").everyday().path_or_uri(),
        set_job_dir},
@@ -128,9 +130,12 @@ JobFlags resource_flags() {
            .path_or_uri(find_mount_source),
        add_mount},
       {kMap, add_mapping},
-      {text_flag(kDataGroup, "storage-secret", "NAME", "The Secret in the cluster that holds the storage key"),
+      {text_flag(kDataGroup, "storage-secret", "NAME", "The Secret in the cluster that holds the storage key")
+           .for_backends_with(Feature::storage_secret),
        set_storage_secret},
-      {record_flag(kDataGroup, "scratch", "size=SIZE,path=DIR", "An empty disk for each replica").repeating(),
+      {record_flag(kDataGroup, "scratch", "size=SIZE,path=DIR", "An empty disk for each replica")
+           .for_backends_with(Feature::scratch)
+           .repeating(),
        add_scratch},
   };
 }

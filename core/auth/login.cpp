@@ -19,9 +19,9 @@ bool is_secret_field(const std::string& name) {
 
 Seconds token_lifetime(const Value& reply) {
   constexpr Seconds kUsual = std::chrono::hours(1);
-  constexpr Seconds kMaxLength = std::chrono::hours(24);
+  constexpr Seconds kMaxLifetime = std::chrono::hours(24);
   const Seconds stated(reply["expires_in"].integer(kUsual.count()));
-  return std::clamp(stated, Seconds(0), kMaxLength);
+  return std::clamp(stated, Seconds(0), kMaxLifetime);
 }
 
 }  // namespace

@@ -203,7 +203,7 @@ def test_a_spec_written_and_read_back_renders_the_same_bytes(train, seed):
         (["--job-dir=out"], "is on each replica's own disk"),
         (["--job-dir=gcs://b"], "no store that train knows"),
         (["--config=two.yaml", "--config=two.yaml"], "only the last --config"),
-        (["--config=two.yaml"], "--image does not reach the worker"),
+        (["--config=two.yaml"], "--image does not apply to the worker"),
         (["--config=two.yaml"], "the worker keeps the program"),
         (["--worker-machine-type=n1-standard-8"], "no count is given"),
         (["--package-path=pkg"], "did you mean --module-name pkg.task?"),

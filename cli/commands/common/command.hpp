@@ -27,7 +27,7 @@ struct Command {
     // All but the rare ones.
     usual_flags,
     everyday_flags,
-    // None: it refers to `train submit --help`.
+    // Only where the job goes. For the rest it refers to `train submit --help`.
     like_submit,
   };
 

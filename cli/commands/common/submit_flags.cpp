@@ -13,13 +13,15 @@ const Flag kConfig = text_flag(kProgramGroup, "config", "FILE", "A job file, or 
                          .path()
                          .user_only();
 const Flag kAsync = toggle_flag(kSubmittingGroup, "async", "Return as soon as the job is accepted (the default)");
-const Flag kIfExists = text_flag(kSubmittingGroup, "if-exists", "RULE", "If the name is taken (default: attach)")
-                           .everyday()
-                           .one_of({"attach", "retry", "replace"});
+const Flag kIfExists =
+    text_flag(kSubmittingGroup, "if-exists", "RULE", "If the name is taken: attach (the default), retry or replace")
+        .everyday()
+        .one_of({"attach", "retry", "replace"});
 const Flag kDryRun =
     optional_text_flag(
         kSubmittingGroup, "dry-run", "MODE",
-        "Submit nothing. Print the manifest, have the service validate it, print the job file, or list the code")
+        "Submit nothing. Print the manifest (client, the default), have the service validate it (server), "
+        "print the job file (spec), or list the code (files)")
         .everyday()
         .one_of({"client", "server", "spec", "files"})
         .command_line_only();

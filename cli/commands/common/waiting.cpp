@@ -29,8 +29,8 @@ JobStatus follow_to_end(Invocation& invocation, Session& session, const JobStatu
 }  // namespace
 
 const Flag kWait =
-    toggle_flag(kSubmittingGroup, "wait", "Wait until the job has ended, and exit with its result").everyday();
-const Flag kStreamLogs = toggle_flag(kSubmittingGroup, "stream-logs", "Wait, and print the logs to stderr").everyday();
+    toggle_flag(kWaitingGroup, "wait", "Wait until the job has ended; submit then exits with its result").everyday();
+const Flag kStreamLogs = toggle_flag(kWaitingGroup, "stream-logs", "Wait, and print the logs to stderr").everyday();
 const Flag kTimeout =
     text_flag(kWaitingGroup, "timeout", "DURATION", "Stop waiting after this long, with exit code 124");
 const Flag kStartTimeout = text_flag(kWaitingGroup, "start-timeout", "DURATION",

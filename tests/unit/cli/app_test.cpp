@@ -27,6 +27,28 @@ TEST_CASE("the help of submit is short, and grows on request") {
   }
 }
 
+TEST_CASE("the help of submit adds what the dialect or the backend is about") {
+  struct Row {
+    Strings arguments;
+    std::string shown;
+    std::string hidden;
+  };
+  const auto row = GENERATE(values<Row>({
+      {{"ai", "custom-jobs", "create"}, "--worker-pool-spec KEY", "--scale-tier"},
+      {{"ai-platform", "jobs", "submit", "training"}, "--region", "--worker-pool-spec"},
+      {{"ai-platform", "local", "train"}, "--distributed", "--target NAME"},
+      {{"submit", "--backend=gke-tpu"}, "--num-slices", "--kms-key"},
+      {{"submit", "--backend=vertex"}, "--staging-bucket", "--storage-secret"},
+      {{"doctor"}, "--target NAME", "--nodes"},
+  }));
+  auto arguments = row.arguments;
+  arguments.emplace_back("--help");
+  const auto help = TestShell().run(arguments).out;
+  CAPTURE(help);
+  CHECK(contains(help, row.shown));
+  CHECK_FALSE(contains(help, row.hidden));
+}
+
 TEST_CASE("the help of status has only what finds a job") {
   TestShell shell;
   const auto plain = shell.run({"status", "--help"}).out;
@@ -72,6 +94,7 @@ TEST_CASE("the version is printed whatever else is given") {
   const auto version = shell.run({"version"}).out;
   CHECK(version.starts_with("train 0."));
   CHECK(shell.run({"status", "--version"}).out == version);
+  CHECK(shell.run({"version", "foo"}).out == version);
 }
 
 TEST_CASE("--verbosity hides notes and warnings, but not errors") {

@@ -12,10 +12,10 @@ constexpr int kConnectionBroke = 0;
 
 // The pause after a stream that brought no new line.
 Milliseconds pause_before_reopening(int failures) {
-  constexpr Milliseconds kShortest{200};
+  constexpr Milliseconds kMinPause{200};
   constexpr Milliseconds kStep{100};
-  constexpr Milliseconds kMaxLength{2000};
-  return std::min(kShortest + kStep * failures, kMaxLength);
+  constexpr Milliseconds kMaxPause{2000};
+  return std::min(kMinPause + kStep * failures, kMaxPause);
 }
 
 }  // namespace

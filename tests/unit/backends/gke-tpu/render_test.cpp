@@ -57,7 +57,7 @@ TEST_CASE("a TPU that GKE cannot provide is refused") {
                      {"tpu: {type: v2-8}", {}, "GKE has no nodes for v2-8"},
                      {"tpu: {type: v5litepod-4, slices: 2}", {}, "v5litepod-4 cannot be one of several slices"},
                      {"tpu: {type: tpu7x-32}", {}, "tpu7x-32 needs --placement-policy"},
-                     {"tpu: {type: v4-8}", {{"tpu-api", "node"}}, "a TPU Node is one v2 or v3 TPU"},
+                     {"tpu: {type: v4-8}", {{"tpu-api", "node"}}, "a TPU Node supports only a single v2 or v3 TPU"},
                      {"tpu: {type: v3-8}", {{"tpu-api", "node"}}, "a TPU Node needs the version of the image's"},
                      {"tpu: {type: v4-16}\nroles: {chief: {cpu: 1}, worker: {}}", {}, "this job's roles differ"},
                      {"spot: true", {{"reservation", "tpus"}}, "are different kinds of capacity | keep one of them"},
