@@ -61,8 +61,8 @@ StringMap role_variables(const JobSpec& spec, RoleKind role) {
 StringMap replica_variables(const JobSpec& spec, const Addresses& addresses, RoleKind role, const std::string& index,
                             const std::string& rank) {
   const auto users = user_variables(spec, role);
-  const auto world_size = std::to_string(replica_count(spec));
-  const auto first_host = without_port(addresses.hosts.at(0));
+  auto world_size = std::to_string(replica_count(spec));
+  auto first_host = without_port(addresses.hosts.at(0));
   StringMap variables{
       {"TRAIN_ROLE", name_of(role)}, {"TRAIN_INDEX", index}, {"TRAIN_RANK", rank}, {"TRAIN_WORLD_SIZE", world_size}};
 
