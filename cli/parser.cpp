@@ -44,20 +44,28 @@ CLI::App& subcommand(CLI::App& parent, const std::string& word) {
   return added;
 }
 
-// Declares every command under `root`, and calls `finish` with each command's own app.
-void declare_commands(CLI::App& root, const std::function<void(CLI::App& app, const Route& route)>& finish) {
+// Makes `root` ready to have commands declared under it.
+void prepare_root(CLI::App& root) {
   // Subcommands inherit these. The flags are declared on the root, so that they may precede the command.
   root.set_help_flag();
   root.fallthrough();
   root.allow_extras();
   // Once a subcommand is chosen, its siblings' names are ordinary words: a job may be called "list".
   root.require_subcommand(0, 1);
+}
 
-  for (const auto& route : grammar().routes()) {
-    CLI::App* app = &root;
-    for (const auto& word : route.words) app = &subcommand(*app, word);
-    finish(*app, route);
-  }
+// The app of the command `words`, added under `root` if need be.
+CLI::App& declare_command(CLI::App& root, const Strings& words) {
+  CLI::App* app = &root;
+  for (const auto& word : words) app = &subcommand(*app, word);
+  return *app;
+}
+
+// Whether a command line of `words` can reach any part of `route`. Declaring the others would only slow the start.
+bool can_reach(const Strings& words, const Route& route) {
+  const auto& first = route.words.front();
+  const auto former_name = former_name_of(first);
+  return contains(words, first) || (!former_name.empty() && contains(words, former_name));
 }
 
 // Null if no backend is chosen, or the choice is itself a mistake.
@@ -93,7 +101,10 @@ class CommandLineParser {
 
  private:
   void run_cli11() {
-    declare_commands(root_, [&](CLI::App& app, const Route& route) { declare_operands(app, *route.command); });
+    prepare_root(root_);
+    for (const auto& route : grammar().routes()) {
+      if (can_reach(prepared_.words, route)) declare_operands(declare_command(root_, route.words), *route.command);
+    }
     track_command_words(root_);
     for (const auto* flag : prepared_.flags) {
       declare_flag(root_, *flag, [this, flag](const std::string& text) { given_.emplace_back(flag, text); });
@@ -204,24 +215,24 @@ CommandLine parse_command_line(const Strings& arguments) { return CommandLinePar
 std::string render_help(const Strings& command_words, const HelpPage& page) {
   CLI::App root{std::string(kSummary), "train"};
   root.group("Commands");
-  declare_commands(root, [&](CLI::App& app, const Route& route) {
-    app.description(std::string(route.command->summary));
+  prepare_root(root);
+  for (const auto& route : grammar().routes()) {
+    declare_command(root, route.words).description(std::string(route.command->summary));
     // The overview's footer sums up gcloud's commands. A group with no name is left out of the list.
     if (route.dialect != &native_dialect()) subcommand(root, route.words.front()).group("");
-  });
+  }
 
-  CLI::App* app = &root;
-  for (const auto& word : command_words) app = &subcommand(*app, word);
+  auto& app = declare_command(root, command_words);
   for (const auto* flag : page.flags) {
-    declare_flag(*app, *flag, [](const std::string&) {})
+    declare_flag(app, *flag, [](const std::string&) {})
         ->group(std::string(flag->group.title))
         ->option_text(synopsis_of(*flag))
         ->description(description_of(*flag));
   }
-  app->footer(page.footer);
-  app->formatter(std::make_shared<HelpFormatter>(usage_of(command_words, grammar().find_route(command_words))));
+  app.footer(page.footer);
+  app.formatter(std::make_shared<HelpFormatter>(usage_of(command_words, grammar().find_route(command_words))));
   // CLI11 leaves two blank lines between groups.
-  return replace_all(trim(app->help()), "\n\n\n", "\n\n") + "\n";
+  return replace_all(trim(app.help()), "\n\n\n", "\n\n") + "\n";
 }
 
 }  // namespace train::cli

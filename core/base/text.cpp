@@ -54,7 +54,9 @@ std::optional<std::pair<std::string, std::string>> split_once(std::string_view t
 }
 
 std::pair<std::string, std::string> cut(std::string_view text, std::string_view separator) {
-  return split_once(text, separator).value_or(std::pair{std::string(text), std::string()});
+  auto halves = split_once(text, separator);
+  if (!halves) return {std::string(text), ""};
+  return std::move(*halves);
 }
 
 std::string join(const Strings& items, std::string_view separator) {

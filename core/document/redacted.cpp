@@ -1,5 +1,6 @@
 #include "core/document/redacted.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/redaction.hpp"
@@ -14,6 +15,12 @@ Value redacted(Value value) {
     for (auto& [key, member] : value.edit_members()) member = redacted(std::move(member));
   }
   return value;
+}
+
+bool holds_secret(const Value& value) {
+  if (value.is_list()) return std::ranges::any_of(value.items(), holds_secret);
+  if (value.is_map()) return std::ranges::any_of(value.members(), holds_secret, &Map::value_type::second);
+  return value.type() == Value::Type::string && redact(value.text()) != value.text();
 }
 
 }  // namespace train

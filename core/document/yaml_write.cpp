@@ -25,6 +25,7 @@ bool starts_like_word(std::string_view text) {
 
 // A boolean or null to YAML 1.1.
 bool is_keyword(std::string_view text) {
+  if (text.size() > std::string_view("false").size()) return false;
   const auto word = lower(text);
   return to_boolean(word).has_value() || word == "y" || word == "n" || word == "null";
 }
@@ -74,11 +75,12 @@ void write_list(std::string& out, const List& items, const std::string& indent) 
 void write_map(std::string& out, const Map& members, const std::string& indent) {
   for (const auto& member : members) {
     if (&member != &members.front()) out += indent;
-    const auto key = inline_form(member.first);
+    const auto key = is_safe_unquoted(member.first) ? member.first : to_canonical_json(member.first);
     if (key.size() > kMaxSimpleKeyLength) {
       out += "? " + key + "\n" + indent + ":";
     } else {
-      out += key + ":";
+      out += key;
+      out += ':';
     }
 
     // A list's dashes line up with its key, as kubectl prints them.

@@ -71,7 +71,7 @@ void print_plan(const Invocation& invocation, Session& session, Plan& plan, bool
   terminal.print(plan.print(plan, style));
 
   if (!style.show_secrets) {
-    if (redacted(plan.body) != plan.body) terminal.warn(kMaskedWarning);
+    if (holds_secret(plan.body)) terminal.warn(kMaskedWarning);
     for (const auto& name : plan.secret_names)
       terminal.note(fmt::format("left out: {} (--show-secrets prints it)", name));
   }
