@@ -94,6 +94,7 @@ void detach_from_caller(const File& keep) {
   setsid();
 
   const int null_device = open("/dev/null", O_RDWR);
+  if (null_device < 0) throw errno_error("cannot open /dev/null");
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null_device, standard);
 
   // This closes `null_device` too.
