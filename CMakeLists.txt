@@ -4,6 +4,7 @@ project(train VERSION 0.1.0 LANGUAGES CXX)
 option(TRAIN_WERROR "Treat compiler warnings as errors" OFF)
 option(TRAIN_TESTS "Build the unit tests" OFF)
 option(TRAIN_UNITY "Compile each folder as one file" ON)
+option(TRAIN_PIE "With TRAIN_STATIC_LIBRARIES, load the binary at a random address; it starts more slowly" OFF)
 set(TRAIN_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzer) or thread; requires Clang")
 set(TRAIN_STATIC_LIBRARIES "" CACHE PATH "What cmake/static-libraries has built; links all but libc statically")
 

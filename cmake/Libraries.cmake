@@ -27,6 +27,9 @@ if(TRAIN_STATIC_LIBRARIES)
   include_directories(SYSTEM ${TRAIN_STATIC_LIBRARIES}/include)
   add_compile_options(-ffunction-sections -fdata-sections)
   add_link_options(-static-libstdc++ -static-libgcc -s LINKER:--gc-sections)
+  if(NOT TRAIN_PIE)
+    add_link_options(-no-pie) # docs/performance.md has the trade-off
+  endif()
   return()
 endif()
 

@@ -4,9 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <span>
-
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/base/error.hpp"
@@ -85,12 +84,15 @@ std::string assemble(std::string_view text, const std::string& indent, const Lau
                      Framework framework) {
   std::string script;
   for (const auto& line : split(trim_trailing(text, '\n'), "\n")) {
-    const auto [statement, required_part] = cut(line, " # with ");
-    if (!required_part.empty() && !parts.contains(required_part)) continue;
+    const auto conditional = split_once(line, " # with ");
+    if (conditional && !parts.contains(conditional->second)) continue;
+    const auto& statement = conditional ? conditional->first : line;
 
     const auto included = find_marker(statement, ". parts/", ".sh");
     if (!included) {
-      script += indent + with_program_inlined(statement) + "\n";
+      script += indent;
+      script += with_program_inlined(statement);
+      script += '\n';
     } else if (parts.contains(included->name)) {
       script += assemble(part_text(included->name, framework), indent + included->before, parts, framework);
     }
