@@ -19,6 +19,15 @@ const std::vector<FrameworkVariable>& all_framework_variables() {
       {.name = "MASTER_ADDR", .source = first_host, .frameworks = {none, pytorch, xgboost}},
       {.name = "MASTER_PORT", .source = rendezvous_port, .frameworks = {none, pytorch, xgboost}},
 
+      // Lightning takes its node from NODE_RANK. It starts a process for each GPU only if LOCAL_RANK is not set.
+      {.name = "NODE_RANK", .source = rank, .frameworks = {pytorch}},
+      {.name = "LOCAL_RANK", .source = constant, .value = "0", .frameworks = {pytorch}, .needs_single_process = true},
+      {.name = "LOCAL_WORLD_SIZE",
+       .source = constant,
+       .value = "1",
+       .frameworks = {pytorch},
+       .needs_single_process = true},
+
       // torchrun reads the default of each of its options from PET_<OPTION>.
       {.name = "PET_NODE_RANK", .source = rank, .frameworks = {pytorch}},
       {.name = "PET_NNODES", .source = world_size, .frameworks = {pytorch}},
@@ -33,12 +42,19 @@ const std::vector<FrameworkVariable>& all_framework_variables() {
   return kVariables;
 }
 
+// A program may start a process for each GPU or TPU chip by itself.
+bool replica_is_single_process(const JobSpec& spec) {
+  const auto has_several_gpus = [](const auto& role) { return role.second.size.accelerator.count > 1; };
+  return spec.nproc_per_node <= 1 && !spec.tpu && std::ranges::none_of(spec.roles, has_several_gpus);
+}
+
 }  // namespace
 
-std::vector<FrameworkVariable> framework_variables(Framework framework) {
+std::vector<FrameworkVariable> framework_variables(const JobSpec& spec) {
   std::vector<FrameworkVariable> variables;
   for (const auto& variable : all_framework_variables()) {
-    if (std::ranges::count(variable.frameworks, framework) > 0) variables.push_back(variable);
+    if (variable.needs_single_process && !replica_is_single_process(spec)) continue;
+    if (std::ranges::count(variable.frameworks, spec.framework) > 0) variables.push_back(variable);
   }
   return variables;
 }
@@ -50,7 +66,7 @@ Strings framework_variable_names() {
 }
 
 bool sets_tf_config(const JobSpec& spec) {
-  return std::ranges::any_of(framework_variables(spec.framework), [](const FrameworkVariable& variable) {
+  return std::ranges::any_of(framework_variables(spec), [](const FrameworkVariable& variable) {
     return variable.source == FrameworkVariable::Source::tf_config;
   });
 }

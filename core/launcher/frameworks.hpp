@@ -20,17 +20,22 @@ struct FrameworkVariable {
     tf_config,
     // The value of the variable that `copy_of` names, which may be the user's.
     other_variable,
+    // The text of `value`.
+    constant,
   };
 
   std::string name;
   Source source = Source::rank;
   std::string copy_of;
+  std::string value;
   // The frameworks whose jobs get it.
   std::vector<Framework> frameworks;
+  // Whether it is set only where a replica is a single process.
+  bool needs_single_process = false;
 };
 
-// The variables of one framework. A copy comes after its original.
-std::vector<FrameworkVariable> framework_variables(Framework framework);
+// The variables that the job's framework needs. A copy comes after its original.
+std::vector<FrameworkVariable> framework_variables(const JobSpec& spec);
 // The names of every framework's variables.
 Strings framework_variable_names();
 

@@ -19,9 +19,9 @@ bool may_start_python(const JobSpec& spec) {
   });
 }
 
-bool uses_first_host(Framework framework) {
+bool uses_first_host(const JobSpec& spec) {
   using Source = FrameworkVariable::Source;
-  return std::ranges::any_of(framework_variables(framework), [](const FrameworkVariable& variable) {
+  return std::ranges::any_of(framework_variables(spec), [](const FrameworkVariable& variable) {
     return variable.source == Source::first_host || variable.source == Source::rendezvous_address;
   });
 }
@@ -51,7 +51,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"read_tf_config", features.reads_tf_config},
       {"role", true},
       {"tf_config", sets_tf_config(spec)},
-      {"first_host", uses_first_host(spec.framework)},
+      {"first_host", uses_first_host(spec)},
       {"framework_variables", true},
       // This one has no file. It is only the option --framework.
       {"named_framework", spec.framework != Framework::none},

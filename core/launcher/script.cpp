@@ -45,14 +45,15 @@ std::string shell_expression(const FrameworkVariable& variable) {
     case Source::rendezvous_address: return "$tl_first_host:$tl_port";
     case Source::tf_config: return "$(tl_tf_config)";
     case Source::other_variable: return "$" + variable.copy_of;
+    case Source::constant: return variable.value;
   }
   return {};
 }
 
-std::string part_text(const std::string& part, Framework framework) {
+std::string part_text(const std::string& part, const JobSpec& spec) {
   auto text = part_file(part + ".sh");
   if (part == "framework_variables") {
-    for (const auto& variable : framework_variables(framework)) {
+    for (const auto& variable : framework_variables(spec)) {
       text += fmt::format("tl_export {} \"{}\"\n", variable.name, shell_expression(variable));
     }
   }
@@ -81,7 +82,7 @@ std::string with_program_inlined(const std::string& line) {
 }
 
 std::string assemble(std::string_view text, const std::string& indent, const LauncherParts& parts,
-                     Framework framework) {
+                     const JobSpec& spec) {
   std::string script;
   for (const auto& line : split(trim_trailing(text, '\n'), "\n")) {
     const auto conditional = split_once(line, " # with ");
@@ -94,7 +95,7 @@ std::string assemble(std::string_view text, const std::string& indent, const Lau
       script += with_program_inlined(statement);
       script += '\n';
     } else if (parts.contains(included->name)) {
-      script += assemble(part_text(included->name, framework), indent + included->before, parts, framework);
+      script += assemble(part_text(included->name, spec), indent + included->before, parts, spec);
     }
   }
   return script;
@@ -114,7 +115,7 @@ std::string unset_own_variables(const std::string& script) {
 }  // namespace
 
 std::string launcher_script(const JobSpec& spec, const Bundle& bundle, const LauncherFeatures& features) {
-  const auto script = assemble(kOutline, "", launcher_parts(spec, bundle, features), spec.framework);
+  const auto script = assemble(kOutline, "", launcher_parts(spec, bundle, features), spec);
   const auto [shebang, statements] = cut(script, "\n");
   return shebang + "\n" + unset_own_variables(statements) + statements;
 }

@@ -75,12 +75,13 @@ StringMap replica_variables(const JobSpec& spec, const Addresses& addresses, Rol
       case Source::rendezvous_port: return addresses.rendezvous_port;
       case Source::rendezvous_address: return first_host + ":" + addresses.rendezvous_port;
       case Source::tf_config: return index.empty() ? "" : tf_config(spec, addresses, role, index);
+      case Source::constant: return variable.value;
       case Source::other_variable:
         return users.contains(variable.copy_of) ? users.at(variable.copy_of) : variables.at(variable.copy_of);
     }
     return {};
   };
-  for (const auto& variable : framework_variables(spec.framework)) variables[variable.name] = value_of(variable);
+  for (const auto& variable : framework_variables(spec)) variables[variable.name] = value_of(variable);
 
   std::erase_if(variables, [&](const auto& variable) {
     const auto& [name, value] = variable;

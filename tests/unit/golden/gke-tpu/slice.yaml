@@ -53,6 +53,8 @@ spec:
           value: slice-0.slice
         - name: MASTER_PORT
           value: "29500"
+        - name: NODE_RANK
+          value: "$(TRAIN_INDEX)"
         - name: PET_MASTER_ADDR
           value: slice-0.slice
         - name: PET_MASTER_PORT

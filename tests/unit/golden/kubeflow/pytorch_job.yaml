@@ -44,10 +44,16 @@ spec:
               value: ""
             - name: TRAIN_JOB_NAME
               value: torch
+            - name: LOCAL_RANK
+              value: "0"
+            - name: LOCAL_WORLD_SIZE
+              value: "1"
             - name: MASTER_ADDR
               value: torch-master-0
             - name: MASTER_PORT
               value: "23456"
+            - name: NODE_RANK
+              value: "0"
             - name: PET_MASTER_ADDR
               value: torch-master-0
             - name: PET_MASTER_PORT
@@ -108,6 +114,10 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: "metadata.labels['training.kubeflow.org/replica-index']"
+            - name: LOCAL_RANK
+              value: "0"
+            - name: LOCAL_WORLD_SIZE
+              value: "1"
             - name: MASTER_ADDR
               value: torch-master-0
             - name: MASTER_PORT

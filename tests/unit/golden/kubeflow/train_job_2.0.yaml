@@ -34,6 +34,8 @@ spec:
       value: llm-node-0-0.llm
     - name: MASTER_PORT
       value: "29500"
+    - name: NODE_RANK
+      value: "$(TRAIN_INDEX)"
     - name: RANK
       value: "$(TRAIN_INDEX)"
     - name: TRAIN_RANK

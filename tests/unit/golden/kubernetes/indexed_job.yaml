@@ -49,10 +49,16 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']"
+        - name: LOCAL_RANK
+          value: "0"
+        - name: LOCAL_WORLD_SIZE
+          value: "1"
         - name: MASTER_ADDR
           value: ddp-0.ddp
         - name: MASTER_PORT
           value: "29500"
+        - name: NODE_RANK
+          value: "$(TRAIN_INDEX)"
         - name: PET_MASTER_ADDR
           value: ddp-0.ddp
         - name: PET_MASTER_PORT

@@ -56,10 +56,16 @@ spec:
             secretKeyRef:
               name: fine-tune-a2f85a-secrets
               key: TOKEN
+        - name: LOCAL_RANK
+          value: "0"
+        - name: LOCAL_WORLD_SIZE
+          value: "1"
         - name: MASTER_ADDR
           value: "127.0.0.1"
         - name: MASTER_PORT
           value: "29500"
+        - name: NODE_RANK
+          value: "0"
         - name: PET_MASTER_ADDR
           value: "127.0.0.1"
         - name: PET_MASTER_PORT
