@@ -182,6 +182,19 @@ int choose_chips_per_host(const Generation& generation, const TpuSlice& slice, i
   throw usage_error(fmt::format("{} has {} chips per host, not {}", slice.type, possible, wanted));
 }
 
+// "v6e-4x4", as XPK names a slice, is v6e with the topology 4x4.
+Tpu with_shape_as_topology(Tpu tpu) {
+  const auto [name, shape] = cut(lower(tpu.type), "-");
+  if (!contains(shape, "x")) return tpu;
+  if (!tpu.topology.empty() && lower(tpu.topology) != shape) {
+    throw usage_error(fmt::format("{} has the topology {}, not {}", tpu.type, shape, tpu.topology),
+                      "leave out --tpu-topology");
+  }
+  tpu.type = name;
+  tpu.topology = shape;
+  return tpu;
+}
+
 // As in "tpu-v9-slice". A type ends in its number of cores instead.
 bool is_node_label(const std::string& type) {
   return type.starts_with("tpu-") && only_alnum_or(type, "-") && !is_digit(type.back());
@@ -206,8 +219,9 @@ TpuSlice unlisted_slice(const Tpu& tpu) {
 
 }  // namespace
 
-TpuSlice resolve_tpu(const Tpu& tpu) {
-  if (is_node_label(tpu.type)) return unlisted_slice(tpu);
+TpuSlice resolve_tpu(const Tpu& requested) {
+  if (is_node_label(requested.type)) return unlisted_slice(requested);
+  const auto tpu = with_shape_as_topology(requested);
 
   // With a topology, the number of cores may be left out.
   const auto [name, cores] = cut(lower(tpu.type), "-");

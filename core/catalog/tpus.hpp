@@ -27,7 +27,7 @@ struct TpuSlice {
 };
 
 // Throws for a slice that cannot exist, and names the nearest that do.
-TpuSlice resolve_tpu(const Tpu& tpu);
+TpuSlice resolve_tpu(const Tpu& requested);
 
 // The generation that a TPU machine type such as ct5lp-hightpu-4t belongs to, with its chips per host.
 // Nothing for any other machine type.

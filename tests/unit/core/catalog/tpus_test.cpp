@@ -11,6 +11,8 @@ TEST_CASE("a TPU type gives its topology, hosts and machine type") {
       {{.type = "v3-8"}, "v3-8 2x2 on 1 ct3-hightpu-4t"},
       {{.type = "v4-32"}, "v4-32 2x2x4 on 4 ct4p-hightpu-4t"},
       {{.type = "V5E-16"}, "v5litepod-16 4x4 on 4 ct5lp-hightpu-4t"},
+      {{.type = "v6e-4x4"}, "v6e-16 4x4 on 4 ct6e-standard-4t"},
+      {{.type = "V4-2X2X4", .topology = "2x2x4"}, "v4-32 2x2x4 on 4 ct4p-hightpu-4t"},
       {{.type = "v6e-1"}, "v6e-1 1x1 on 1 ct6e-standard-1t"},
       {{.type = "v6e-8"}, "v6e-8 2x4 on 1 ct6e-standard-8t"},
       {{.type = "v6e-8", .chips_per_host = 4}, "v6e-8 2x4 on 2 ct6e-standard-4t"},
@@ -26,6 +28,8 @@ TEST_CASE("a TPU type gives its topology, hosts and machine type") {
 TEST_CASE("a TPU slice that cannot exist is answered with those that do") {
   const std::vector<std::pair<Tpu, std::string>> rows{
       {{.type = "v5litepod-12"}, "there is no TPU type 'v5litepod-12' | the nearest are v5litepod-8 and v5litepod-16"},
+      {{.type = "v6e-3x3"}, "v6e has no topology 3x3"},
+      {{.type = "v6e-4x4", .topology = "2x2"}, "v6e-4x4 has the topology 4x4, not 2x2"},
       {{.type = "v2-4"}, "the nearest is v2-8"},
       {{.type = "v2-1024"}, "the nearest is v2-512"},
       {{.type = "v4-200"}, "the nearest are v4-128 and v4-256; other sizes need --tpu-topology"},
