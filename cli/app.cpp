@@ -76,6 +76,14 @@ Terminal::Level level_of(const FlagValues& flags) {
   return flags.is_on(kUserOutputEnabled, /*otherwise=*/true) ? info : error;
 }
 
+void warn_of_overridden_targets(const FlagValues& flags, Terminal& terminal) {
+  const auto chosen = flags.get(kTarget);
+  for (const auto* value : flags.find_all(kTarget)) {
+    if (value->text() == chosen) continue;
+    terminal.warn(fmt::format("only the last --target counts, so {} is used and {} is not", chosen, value->text()));
+  }
+}
+
 void run_command(const Route& route, CommandLine line, const System& system) {
   const auto& command = *route.command;
   const auto& table = grammar().flags();
@@ -83,6 +91,7 @@ void run_command(const Route& route, CommandLine line, const System& system) {
   check_operands(command, line);
   for (auto& value : line.flags) expand_home(value);
   system.terminal.set_level(level_of(line.flags));
+  warn_of_overridden_targets(line.flags, system.terminal);
 
   Invocation invocation(system, table, *route.dialect, std::move(line.flags));
   invocation.operands = std::move(line.operands);

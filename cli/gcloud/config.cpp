@@ -16,16 +16,17 @@ bool has_any_key(const Field& file, const Strings& telling_keys) {
 }  // namespace
 
 bool apply_gcloud_config(const Field& file, GcloudBuilder& builder) {
-  // `labels` also stands in a CustomJob, and in a job file that has lost its apiVersion.
-  const bool is_ai_platform = has_any_key(file, {"trainingInput", "jobId", "labels"}) &&
-                              !has_any_key(file, {"roles", "jobSpec", "image", "module"});
+  const bool has_vertex_key = has_any_key(file, {"workerPoolSpecs", "jobSpec", "baseOutputDirectory", "scheduling"});
+  // `labels` also stands in a Vertex config, and in a job file that has lost its apiVersion.
+  const bool has_ai_platform_key =
+      has_any_key(file, {"trainingInput", "jobId"}) || (has_any_key(file, {"labels"}) && !has_vertex_key);
+  const bool is_ai_platform = has_ai_platform_key && !has_any_key(file, {"roles", "jobSpec", "image", "module"});
   if (is_ai_platform) {
     apply_ai_platform_config(file, builder);
     return true;
   }
 
-  const bool is_vertex = has_any_key(file, {"workerPoolSpecs", "jobSpec", "baseOutputDirectory", "scheduling"}) ||
-                         builder.dialect.config_defaults_to_worker_pools;
+  const bool is_vertex = has_vertex_key || builder.dialect.config_defaults_to_worker_pools;
   if (is_vertex) apply_vertex_config(file, builder);
   return is_vertex;
 }

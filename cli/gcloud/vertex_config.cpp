@@ -135,7 +135,7 @@ void read_custom_job_scheduling(const Field& map, JobSpec& spec) {
 
 void read_custom_job_spec(const Field& map, GcloudBuilder& builder) {
   auto keys = vertex_job_keys();
-  append(keys, {"workerPoolSpecs", "baseOutputDirectory", "scheduling"});
+  append(keys, {"workerPoolSpecs", "baseOutputDirectory", "scheduling", "labels"});
   const Fields fields(map, keys);
 
   auto& spec = builder.job.spec;
@@ -145,6 +145,9 @@ void read_custom_job_spec(const Field& map, GcloudBuilder& builder) {
     spec.job_dir = Fields(*field, {"outputUriPrefix"}).required("outputUriPrefix").text();
     spec.sets_output_variables = true;
     builder.passes_job_dir = false;
+  }
+  if (const auto field = fields["labels"]) {
+    for (const auto& [key, value] : field->text_map()) builder.config_labels[key] = value;
   }
   if (const auto field = fields["scheduling"]) read_custom_job_scheduling(*field, spec);
   read_google_settings(fields, vertex_job_keys(), spec);

@@ -43,6 +43,10 @@ void JobSpecBuilder::begin_layer(bool is_target) {
 }
 
 void JobSpecBuilder::set_args(Strings args) {
+  if (!spec.args.empty() && spec.args != args) {
+    notices.warn(fmt::format("these arguments replace the {} from the config or target, and are not added to them",
+                             count_of(spec.args.size(), "argument")));
+  }
   spec.args = std::move(args);
   for (auto& [kind, role] : spec.roles) {
     // A role with a program of its own keeps the arguments that were meant for it.

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/splitting.hpp"
 #include "cli/job/env_file.hpp"
@@ -23,7 +25,14 @@ void add_variable(JobSpecBuilder& builder, const FlagValue& value) {
 
 void add_env_file(JobSpecBuilder& builder, const FlagValue& value) {
   const auto& path = value.text();
-  for (const auto& [name, text] : parse_env_file(read_text_file(path), path)) set_variable(builder.spec, name, text);
+  for (const auto& [name, text] : parse_env_file(read_text_file(path), path)) {
+    set_variable(builder.spec, name, text);
+    // The warning does not quote the value, which may be a secret.
+    if (contains(text, "${")) {
+      builder.notices.warn(
+          fmt::format("{}: the ${{...}} in {} is not expanded, and reaches the job as it is", path, name));
+    }
+  }
 }
 
 void add_secret(JobSpecBuilder& builder, const FlagValue& value) {

@@ -126,6 +126,11 @@ class BundleCollector {
 
   // Sends the package, and the project around it if there is one for pip to install.
   void add_package_path() {
+    if (is_remote(code_.package_path)) {
+      throw usage_error(code_.package_path + " is not a folder on this machine",
+                        "give an archive in storage with --packages")
+          .at("--package-path");
+    }
     require_folder(code_.package_path, "--package-path");
     const Path package = absolute_path(code_.package_path);
     const Path project = package.parent_path();

@@ -69,8 +69,9 @@ void check_entrypoint(const JobSpec& spec, RoleKind role) {
                       "give --module-name, --script, --command or --shell, or an --image that has an entrypoint");
   }
   if (has_code(spec.code)) {
-    throw usage_error("an image's own entrypoint cannot be wrapped, so no code can be sent to it",
-                      "say what to run with --module-name, --script, --command or --shell");
+    throw usage_error("the job sends code, but does not say what to run",
+                      "add --module-name, --script, --command or --shell; the words after -- are only its arguments, "
+                      "and an image's entrypoint cannot receive code");
   }
 }
 

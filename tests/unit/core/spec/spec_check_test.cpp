@@ -10,7 +10,7 @@ TEST_CASE("a spec that no backend could run is refused") {
   const StringMap error_of_job{
       {"args: [x]", "nothing to run"},
       {"image: i\nruntimeVersion: '2.1'\ncode: {source: .}", "nothing to run"},
-      {"image: i\ncode: {source: .}", "an image's own entrypoint cannot be wrapped"},
+      {"image: i\ncode: {source: .}", "the job sends code, but does not say what to run"},
       {"shell: ''", "the program to run is empty"},
       {"module: a/b.py", "--module-name 'a/b.py' is a file path"},
       {job + "roles: {ps: {}}", "the job has neither a chief nor a worker"},
