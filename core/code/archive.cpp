@@ -23,8 +23,8 @@ using WriterHandle = std::unique_ptr<archive, decltype(&archive_write_free)>;
 EntryHandle make_entry(const std::string& name, const CodeFile& file) {
   EntryHandle entry(archive_entry_new(), archive_entry_free);
   archive_entry_copy_pathname(entry.get(), name.c_str());
-  archive_entry_set_filetype(entry.get(), AE_IFREG);
-  archive_entry_set_perm(entry.get(), file.executable ? 0755 : 0644);
+  archive_entry_set_filetype(entry.get(), file.is_empty_folder ? AE_IFDIR : AE_IFREG);
+  archive_entry_set_perm(entry.get(), file.executable || file.is_empty_folder ? 0755 : 0644);
   archive_entry_set_mtime(entry.get(), kFixedTime, 0);
   archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.size));
   return entry;
@@ -48,7 +48,7 @@ class TarWriter {
     check(archive_write_header(tar_.get(), entry.get()));
     if (file.content) {
       check(archive_write_data(tar_.get(), file.content->data(), file.content->size()));
-    } else {
+    } else if (!file.is_empty_folder) {
       copy_from_disk(file);
     }
   }

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/encoding.hpp"
 #include "core/base/error.hpp"
 #include "core/code/folder_walk.hpp"
+#include "core/code/largest_items.hpp"
 #include "core/document/document.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
@@ -68,6 +70,7 @@ class BundleCollector {
     }
 
     for (const auto& file : code_.files) add(base_name(file.path), named_file(file.path, "--file"));
+    note_largest_items(bundle_.files, notices_);
     return std::move(bundle_);
   }
 
@@ -85,7 +88,7 @@ class BundleCollector {
     require_folder(code_.source, "--source");
     add_folder(bundle_.files, code_.source, "", notices_);
     leave_out_job_dir();
-    if (bundle_.files.empty()) {
+    if (std::ranges::all_of(bundle_.files, [](const auto& file) { return file.second.is_empty_folder; })) {
       throw usage_error(code_.source + " has no files to send: it is empty, or all are ignored").at("--source");
     }
   }
@@ -95,6 +98,11 @@ class BundleCollector {
     if (spec_.job_dir.empty() || is_remote(spec_.job_dir)) return;
     const auto job_dir = path_below(real_path(code_.source), real_path(spec_.job_dir)).value_or("");
     if (job_dir.empty()) return;
+
+    // A folder that leads to the job dir is empty only until the job has run.
+    std::erase_if(bundle_.files, [&](const auto& file) {
+      return file.second.is_empty_folder && (job_dir + "/").starts_with(file.first);
+    });
 
     const auto is_output = [&](const auto& file) { return file.first.starts_with(job_dir + "/"); };
     const auto removed = std::erase_if(bundle_.files, is_output);
@@ -141,11 +149,13 @@ class BundleCollector {
     }
 
     CodeFiles found;
-    add_folder(found, package, package.filename(), notices_);
+    add_folder(found, package, package.filename(), notices_, {.keeps_modules = true});
     if (is_python_project(project)) {
       auto build_inputs = list_folder(project);
-      std::erase_if(build_inputs, [&](const std::string& name) { return !is_build_input(project, name); });
-      add_folder(found, project, "", notices_, build_inputs);
+      std::erase_if(build_inputs, [&](const std::string& name) {
+        return name == package.filename() || !is_build_input(project, name);
+      });
+      add_folder(found, project, "", notices_, {.only = build_inputs});
       bundle_.packages.emplace_back(".");
     } else if (code_.requirements.empty() && path_exists(project / "requirements.txt")) {
       notices_.note("requirements.txt is next to the package; it is installed only with --requirements");

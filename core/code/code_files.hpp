@@ -12,6 +12,8 @@ struct CodeFile {
   std::string path;
   std::uint64_t size = 0;
   bool executable = false;
+  // Its name then ends in a slash. Other folders have no entry: they are made for the files in them.
+  bool is_empty_folder = false;
   // If set, this is sent instead of the bytes at `path`.
   std::optional<std::string> content;
 };

@@ -7,8 +7,7 @@
 #include <cerrno>
 
 #include "core/base/units.hpp"
-#include "core/code/ignore_rules.hpp"
-#include "core/document/document.hpp"
+#include "core/code/exclusions.hpp"
 #include "core/os/files.hpp"
 #include "core/os/signals.hpp"
 
@@ -72,13 +71,17 @@ bool looks_secret(const FolderEntry& entry, const std::string& name) {
   return contains(read_file(entry.path), "PRIVATE KEY-----");
 }
 
-// Returns whether the file exists.
-bool read_ignore_file(IgnoreRules& rules, const Path& folder, const char* name) {
-  const auto path = folder / name;
-  if (!is_file(path)) return false;
-  // To git, both patterns and file names are bytes, in no particular encoding.
-  rules.add(folder, read_text_file(path, StrayBytes::keep));
-  return true;
+bool is_python_code(const FolderEntry& entry) {
+  return entry.is_folder() ? path_exists(Path(entry.path) / "__init__.py") : entry.name.ends_with(".py");
+}
+
+// "a, b, c, d, e and 7 more".
+std::string first_few(Strings names) {
+  constexpr std::size_t kShown = 5;
+  if (names.size() <= kShown) return join(names, ", ");
+  const auto others = names.size() - kShown;
+  names.resize(kShown);
+  return fmt::format("{} and {} more", join(names, ", "), others);
 }
 
 // The repository that holds `top`, else the current folder if that holds it, else `top` itself.
@@ -91,8 +94,12 @@ std::string project_root(const std::string& top) {
 class FolderWalk {
  public:
   // `top` is a real path.
-  FolderWalk(CodeFiles& files, Notices& notices, const std::string& top)
-      : files_(files), notices_(notices), project_(project_root(top)) {
+  FolderWalk(CodeFiles& files, Notices& notices, const std::string& top, bool keeps_modules)
+      : files_(files),
+        notices_(notices),
+        keeps_modules_(keeps_modules),
+        project_(project_root(top)),
+        exclusions_(project_, top, notices) {
     read_ignore_files_above(top);
   }
 
@@ -100,11 +107,31 @@ class FolderWalk {
     throw_if_interrupted();
     read_ignore_files(folder);
 
+    const auto names = list_folder(folder);
+    if (names.empty() && !prefix.empty()) files_[prefix + "/"] = {.path = folder, .is_empty_folder = true};
+
     open_folders_.push_back(real_path(folder));
-    for (const auto& name : list_folder(folder)) {
+    for (const auto& name : names) {
       if (only.empty() || contains(only, name)) visit(inspect_entry(folder, prefix, name));
     }
     open_folders_.pop_back();
+  }
+
+  void report_surprises() const {
+    if (!ignored_code_.empty()) {
+      notices_.note(fmt::format("left out Python code that an ignore file lists: {}; '!NAME' in .trainignore sends it",
+                                first_few(ignored_code_)));
+    }
+    if (!sent_despite_git_.empty()) {
+      notices_.note(fmt::format(
+          "sending what git ignores: {}; .gcloudignore replaces git's rules unless it has '#!include:.gitignore'",
+          first_few(sent_despite_git_)));
+    }
+    if (!kept_modules_.empty()) {
+      notices_.note(
+          fmt::format("sending modules of the package that an ignore file lists: {}; .trainignore can leave them out",
+                      first_few(kept_modules_)));
+    }
   }
 
  private:
@@ -117,9 +144,8 @@ class FolderWalk {
   }
 
   void read_ignore_files(const Path& folder) {
-    read_ignore_file(other_rules_, folder, ".gitignore");
-    const bool has_own_file = read_ignore_file(own_rules_, folder, ".trainignore");
-    if (!has_own_file) read_ignore_file(other_rules_, folder, ".gcloudignore");
+    read_ignore_file(own_rules_, folder, folder / ".trainignore");
+    exclusions_.read_rules_in(folder);
   }
 
   void visit(const FolderEntry& entry) {
@@ -127,23 +153,29 @@ class FolderWalk {
     const auto own_verdict = own_rules_.is_ignored(entry.path, entry.is_folder());
     if (own_verdict.value_or(false)) return;
     const bool is_requested = own_verdict.has_value();
-    if (!is_requested && is_ignored_by_default(entry)) return;
+    if (!is_requested && is_clutter(entry)) return;
+
+    using enum Exclusions::Verdict;
+    const auto verdict = is_requested ? sent : exclusions_.judge(entry.path, entry.is_folder());
+    if (verdict == left_out) {
+      if (!is_python_code(entry)) return;
+      (keeps_modules_ ? kept_modules_ : ignored_code_).push_back(entry.archive_path);
+      if (!keeps_modules_) return;
+    }
 
     const auto target = entry.is_link ? real_path(entry.path) : entry.path;
     if (makes_loop(entry, target)) {
       throw usage_error("the symbolic link " + entry.path + " makes a loop", "remove it, or list it in .trainignore");
     }
     add_or_report(entry, target, is_requested);
+    if (verdict == sent_despite_git && files_.contains(entry.archive_path))
+      sent_despite_git_.push_back(entry.archive_path);
 
     ++visited_;
     if (visited_ > kMaxFiles) {
       throw usage_error(fmt::format("the code has more than the limit of {} files", kMaxFiles),
                         "list data folders in .trainignore");
     }
-  }
-
-  [[nodiscard]] bool is_ignored_by_default(const FolderEntry& entry) const {
-    return other_rules_.is_ignored(entry.path, entry.is_folder()).value_or(false) || is_clutter(entry);
   }
 
   [[nodiscard]] bool makes_loop(const FolderEntry& entry, const std::string& target) const {
@@ -184,10 +216,15 @@ class FolderWalk {
 
   CodeFiles& files_;
   Notices& notices_;
+  bool keeps_modules_;
   std::string project_;
-  // From .trainignore, and from the ignore files of other tools.
+  // From .trainignore.
   IgnoreRules own_rules_;
-  IgnoreRules other_rules_;
+  Exclusions exclusions_;
+  // For `report_surprises`, by path in the working directory.
+  Strings ignored_code_;
+  Strings kept_modules_;
+  Strings sent_despite_git_;
   // The real paths of the folders that are being visited, outermost first.
   Strings open_folders_;
   std::size_t visited_ = 0;
@@ -196,9 +233,11 @@ class FolderWalk {
 }  // namespace
 
 void add_folder(CodeFiles& files, const Path& folder, const std::string& prefix, Notices& notices,
-                const Strings& only) {
+                const WalkOptions& options) {
   const auto top = real_path(folder);
-  FolderWalk(files, notices, top).visit_folder(top, prefix, only);
+  FolderWalk walk(files, notices, top, options.keeps_modules);
+  walk.visit_folder(top, prefix, options.only);
+  walk.report_surprises();
 }
 
 CodeFile named_file(const std::string& path, std::string_view flag) {

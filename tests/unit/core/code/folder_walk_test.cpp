@@ -12,10 +12,10 @@ struct Walked {
   Strings messages;
 };
 
-Walked walk(const std::string& folder) {
+Walked walk(const std::string& folder, const WalkOptions& options = {}) {
   CodeFiles files;
   Notices notices;
-  add_folder(files, folder, "", notices);
+  add_folder(files, folder, "", notices, options);
   Recorder recorder;
   notices.flush(recorder, false);
 
@@ -38,7 +38,12 @@ TEST_CASE("ignore files decide what is sent") {
                               {{{".gitignore", "*.log"}}, {"b.py"}},
                               {{{".gitignore", "*.log"}, {"src/.gitignore", "!a.log"}}, {"a.log", "b.py"}},
                               {{{"src/.gitignore", "*.log"}, {".trainignore", "!a.log\nb.py"}}, {"a.log"}},
+                              {{{".git/info/exclude", "*.log"}}, {"b.py"}},
+                              {{{".git/info/exclude", "*.log"}, {".gitignore", "!a.log"}}, {"a.log", "b.py"}},
                               {{{"src/.gcloudignore", "*.log"}}, {"b.py"}},
+                              {{{".gitignore", "*.log"}, {".gcloudignore", "*.py"}}, {"a.log"}},
+                              {{{".gitignore", "*.log"}, {".gcloudignore", "#!include:.gitignore\r\n"}}, {"b.py"}},
+                              {{{".gitignore", "*.*"}, {".gcloudignore", "#!include:.gitignore\n!b.py"}}, {"b.py"}},
                               {{{"src/.gcloudignore", "*.log"}, {"src/.trainignore", "*.py"}}, {"a.log"}},
                               {{{".gitignore", "\xEF\xBB\xBF*.log\r\n"}}, {"b.py"}},
                               {{{".gitignore", "\xFF\xFE*\0g\0\r\0\n\0"s}}, {"b.py"}},
@@ -49,6 +54,55 @@ TEST_CASE("ignore files decide what is sent") {
     for (const auto& [name, text] : row.ignore_files) sandbox.write(name, text);
     CHECK(walk("src").names == row.sent);
   }
+}
+
+TEST_CASE("a .gcloudignore lets in no secret, and what it lets in is named") {
+  const Sandbox sandbox;
+  for (const char* name : {".env", "vocab/a.txt", "a.py", ".gcloudignore"}) sandbox.write(name, "");
+  sandbox.write(".gitignore", ".env\nvocab/\n");
+
+  const auto walked = walk(".");
+  CHECK(walked.names == Strings{"a.py", "vocab/a.txt"});
+  CHECK(walked.messages.back().starts_with("sending what git ignores: vocab/a.txt;"));
+}
+
+TEST_CASE("a .gcloudignore in a subfolder only adds rules") {
+  const Sandbox sandbox;
+  for (const char* name : {"sub/a.log", "sub/b.txt", "sub/c.py", "z.log"}) sandbox.write(name, "");
+  sandbox.write(".gitignore", "*.log");
+  sandbox.write("sub/.gcloudignore", "*.txt");
+  CHECK(walk(".").names == Strings{"sub/c.py"});
+}
+
+TEST_CASE("a .gcloudignore includes only a file of its own folder") {
+  const Sandbox sandbox;
+  sandbox.write("rules", "*.py");
+  sandbox.write("src/a.py", "");
+  for (const std::string name : {"../rules", "missing"}) {
+    sandbox.write("src/.gcloudignore", "#!include:" + name);
+    const auto walked = walk("src");
+    CHECK(walked.names == Strings{"a.py"});
+    CHECK(contains(walked.messages.at(0), "includes '" + name + "', which is not a file in the same folder"));
+  }
+}
+
+TEST_CASE("ignored Python code is named, and a package keeps it without its data") {
+  const Sandbox sandbox;
+  for (const char* name : {"a.py", "data/__init__.py", "data/big.bin", "data/raw/x.bin"}) sandbox.write(name, "");
+  sandbox.write(".gitignore", "data/");
+
+  const auto walked = walk(".");
+  CHECK(walked.names == Strings{"a.py"});
+  CHECK(walked.messages.at(0).starts_with("left out Python code that an ignore file lists: data;"));
+  CHECK(walk(".", {.keeps_modules = true}).names == Strings{"a.py", "data/__init__.py"});
+}
+
+TEST_CASE("a folder is an entry only if it is empty") {
+  const Sandbox sandbox;
+  for (const char* name : {"src/a.py", "logs/a.log"}) sandbox.write(name, "");
+  sandbox.write(".gitignore", "*.log\ncache/");
+  for (const char* name : {"saved/best", "cache"}) std::filesystem::create_directories(name);
+  CHECK(walk(".").names == Strings{"saved/best/", "src/a.py"});
 }
 
 TEST_CASE("a Latin-1 pattern matches the same bytes in a file name") {
