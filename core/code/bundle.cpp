@@ -77,6 +77,7 @@ class BundleCollector {
  private:
   // The same file may be added twice, but two files cannot share a name.
   void add(const std::string& name, const CodeFile& file) {
+    if (!file.is_empty_folder) bundle_.files.erase(name + "/");  // a file wins over an empty folder of its name
     const auto [existing, is_new] = bundle_.files.emplace(name, file);
     if (!is_new && real_path(existing->second.path) != real_path(file.path)) {
       throw usage_error(fmt::format("{} and {} would both be sent as {}", existing->second.path, file.path, name),

@@ -64,19 +64,21 @@ void Exclusions::read_rules_in(const Path& folder) {
 }
 
 void Exclusions::read_gcloudignore(const Path& folder) {
-  // One in a subfolder of what is sent only adds rules.
-  if (path_below(folder.string(), top_)) gcloud_replaces_git_ = true;
-
+  bool includes_gitignore = false;
   const auto path = folder / ".gcloudignore";
   for (const auto& line : split(read_patterns(path), "\n")) {
     const auto included = included_file(line, path, notices_);
     gcloud_.rules.add(folder, included ? read_patterns(*included) : line);
+    if (included && included->filename() == ".gitignore") includes_gitignore = true;
   }
+  // gcloud reads only the file in the folder that it uploads. Any other adds to git's rules.
+  if (folder == top_ && !includes_gitignore) gcloud_replaces_git_ = true;
 }
 
 Exclusions::Verdict Exclusions::judge(const std::string& path, bool is_folder) {
   if (gcloud_.ignores(path, is_folder)) return Verdict::left_out;
-  if (!git_.ignores(path, is_folder) || is_tracked(path)) return Verdict::sent;
+  const bool is_requested = gcloud_.rules.is_ignored(path, is_folder).has_value();  // by a rule with "!"
+  if (is_requested || !git_.ignores(path, is_folder) || is_tracked(path)) return Verdict::sent;
   return gcloud_replaces_git_ ? Verdict::sent_despite_git : Verdict::left_out;
 }
 

@@ -72,7 +72,14 @@ bool looks_secret(const FolderEntry& entry, const std::string& name) {
 }
 
 bool is_python_code(const FolderEntry& entry) {
-  return entry.is_folder() ? path_exists(Path(entry.path) / "__init__.py") : entry.name.ends_with(".py");
+  if (!entry.is_folder()) return entry.name.ends_with(".py");
+
+  // A package needs no __init__.py. An ignored folder may be unreadable, which is no error.
+  std::error_code unreadable;
+  const auto is_module = [](const std::filesystem::directory_entry& child) {
+    return child.path().extension() == ".py";
+  };
+  return std::ranges::any_of(std::filesystem::directory_iterator(entry.path, unreadable), is_module);
 }
 
 // "a, b, c, d, e and 7 more".
@@ -123,12 +130,12 @@ class FolderWalk {
                                 first_few(ignored_code_)));
     }
     if (!sent_despite_git_.empty()) {
-      notices_.note(fmt::format(
+      notices_.warn(fmt::format(
           "sending what git ignores: {}; .gcloudignore replaces git's rules unless it has '#!include:.gitignore'",
           first_few(sent_despite_git_)));
     }
     if (!kept_modules_.empty()) {
-      notices_.note(
+      notices_.warn(
           fmt::format("sending modules of the package that an ignore file lists: {}; .trainignore can leave them out",
                       first_few(kept_modules_)));
     }

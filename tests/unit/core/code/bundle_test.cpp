@@ -27,6 +27,16 @@ Strings names_in(const Bundle& bundle) {
 
 }  // namespace
 
+TEST_CASE("a named file takes the place of an empty folder of the same name") {
+  const Sandbox sandbox;
+  for (const char* name : {"src/a.py", "vocab"}) sandbox.write(name, "");
+  std::filesystem::create_directories("src/vocab");
+
+  auto spec = spec_with_script("src/a.py");
+  spec.code = {.source = "src", .files = {{.path = "vocab"}}};
+  CHECK(names_in(bundle_of(spec)) == Strings{"a.py", "vocab"});
+}
+
 TEST_CASE("a script is converted only if it would not run as it was saved") {
   using namespace std::string_literals;
   struct Row {

@@ -34,20 +34,25 @@ TEST_CASE("ignore files decide what is sent") {
     StringMap ignore_files;
     Strings sent;
   };
-  const std::vector<Row> rows{{{}, {"a.log", "b.py"}},
-                              {{{".gitignore", "*.log"}}, {"b.py"}},
-                              {{{".gitignore", "*.log"}, {"src/.gitignore", "!a.log"}}, {"a.log", "b.py"}},
-                              {{{"src/.gitignore", "*.log"}, {".trainignore", "!a.log\nb.py"}}, {"a.log"}},
-                              {{{".git/info/exclude", "*.log"}}, {"b.py"}},
-                              {{{".git/info/exclude", "*.log"}, {".gitignore", "!a.log"}}, {"a.log", "b.py"}},
-                              {{{"src/.gcloudignore", "*.log"}}, {"b.py"}},
-                              {{{".gitignore", "*.log"}, {".gcloudignore", "*.py"}}, {"a.log"}},
-                              {{{".gitignore", "*.log"}, {".gcloudignore", "#!include:.gitignore\r\n"}}, {"b.py"}},
-                              {{{".gitignore", "*.*"}, {".gcloudignore", "#!include:.gitignore\n!b.py"}}, {"b.py"}},
-                              {{{"src/.gcloudignore", "*.log"}, {"src/.trainignore", "*.py"}}, {"a.log"}},
-                              {{{".gitignore", "\xEF\xBB\xBF*.log\r\n"}}, {"b.py"}},
-                              {{{".gitignore", "\xFF\xFE*\0g\0\r\0\n\0"s}}, {"b.py"}},
-                              {{{".gitignore", "# caf\xE9\n*.log\n"}}, {"b.py"}}};
+  const std::vector<Row> rows{
+      {{}, {"a.log", "b.py"}},
+      {{{".gitignore", "*.log"}}, {"b.py"}},
+      {{{".gitignore", "*.log"}, {"src/.gitignore", "!a.log"}}, {"a.log", "b.py"}},
+      {{{"src/.gitignore", "*.log"}, {".trainignore", "!a.log\nb.py"}}, {"a.log"}},
+      {{{".git/info/exclude", "*.log"}}, {"b.py"}},
+      {{{".git/info/exclude", "*.log"}, {".gitignore", "!a.log"}}, {"a.log", "b.py"}},
+      {{{"src/.gcloudignore", "*.log"}}, {"b.py"}},
+      {{{".gitignore", "*.log"}, {"src/.gcloudignore", "*.py"}}, {"a.log"}},
+      {{{"src/.gitignore", "*.log"}, {".gcloudignore", "*.md"}}, {"b.py"}},
+      {{{".git/info/exclude", "*.log"}, {"src/.gitignore", ""}, {"src/.gcloudignore", "#!include:.gitignore"}},
+       {"b.py"}},
+      {{{"src/.gitignore", "*.log"}, {".gcloudignore", "!a.log"}}, {"a.log", "b.py"}},
+      {{{".gitignore", "*.log"}, {".gcloudignore", "#!include:.gitignore\r\n"}}, {"b.py"}},
+      {{{".gitignore", "*.*"}, {".gcloudignore", "#!include:.gitignore\n!b.py"}}, {"b.py"}},
+      {{{"src/.gcloudignore", "*.log"}, {"src/.trainignore", "*.py"}}, {"a.log"}},
+      {{{".gitignore", "\xEF\xBB\xBF*.log\r\n"}}, {"b.py"}},
+      {{{".gitignore", "\xFF\xFE*\0g\0\r\0\n\0"s}}, {"b.py"}},
+      {{{".gitignore", "# caf\xE9\n*.log\n"}}, {"b.py"}}};
   for (const auto& row : rows) {
     const Sandbox sandbox;
     for (const char* name : {".git/HEAD", "src/a.log", "src/b.py"}) sandbox.write(name, "");
@@ -63,7 +68,7 @@ TEST_CASE("a .gcloudignore lets in no secret, and what it lets in is named") {
 
   const auto walked = walk(".");
   CHECK(walked.names == Strings{"a.py", "vocab/a.txt"});
-  CHECK(walked.messages.back().starts_with("sending what git ignores: vocab/a.txt;"));
+  CHECK(contains(walked.messages.back(), "sending what git ignores: vocab/a.txt;"));
 }
 
 TEST_CASE("a .gcloudignore in a subfolder only adds rules") {
@@ -88,13 +93,13 @@ TEST_CASE("a .gcloudignore includes only a file of its own folder") {
 
 TEST_CASE("ignored Python code is named, and a package keeps it without its data") {
   const Sandbox sandbox;
-  for (const char* name : {"a.py", "data/__init__.py", "data/big.bin", "data/raw/x.bin"}) sandbox.write(name, "");
+  for (const char* name : {"a.py", "data/load.py", "data/big.bin", "data/raw/x.bin"}) sandbox.write(name, "");
   sandbox.write(".gitignore", "data/");
 
   const auto walked = walk(".");
   CHECK(walked.names == Strings{"a.py"});
   CHECK(walked.messages.at(0).starts_with("left out Python code that an ignore file lists: data;"));
-  CHECK(walk(".", {.keeps_modules = true}).names == Strings{"a.py", "data/__init__.py"});
+  CHECK(walk(".", {.keeps_modules = true}).names == Strings{"a.py", "data/load.py"});
 }
 
 TEST_CASE("a folder is an entry only if it is empty") {
