@@ -26,10 +26,7 @@ std::string checked_text(const Flag& flag, std::string text) {
 StringMap FlagValue::record(const Strings& known_keys) const {
   StringMap fields;
   for (const auto& item : items) {
-    if (!contains(item, "=")) {
-      throw usage_error(fmt::format("expected KEY=VALUE, found '{}'", item), "the keys are " + join(known_keys, ", "));
-    }
-    const auto [key, value] = split_assignment(item);
+    const auto [key, value] = split_assignment(item, "the keys are " + join(known_keys, ", "));
     if (!contains(known_keys, key)) throw usage_error(fmt::format("unknown key '{}'", key), suggest(key, known_keys));
     if (value.empty()) throw usage_error(fmt::format("the value of {} is empty", key), "is a shell variable unset?");
     if (fields.contains(key)) throw usage_error(fmt::format("the key {} is given twice", key));

@@ -31,9 +31,9 @@ Strings split_list(std::string_view text) {
   return items;
 }
 
-StringPair split_assignment(const std::string& item) {
+StringPair split_assignment(const std::string& item, const std::string& hint) {
   if (auto parts = split_once(item, "=")) return *parts;
-  throw usage_error(fmt::format("expected KEY=VALUE, found '{}'", item));
+  throw usage_error(fmt::format("expected KEY=VALUE, found '{}'", item), hint);
 }
 
 StringPair split_mapping(const std::string& text) {
