@@ -93,7 +93,11 @@ Response FakeTransport::send(const Request& request) {
   if (!handler) throw std::logic_error("unexpected request: " + request.method + " " + request.url);
 
   auto response = handler(requests_.back());
-  if (request.on_body && response.ok()) request.on_body(std::exchange(response.body, {}));
+  if (request.on_body && response.ok()) {
+    // A streamed body is not kept in the response.
+    request.on_body(response.body);
+    response.body.clear();
+  }
   return response;
 }
 

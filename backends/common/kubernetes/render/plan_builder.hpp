@@ -8,8 +8,8 @@
 
 namespace train::k8s {
 
-// Builds the parts of a Plan that are the same for every kind of job. The caller describes its kind in a Layout, puts
-// the pod templates into that kind's `spec`, and calls `finish`.
+// Builds what every Kubernetes workload needs, be it a Job, a JobSet or a TFJob. The caller describes the workload in a
+// Layout, puts the pod templates into its `spec`, and calls `finish`.
 class PlanBuilder {
  public:
   // Adds the objects for the job's code, secrets and storage. `job` and `settings` must outlive this.

@@ -11,7 +11,7 @@ void validate_object(Api& api, const Value& object) {
   api.context().reporter.warn(fmt::format("the {} {} exists already", object["kind"].text(), name_of_object(object)));
 }
 
-// Finds every pod template in a job's spec, however deep its kind nests them.
+// Finds every pod template in a job's spec, at any depth.
 void collect_pod_templates(const Value& value, List& templates) {
   if (value["spec"]["containers"].first().has("image")) templates.push_back(value);
   for (const auto& item : value.items()) collect_pod_templates(item, templates);
