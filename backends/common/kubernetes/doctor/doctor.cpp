@@ -77,13 +77,15 @@ void check_pod_security(Api& api, const Settings& settings, CheckReport& report)
   }
 
   const bool submit_adapts = settings.pod_security ? settings.pod_security == PodSecurity::restricted
-                                                   : find_restriction(api) != Restriction::none;
+                                                   : find_restriction(api) == Restriction::enforced;
   if (submit_adapts) {
     report.pass(subject, "restricted, so jobs do not run as root");
   } else if (restriction == Restriction::enforced) {
     report.fail(subject, "the namespace enforces the restricted standard", "give --pod-security restricted");
   } else {
-    report.unknown(subject, "the namespace warns of pods that are not restricted, and may refuse them");
+    report.unknown(
+        subject,
+        "the namespace warns of pods that are not restricted; if it refuses them, give --pod-security restricted");
   }
 }
 

@@ -36,13 +36,14 @@ void discover_pod_security(Api& api, const JobSpec& spec, const Settings& settin
   facts.assigns_user_ids = pods_name_ids && assigns_user_ids(api);
   if (!found_restricted || facts.assigns_user_ids) return;
 
-  facts.pod_security = PodSecurity::restricted;
   if (restriction == Restriction::enforced) {
+    facts.pod_security = PodSecurity::restricted;
     notices.note("the namespace enforces the restricted Pod Security Standard (--pod-security restricted)");
   } else {
+    // Where the namespace only warns, another user would break a job that needs root.
     notices.warn(
-        "the namespace asks for the restricted Pod Security Standard (--pod-security restricted); if it only warns of "
-        "other pods, --pod-security baseline keeps the image's own user");
+        "the namespace warns of pods that do not meet the restricted Pod Security Standard; if it also refuses them, "
+        "this job cannot start without --pod-security restricted");
   }
 }
 

@@ -104,10 +104,8 @@ TEST_CASE("a submit prints the manifest for an S3 mount once, and not at all if 
   CHECK(manifests == expected);
 }
 
-TEST_CASE("a restricted namespace is found by its label, by a refused pod, or by a Job's warning") {
+TEST_CASE("a restricted namespace is found by its label, or by a refused pod") {
   ScriptedCluster cluster("kubernetes");
-  const std::string warning = R"(299 - "would violate PodSecurity \"restricted:latest\": runAsNonRoot != true")";
-  std::string expected = "the namespace enforces the restricted Pod Security Standard";
   SECTION("its label") {
     cluster.answer("/api/v1/namespaces/ns", "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}");
   }
@@ -115,14 +113,18 @@ TEST_CASE("a restricted namespace is found by its label, by a refused pod, or by
     cluster.forbid("get namespaces");
     cluster.reject(R"("kind":"Pod")", 403, R"(violates PodSecurity "restricted:latest")");
   }
-  SECTION("a warning") {
-    cluster.forbid("get namespaces");
-    cluster.forbid("create pods");
-    cluster.warn(warning);
-    expected = "--pod-security baseline keeps the image's own user";
-  }
   CHECK(pod_spec_in(cluster.plan(kPlainJob).plan)["securityContext"]["runAsNonRoot"].is_true());
-  CHECK(contains(cluster.messages(), expected));
+  CHECK(contains(cluster.messages(), "the namespace enforces the restricted Pod Security Standard"));
+}
+
+TEST_CASE("where a warning is all that the user can find out, pods keep the image's user") {
+  ScriptedCluster cluster("kubernetes");
+  cluster.forbid("get namespaces");
+  cluster.forbid("create pods");
+  cluster.warn(R"(299 - "would violate PodSecurity \"restricted:latest\": runAsNonRoot != true")");
+
+  CHECK(!pod_spec_in(cluster.plan(kPlainJob).plan).has("securityContext"));
+  CHECK(contains(cluster.messages(), "this job cannot start without --pod-security restricted"));
   CHECK(!contains(cluster.messages(), "the cluster says"));
 }
 
