@@ -42,12 +42,22 @@ def test_code_runs_in_a_restricted_namespace(kube, namespace):
     assert_learned(output, 2)
 
 
-def test_the_least_role_finds_out_that_a_namespace_is_restricted(kube, namespace):
+def test_the_least_role_is_told_of_the_setting_for_a_restricted_namespace(kube, namespace):
     set_pod_security(namespace, "enforce")
     log_in_with_least_role(kube, namespace)
-    assert "user 1000\n" in kube("submit", "j", "--shell", USES_ITS_HOME, "--stream-logs").stderr
-    found = checks(kube, "--secret=A=keys/a")
+    assert "without --pod-security restricted" in kube("submit", "j", "--shell=true", "--dry-run=server").stderr
+    assert checks(kube)["pod security"] == "unknown"
+
+    setting = "--pod-security=restricted"
+    assert "user 1000\n" in kube("submit", "j", setting, "--shell", USES_ITS_HOME, "--stream-logs").stderr
+    found = checks(kube, setting, "--secret=A=keys/a")
     assert (found["pod security"], found["namespace"], found["secret"]) == ("ok", "unknown", "unknown")
+
+
+def test_the_least_role_keeps_root_in_a_namespace_that_only_warns(kube, namespace):
+    set_pod_security(namespace, "warn")
+    log_in_with_least_role(kube, namespace)
+    assert "user 0\n" in kube("submit", "j", "--shell", USES_ITS_HOME, "--stream-logs").stderr
 
 
 def test_a_namespace_that_only_warns_keeps_the_images_user(kube, namespace):
@@ -57,14 +67,14 @@ def test_a_namespace_that_only_warns_keeps_the_images_user(kube, namespace):
     assert "--pod-security restricted" in result.stderr
 
 
-def test_kubernetes_1_30_refuses_a_job_that_would_never_end(kube, namespace):
+def test_kubernetes_1_30_refuses_only_a_job_that_would_never_end(kube, namespace):
     with ApiProxy(hidden=["jobset.x-k8s.io"]) as proxy:
         proxy.fault = lambda request: (
             Reply(200, {"gitVersion": "v1.30.4"}) if request.path == "/version" else proxy.handle(request)
         )
         proxy.serve_to(kube)
-        assert "--success all" in kube.refused("submit", "j", "--nodes=3", "--shell=true", code=3)
-        kube("submit", "j", "--nodes=3", "--shell=true", "--success=all", "--dry-run=server")
+        assert "install JobSet" in kube.refused("submit", "j", "--parameter-server-count=1", "--shell=true", code=3)
+        kube("submit", "j", "--nodes=3", "--shell=true", "--dry-run=server")
     assert namespace.get("jobs") == []
 
 

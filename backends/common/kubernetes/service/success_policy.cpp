@@ -20,14 +20,21 @@ bool predates_success_policy(const std::string& version) {
   return to_integer(parts[1]).value_or(kFirstMinorWithSuccessPolicy) < kFirstMinorWithSuccessPolicy;
 }
 
-Error no_success_policy_error(const std::string& cluster_has, bool has_parameter_servers) {
-  const std::string other_kinds = "install JobSet and give --workload jobset, or use --backend kubeflow";
-  return {
-      ErrorKind::rejected,
-      fmt::format("{} requires a Job's successPolicy (Kubernetes 1.31 or later), and this cluster {}",
-                  has_parameter_servers ? "stopping the parameter servers at the end" : "ending the job with its chief",
-                  cluster_has),
-      has_parameter_servers ? other_kinds : "give --success all to wait for every replica; or " + other_kinds};
+Error no_success_policy_error(const std::string& cluster_has) {
+  return {ErrorKind::rejected,
+          "stopping the parameter servers at the end requires a Job's successPolicy (Kubernetes 1.31 or later), and "
+          "this cluster " +
+              cluster_has,
+          "install JobSet and give --workload jobset, or use --backend kubeflow"};
+}
+
+// Without parameter servers every replica ends by itself, so the job only ends later.
+void accept_waiting_for_all(Api& api, const Value& job) {
+  const bool has_parameter_servers = contains(annotation(job, kRolesAnnotation), name_of(RoleKind::ps) + ":");
+  if (has_parameter_servers) throw no_success_policy_error("does not support it");
+  api.context().reporter.warn(
+      "this job waits for all its replicas: ending it with its chief requires Kubernetes 1.31 or later, or JobSet; "
+      "give --success all to accept that");
 }
 
 }  // namespace
@@ -40,7 +47,8 @@ bool discover_need_for_job_set(Api& api, const JobSpec& spec, std::optional<Work
   const auto version = api.try_get("/version").value_or(Value())["gitVersion"].text();
   if (!predates_success_policy(version)) return false;
   if (workload == Workload::job || !api.serves(kJobSet)) {
-    throw no_success_policy_error("runs " + version, spec.roles.contains(RoleKind::ps));
+    if (spec.roles.contains(RoleKind::ps)) throw no_success_policy_error("runs " + version);
+    return false;
   }
 
   notices.note(fmt::format(
@@ -53,15 +61,25 @@ std::optional<Value> create_with_success_policy(Api& api, const Value& object, b
   if (kind != kJob || !object["spec"].has("successPolicy")) return api.create(kind, object, dry_run);
 
   // The version does not tell of a feature gate that is turned off.
-  const bool has_parameter_servers = contains(annotation(object, kRolesAnnotation), name_of(RoleKind::ps) + ":");
+  std::optional<Value> created;
   try {
-    auto created = api.create(kind, object, dry_run);
-    if (!created || (*created)["spec"].has("successPolicy")) return created;
-    if (!dry_run) api.remove(kind, *created);
+    created = api.create(kind, object, dry_run);
   } catch (const ApiError& error) {
     if (!contains(error.what(), R"(unknown field "spec.successPolicy")")) throw;
+    accept_waiting_for_all(api, object);
+    auto without_policy = object;
+    without_policy.slot("spec").erase("successPolicy");
+    return api.create(kind, without_policy, dry_run);
   }
-  throw no_success_policy_error("does not support it", has_parameter_servers);
+  if (!created || (*created)["spec"].has("successPolicy")) return created;
+
+  try {
+    accept_waiting_for_all(api, object);
+  } catch (const Error&) {
+    if (!dry_run) api.remove(kind, *created);
+    throw;
+  }
+  return created;
 }
 
 }  // namespace train::k8s

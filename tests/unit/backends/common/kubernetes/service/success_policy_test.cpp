@@ -5,6 +5,7 @@ namespace train {
 namespace {
 
 const std::string kChiefLedJob = kPlainJob + "roles: {chief: {}, worker: {replicas: 2}}\n";
+const std::string kJobWithServer = kPlainJob + "roles: {worker: {}, ps: {}}\n";
 
 }  // namespace
 
@@ -21,34 +22,37 @@ TEST_CASE("before Kubernetes 1.31, a job that ends with its chief is a JobSet") 
   }
 }
 
-TEST_CASE("before Kubernetes 1.31 and without JobSet, such a job is refused with the way out") {
+TEST_CASE("before Kubernetes 1.31 and without JobSet, a job with parameter servers is refused with the way out") {
   ScriptedCluster cluster("kubernetes");
   cluster.answer("/version", "gitVersion: v1.30.1");
-  CHECK(
-      refusal([&] { cluster.plan(kChiefLedJob); }) ==
-      "ending the job with its chief requires a Job's successPolicy (Kubernetes 1.31 or later), and this cluster runs "
-      "v1.30.1 | give --success all to wait for every replica; or install JobSet and give --workload jobset, or use "
-      "--backend kubeflow");
-  CHECK(!cluster.plan(kChiefLedJob + "success: all").plan.body["spec"].has("successPolicy"));
-
-  const auto with_server = refusal([&] { cluster.plan(kPlainJob + "success: all\nroles: {worker: {}, ps: {}}"); });
-  CHECK(with_server.starts_with("stopping the parameter servers at the end requires"));
-  CHECK(!contains(with_server, "--success all"));
+  CHECK(refusal([&] { cluster.plan(kJobWithServer); }) ==
+        "stopping the parameter servers at the end requires a Job's successPolicy (Kubernetes 1.31 or later), and this "
+        "cluster runs v1.30.1 | install JobSet and give --workload jobset, or use --backend kubeflow");
 }
 
-TEST_CASE("a Job whose success policy is refused or dropped does not stay in the cluster") {
+TEST_CASE("a Job whose success policy is refused or dropped stays in the cluster only if it can end") {
   ScriptedCluster cluster("kubernetes");
-  SECTION("refused") {
+  const bool is_refused = GENERATE(true, false);
+  if (is_refused) {
     cluster.reject("successPolicy", 400, R"(strict decoding error: unknown field "spec.successPolicy")");
-  }
-  SECTION("dropped") {
+  } else {
     cluster.on_create([](Value& object) { object.slot("spec").erase("successPolicy"); });
   }
-  const auto planned = cluster.plan(kChiefLedJob);
-  const std::string expected = "this cluster does not support it | give --success all";
-  CHECK(contains(refusal([&] { cluster.service().validate(planned.plan); }), expected));
-  CHECK(contains(refusal([&] { cluster.service().create(planned.job, planned.plan); }), expected));
-  CHECK(cluster.stored(k8s::kJob, "a").is_null());
+
+  SECTION("with parameter servers") {
+    const auto planned = cluster.plan(kJobWithServer);
+    const std::string expected = "this cluster does not support it | install JobSet";
+    CHECK(contains(refusal([&] { cluster.service().validate(planned.plan); }), expected));
+    CHECK(contains(refusal([&] { cluster.service().create(planned.job, planned.plan); }), expected));
+    CHECK(cluster.stored(k8s::kJob, "a").is_null());
+  }
+  SECTION("without") {
+    cluster.answer("/version", "gitVersion: v1.29.1");
+    const auto planned = cluster.plan(kChiefLedJob);
+    cluster.service().create(planned.job, planned.plan);
+    CHECK(cluster.stored(k8s::kJob, "a")["spec"]["completions"].text() == "3");
+    CHECK(contains(cluster.messages(), "this job waits for all its replicas"));
+  }
 }
 
 }  // namespace train
