@@ -56,9 +56,16 @@ void check_variables(const JobSpec& spec, const StringMap& env) {
   }
 }
 
-bool has_code(const Code& code) {
-  return !code.package_path.empty() || !code.packages.empty() || !code.source.empty() || !code.requirements.empty() ||
+bool has_code_besides_packages(const Code& code) {
+  return !code.package_path.empty() || !code.source.empty() || !code.requirements.empty() ||
          !code.extra_requirements.empty() || !code.setup.empty() || !code.files.empty();
+}
+
+bool has_code(const Code& code) { return !code.packages.empty() || has_code_besides_packages(code); }
+
+bool has_role_with_program(const JobSpec& spec) {
+  return std::ranges::any_of(spec.roles,
+                             [&](const auto& role) { return !program_of(spec, role.first).is_entrypoint(); });
 }
 
 void check_entrypoint(const JobSpec& spec, RoleKind role) {
@@ -68,7 +75,11 @@ void check_entrypoint(const JobSpec& spec, RoleKind role) {
     throw usage_error("nothing to run",
                       "give --module-name, --script, --command or --shell, or an --image that has an entrypoint");
   }
-  if (has_code(spec.code)) {
+
+  // Such packages belong to the roles that run a module, as in a gcloud config with pools of both kinds.
+  const bool code_is_for_other_roles =
+      spec.image_installs_packages && !has_code_besides_packages(spec.code) && has_role_with_program(spec);
+  if (has_code(spec.code) && !code_is_for_other_roles) {
     throw usage_error("the job sends code, but does not say what to run",
                       "add --module-name, --script, --command or --shell; the words after -- are only its arguments, "
                       "and an image's entrypoint cannot receive code");

@@ -208,9 +208,11 @@ def test_an_unknown_machine_goes_to_vertex_and_needs_a_size_elsewhere(train):
 
 @pytest.mark.parametrize("container_first", [False, True])
 @pytest.mark.parametrize("in_config", [False, True])
-def test_a_container_pool_gets_no_packages(train, container_first, in_config):
+@pytest.mark.parametrize("command", [["serve"], []])
+def test_a_container_pool_gets_no_packages(train, container_first, in_config, command):
     package = {"executorImageUri": "e", "packageUris": ["gs://b/p.tar.gz"], "pythonModule": "p.task"}
-    tasks = [{"pythonPackageSpec": package}, {"containerSpec": {"imageUri": "c", "command": ["serve"]}}]
+    container = {"imageUri": "c", "command": command} if command else {"imageUri": "c"}
+    tasks = [{"pythonPackageSpec": package}, {"containerSpec": container}]
     keys = ["executor-image-uri=e,python-module=p.task", "container-image-uri=c"]
     if container_first:
         tasks.reverse()
@@ -219,7 +221,7 @@ def test_a_container_pool_gets_no_packages(train, container_first, in_config):
     flags = [
         *(f"--worker-pool-spec={each}" for each in keys),
         "--python-package-uris=gs://b/p.tar.gz",
-        "--command=serve",
+        *(f"--command={word}" for word in command),
     ]
 
     body = train.json("ai", "custom-jobs", "create", *VERTEX, *(["--config=c.json"] if in_config else flags))
