@@ -72,19 +72,17 @@ std::set<std::string> top_folders_in_use(const Mount& mount, const Strings& text
   return folders;
 }
 
-bool is_automatic(const Mount& mount) { return mount.path.starts_with("/mnt/train/"); }
-
 }  // namespace
 
 std::vector<Mount> folders_to_mount(const Job& job) {
   auto mounts = job.spec.mounts;
   mount_packages(mounts, job, azure::data_access().mountable);
-  if (std::ranges::none_of(mounts, is_automatic)) return mounts;
+  if (std::ranges::none_of(mounts, &Mount::is_automatic)) return mounts;
 
   const auto texts = texts_with_paths(job, mounts);
   std::vector<Mount> narrowed;
   for (const auto& mount : mounts) {
-    const auto folders = is_automatic(mount) ? top_folders_in_use(mount, texts) : std::set<std::string>();
+    const auto folders = mount.is_automatic ? top_folders_in_use(mount, texts) : std::set<std::string>();
     if (folders.empty()) narrowed.push_back(mount);
     for (const auto& folder : folders) {
       narrowed.push_back({.source = parse_uri(mount.source).child(folder).text(),

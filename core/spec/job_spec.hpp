@@ -78,6 +78,8 @@ struct Mount {
   bool read_only = false;
   // The stored secret that holds the storage key.
   std::string secret;
+  // Whether train added it, for a path that the job names. No job file holds such a mount.
+  bool is_automatic = false;
 };
 
 // A temporary disk for each replica.

@@ -70,7 +70,7 @@ std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read
   const auto source = mount_source_for(uri);
   const auto path =
       join({"/mnt/train", mount_folder_for(uri.kind), source.account, source.container, source.path}, "/");
-  mounts.push_back({.source = source.text(), .path = normal_path(path), .read_only = read_only});
+  mounts.push_back({.source = source.text(), .path = normal_path(path), .read_only = read_only, .is_automatic = true});
 
   const auto added = mounted_path(mounts, uri);
   if (!added) throw Error(ErrorKind::bug, "the new mount does not hold " + uri.text());

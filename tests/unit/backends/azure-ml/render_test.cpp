@@ -108,6 +108,7 @@ TEST_CASE("azure-ml mounts the top folders that a job names, or else the whole c
       {"args: ['BOX/part-*/x']", {"/"}},
       {"args: [BOX/a/../b/x]", {"/"}},
       {"mounts: [{source: BOX, path: /data}]\nargs: [/data/a/x]", {"/"}},
+      {"mounts: [{source: 'BOX/all', path: /mnt/train/own}]\nargs: [/mnt/train/own/data/x]", {"all/"}},
   };
   for (const auto& row : cases) {
     INFO(row.job);
