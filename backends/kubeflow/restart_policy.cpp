@@ -40,6 +40,11 @@ void warn_of_restart_limits(RestartPolicy policy, const JobSpec& spec, const k8s
                              spec.queue.empty() ? "" : ", or if Kueue resumes it before its old pods have stopped"));
   }
 
+  const bool launcher_restarts = spec.max_restarts > 0 && policy != RestartPolicy::in_place;
+  if (launcher_restarts && !spec.spot) {
+    notices.warn("--max-restarts does not cover an out-of-memory kill here; with --backend kubernetes it does");
+  }
+
   switch (policy) {
     case RestartPolicy::never: break;
     case RestartPolicy::deleted_pods:

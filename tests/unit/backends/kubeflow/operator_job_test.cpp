@@ -128,4 +128,11 @@ TEST_CASE("what the Training Operator cannot do is reported") {
       });
 }
 
+TEST_CASE("restarts that the launcher makes are said to leave out an out-of-memory kill") {
+  const std::string job = "name: a\nimage: img\nshell: 'prepare; run'\n";
+  const std::string warning = "--max-restarts does not cover an out-of-memory kill";
+  CHECK(contains(dry_run_messages("kubeflow", job + "maxRestarts: 1"), warning));
+  CHECK(!contains(dry_run_messages("kubeflow", job), warning));
+}
+
 }  // namespace train
