@@ -58,15 +58,14 @@ JobSpec with_one_machine_size(JobSpec spec, std::string_view backend, Notices& n
                       "let the program tell them apart by TRAIN_ROLE");
   }
 
-  const auto largest = largest_role(spec);
-  const auto largest_size = spec.roles.at(largest).size;
+  const auto largest_size = spec.roles.at(largest_role(spec)).size;
   auto common_size = largest_size;
   for (const auto& [kind, role] : spec.roles) {
     if (role.size == largest_size) continue;
     notices.note(
-        fmt::format("backend {} has one machine size for all replicas, so each gets the {}'s, or more where another "
-                    "role asks for it",
-                    backend, name_of(largest)));
+        fmt::format("backend {} has one machine size for all replicas, so each gets the most GPUs, CPUs and memory "
+                    "that any role asks for",
+                    backend));
     grow_to_fit(common_size, role.size);
   }
 

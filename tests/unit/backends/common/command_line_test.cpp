@@ -60,8 +60,8 @@ TEST_CASE("with one machine size, every role gets the most GPUs, CPUs and memory
   for (const auto& [kind, role] : shaped.roles) CHECK(role.size == expected);
   Recorder reporter;
   notices.flush(reporter, true);
-  CHECK(reporter.lines == Strings{"backend x has one machine size for all replicas, so each gets the worker's, or more "
-                                  "where another role asks for it"});
+  CHECK(reporter.lines == Strings{"backend x has one machine size for all replicas, so each gets the most GPUs, CPUs "
+                                  "and memory that any role asks for"});
 }
 
 TEST_CASE("with one command, roles that differ in program, arguments or variables are refused") {
