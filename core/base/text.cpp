@@ -68,6 +68,13 @@ std::string join(const Strings& items, std::string_view separator) {
   return text;
 }
 
+std::string join_first(Strings names, std::size_t max_named) {
+  if (names.size() <= max_named) return join(names, ", ");
+  const auto unnamed = names.size() - max_named;
+  names.resize(max_named);
+  return join(names, ", ") + " and " + std::to_string(unnamed) + " more";
+}
+
 void append(Strings& list, const Strings& more) { list.insert(list.end(), more.begin(), more.end()); }
 
 std::string trim(std::string_view text) {

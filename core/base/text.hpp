@@ -20,6 +20,8 @@ std::optional<std::pair<std::string, std::string>> split_once(std::string_view t
 // The same, with all of `text` as the first part if there is no separator.
 std::pair<std::string, std::string> cut(std::string_view text, std::string_view separator);
 std::string join(const Strings& items, std::string_view separator);
+// For a message: "a, b and 3 more".
+std::string join_first(Strings names, std::size_t max_named = 5);
 void append(Strings& list, const Strings& more);
 
 // Without spaces, tabs and line ends at either end.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/document/document.hpp"
+#include "core/os/git.hpp"
 #include "core/os/process.hpp"
 
 namespace train {
@@ -38,9 +39,7 @@ Strings tracked_files_that_match_a_rule(const Path& repository, Notices& notices
   if (!tracks_anything) return {};
 
   if (find_program("git")) {
-    // A file system monitor would be one more program to start.
-    const auto listing = run_process({"git", "-C", repository.string(), "-c", "core.fsmonitor=false", "ls-files", "-z",
-                                      "--cached", "--ignored", "--exclude-standard"});
+    const auto listing = run_git(repository, {"ls-files", "-z", "--cached", "--ignored", "--exclude-standard"});
     if (listing.exit_code == 0) return split(listing.output, std::string(1, '\0'));
   }
   notices.warn("cannot ask git which files it tracks, so every file that matches an ignore rule is left out");

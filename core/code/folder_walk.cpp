@@ -84,15 +84,6 @@ bool is_python_code(const FolderEntry& entry) {
   return std::ranges::any_of(std::filesystem::directory_iterator(entry.path, unreadable), is_module);
 }
 
-// "a, b, c, d, e and 7 more".
-std::string first_few(Strings names) {
-  constexpr std::size_t kShown = 5;
-  if (names.size() <= kShown) return join(names, ", ");
-  const auto others = names.size() - kShown;
-  names.resize(kShown);
-  return fmt::format("{} and {} more", join(names, ", "), others);
-}
-
 // The repository that holds `top`, else the current folder if that holds it, else `top` itself.
 std::string project_root(const std::string& top) {
   const auto current = real_path(".");
@@ -155,21 +146,21 @@ class FolderWalk {
   void report_surprises() const {
     if (!ignored_code_.empty()) {
       notices_.note(fmt::format("left out Python code that an ignore file lists: {}; '!NAME' in .trainignore sends it",
-                                first_few(ignored_code_)));
+                                join_first(ignored_code_)));
     }
     if (!sent_despite_git_.empty()) {
       notices_.warn(fmt::format(
           "sending what git ignores: {}; .gcloudignore replaces git's rules unless it has '#!include:.gitignore'",
-          first_few(sent_despite_git_)));
+          join_first(sent_despite_git_)));
     }
     if (!needed_despite_git_.empty()) {
       notices_.note(fmt::format("sending files that an ignore file lists, because the build or the job names them: {}",
-                                first_few(needed_despite_git_)));
+                                join_first(needed_despite_git_)));
     }
     if (!kept_modules_.empty()) {
       notices_.warn(
           fmt::format("sending modules of the package that an ignore file lists: {}; .trainignore can leave them out",
-                      first_few(kept_modules_)));
+                      join_first(kept_modules_)));
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include "core/document/json.hpp"
 #include "core/os/files.hpp"
+#include "core/os/git.hpp"
 #include "core/os/process.hpp"
 
 namespace train {
@@ -57,17 +58,10 @@ bool takes_version_from_git(const PythonProject& project) {
 std::optional<std::string> version_from_git(const Path& folder) {
   if (!repository_root(real_path(folder)) || !find_program("git")) return std::nullopt;
 
-  // A file system monitor would be one more program to start.
-  const Strings git{"git", "-C", folder.string(), "-c", "core.fsmonitor=false", "--no-optional-locks"};
-  const auto run_git = [&](const Strings& arguments) {
-    auto command = git;
-    append(command, arguments);
-    return run_process(command);
-  };
-
-  const bool has_commit = run_git({"rev-parse", "--quiet", "--verify", "HEAD"}).exit_code == 0;
+  const bool has_commit = run_git(folder, {"rev-parse", "--quiet", "--verify", "HEAD"}).exit_code == 0;
   if (!has_commit) return "0.1.dev0";
-  const auto description = run_git({"describe", "--tags", "--long", "--dirty", "--always", "--match", "*[0-9]*"});
+  const auto description =
+      run_git(folder, {"describe", "--tags", "--long", "--dirty", "--always", "--match", "*[0-9]*"});
   if (description.exit_code != 0) return std::nullopt;
   return version_of_description(trim(description.output));
 }

@@ -21,7 +21,7 @@ tl_restart_after_failures() {
   done
 }
 
-# Kubeflow's Training Operator can tell an eviction from a crash only by its exit code: from 128 up, it starts a new pod.
+# For a service that tells an eviction from a crash only by the exit code, and starts a new replica from 128 up.
 tl_separate_crash_from_eviction() {
   if [ -z "$tl_signal_file" ]; then return; fi
   if [ -n "$tl_stopping" ]; then

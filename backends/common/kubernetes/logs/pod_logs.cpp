@@ -27,15 +27,6 @@ void read_rest_of_log(Api& api, const ContainerLog& log, LogCursor& cursor, LogS
   cursor.finish(sink);
 }
 
-// "chief-0, worker-0, worker-1 and 5 more".
-std::string first_names(Strings names) {
-  constexpr std::size_t kMaxNamed = 3;
-  if (names.size() <= kMaxNamed) return join(names, ", ");
-  const auto unnamed = names.size() - kMaxNamed;
-  names.resize(kMaxNamed);
-  return fmt::format("{} and {} more", join(names, ", "), unnamed);
-}
-
 // Kubernetes deletes the pods that it stops, and keeps no log without its pod.
 void note_deleted_logs(const JobStatus& job, const Pods& pods, const LogQuery& query, Reporter& reporter) {
   std::set<int> ranks_with_pod;
@@ -49,9 +40,9 @@ void note_deleted_logs(const JobStatus& job, const Pods& pods, const LogQuery& q
 
   if (deleted.empty()) return;
 
-  const auto loss = deleted.size() == 1
-                        ? fmt::format("the log of {} was deleted with its pod", deleted.front())
-                        : fmt::format("the logs of {} were deleted with their pods", first_names(deleted));
+  const auto loss = deleted.size() == 1 ? fmt::format("the log of {} was deleted with its pod", deleted.front())
+                                        : fmt::format("the logs of {} were deleted with their pods",
+                                                      join_first(deleted, /*max_named=*/3));
   reporter.note(loss + "; to keep every log, submit with --stream-logs and save its output");
 }
 
