@@ -1,19 +1,46 @@
 #include "core/base/redaction.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <bit>
+#include <iterator>
+#include <map>
 #include <mutex>
+#include <ranges>
 
 #include "core/base/percent.hpp"
+#include "core/base/secret_pattern.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url_secrets.hpp"
 
 namespace train {
 namespace {
 
-struct SecretRegistry {
-  std::mutex mutex;
-  // Longest first: masking a secret that is part of a longer one would leave the rest of that one visible.
-  Strings secrets;
+class SecretRegistry {
+ public:
+  void add(const std::string& secret) {
+    const std::scoped_lock lock(mutex_);
+    patterns_.try_emplace(secret, secret);
+  }
+
+  TextRanges find_all(std::string_view text) const {
+    const std::scoped_lock lock(mutex_);
+    TextRanges found;
+    for (const auto& [secret, pattern] : patterns_) {
+      if (secret.size() <= text.size()) std::ranges::copy(pattern.find_all(text), std::back_inserter(found));
+    }
+    return found;
+  }
+
+  std::size_t find_unfinished(std::string_view text) const {
+    const std::scoped_lock lock(mutex_);
+    auto begin = text.size();
+    for (const auto& [secret, pattern] : patterns_) begin = std::min(begin, pattern.find_unfinished(text));
+    return begin;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, SecretPattern> patterns_;
 };
 
 SecretRegistry& secret_registry() {
@@ -21,90 +48,94 @@ SecretRegistry& secret_registry() {
   return instance;
 }
 
-std::string mask_registered_secrets(std::string text) {
-  auto& registry = secret_registry();
-  const std::scoped_lock lock(registry.mutex);
-  for (const auto& secret : registry.secrets) {
-    if (contains(text, secret)) text = replace_all(text, secret, kMask);
-  }
-  return text;
+void register_if_long(std::string_view value, std::size_t min_length) {
+  const auto secret = trim(value);
+  if (secret.size() >= min_length) secret_registry().add(secret);
 }
 
-// Whether `before`, the text up to an "=", ends like "?sig", "&X-Amz-Signature" or "&access_token".
-bool ends_with_signature_name(std::string_view before) {
-  constexpr std::size_t kMaxNameLength = 24;
-  if (before.size() > kMaxNameLength) before.remove_prefix(before.size() - kMaxNameLength);
-  const auto separator = before.find_last_of("?&");
-  if (separator == std::string_view::npos) return false;
-
-  const auto name = lower(before.substr(separator + 1));
-  return name == "sig" || name.ends_with("signature") || name.ends_with("token");
-}
-
-// Masks the values of the query parameters that grant access. Returns those values.
-Strings mask_signatures(std::string& text) {
-  Strings signatures;
-  auto equals = text.find('=');
-  while (equals != std::string::npos) {
-    const auto start = equals + 1;
-    if (ends_with_signature_name(std::string_view(text).substr(0, equals))) {
-      const auto end = std::min(text.find_first_of("&,\"' \t\n", start), text.size());
-      signatures.push_back(text.substr(start, end - start));
-      text.replace(start, end - start, kMask);
+// In order, with those that overlap joined.
+TextRanges joined_ranges(TextRanges ranges) {
+  std::ranges::sort(ranges, {}, &TextRange::begin);
+  TextRanges joined;
+  for (const auto& range : ranges) {
+    if (!joined.empty() && range.begin < joined.back().end) {
+      joined.back().end = std::max(joined.back().end, range.end);
+    } else {
+      joined.push_back(range);
     }
-    equals = text.find('=', start);
   }
-  return signatures;
+  return joined;
 }
 
-// Masks the password in each scheme://user:password@host.
-void mask_passwords(std::string& text) {
-  constexpr std::string_view kAfterScheme = "://";
-  auto found = text.find(kAfterScheme);
-  while (found != std::string::npos) {
-    const auto start = found + kAfterScheme.size();
-    const auto rest = std::string_view(text).substr(start);
-    const auto authority = rest.substr(0, rest.find_first_of("/?,\" \t\n"));
-    const auto colon = authority.find(':');
-    const auto at_sign = authority.rfind('@');
-    const bool has_password = at_sign != std::string_view::npos && colon < at_sign;
-    if (has_password) text.replace(start + colon + 1, at_sign - colon - 1, kMask);
-    found = text.find(kAfterScheme, start);
+TextRanges find_url_secrets(std::string_view text) {
+  auto found = find_url_signatures(text);
+  std::ranges::copy(find_url_passwords(text), std::back_inserter(found));
+  return found;
+}
+
+// `position`, or the start of the UTF-8 character that may go on beyond it.
+std::size_t start_of_unfinished_character(std::string_view text, std::size_t position) {
+  constexpr std::size_t kMaxUnfinished = 3;
+  for (std::size_t count = 1; count <= std::min(position, kMaxUnfinished); ++count) {
+    // The first byte has as many leading ones as the character has bytes.
+    const auto size = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[position - count])));
+    if (size != 1) return size > count ? position - count : position;
   }
+  return position;
 }
 
 }  // namespace
 
 void register_secret(std::string_view value) {
   constexpr std::size_t kMinLength = 6;
-  auto& registry = secret_registry();
-  const std::scoped_lock lock(registry.mutex);
+  constexpr std::size_t kMinKeyLineLength = 20;
+  register_if_long(value, kMinLength);
 
   // Logs are masked line by line.
   for (const auto& line : split(value, "\n")) {
-    const auto secret = trim(line);
-    if (secret.size() < kMinLength) continue;
-    // It may also appear in a URL, or in a command line that is encoded like one.
-    for (const auto& form : {secret, url_encode(secret), url_encode(secret, "/=,:@+")}) {
-      if (!contains(registry.secrets, form)) registry.secrets.push_back(form);
-    }
+    register_if_long(line, kMinLength);
+    // A JSON key file has a whole private key on one line, and a program that parses it prints the key's own lines.
+    for (const auto& key_line : split(line, "\\n")) register_if_long(key_line, kMinKeyLineLength);
   }
-  std::ranges::sort(registry.secrets, std::greater(), &std::string::size);
 }
 
-void register_signatures(std::string text) {
-  const auto signatures = mask_signatures(text);
-  for (const auto& signature : signatures) register_secret(signature);
+void register_signatures(std::string_view text) {
+  for (const auto& signature : find_url_signatures(text)) register_secret(url_decode(signature.in(text)));
 }
 
 std::string redact(std::string_view text) {
-  auto result = mask_registered_secrets(std::string(text));
-  const bool may_hold_url = contains(result, "://") || contains(result, "?");
-  if (may_hold_url) {
-    mask_signatures(result);
-    mask_passwords(result);
+  auto secrets = secret_registry().find_all(text);
+  std::ranges::copy(find_url_secrets(text), std::back_inserter(secrets));
+
+  std::string shown;
+  std::size_t position = 0;
+  for (const auto& secret : joined_ranges(std::move(secrets))) {
+    shown += text.substr(position, secret.begin - position);
+    shown += kMask;
+    position = secret.end;
   }
-  return result;
+  shown += text.substr(position);
+  return shown;
+}
+
+bool has_masked_url(std::string_view text) {
+  const auto is_mask = [text](const TextRange& secret) { return secret.in(text) == kMask; };
+  return contains(text, kMask) && std::ranges::any_of(find_url_secrets(text), is_mask);
+}
+
+std::size_t safe_cut(std::string_view text) {
+  constexpr std::size_t kMaxHeldBack = std::size_t{512} * 1024;
+  const auto secrets = joined_ranges(secret_registry().find_all(text));
+
+  auto length = std::min(secret_registry().find_unfinished(text), find_unfinished_scheme(text));
+  length = start_of_unfinished_character(text, length);
+  length = start_of_url_at(text, length);
+
+  // Moving out of a secret can lead into a URL that holds it, and the other way round.
+  for (const auto& secret : std::views::reverse(secrets)) {
+    if (secret.begin < length && length < secret.end) length = start_of_url_at(text, secret.begin);
+  }
+  return text.size() - length > kMaxHeldBack ? text.size() : length;
 }
 
 }  // namespace train

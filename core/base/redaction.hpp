@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -7,13 +8,21 @@ namespace train {
 
 constexpr std::string_view kMask = "***";
 
-// From now on `redact` hides this value. One list serves the process, so that no path to the terminal can miss it.
-// A value under six characters is not hidden: it would match ordinary text.
+// From now on `redact` hides this value, escaped or not, and each of its lines. One list serves the process, so that
+// no path to the terminal can miss it. A value under six characters is not hidden: it would match ordinary text.
 void register_secret(std::string_view value);
 // Registers the signatures of the presigned URLs in `text`, so that they stay hidden when a URL is cut or encoded.
-void register_signatures(std::string text);
+void register_signatures(std::string_view text);
 
 // Hides registered secrets, and the signatures and passwords in URLs.
 std::string redact(std::string_view text);
+
+// Whether `text` has a URL whose signature or password `redact` has hidden.
+bool has_masked_url(std::string_view text);
+
+// For the start of a line that is too long to keep: the length of the prefix that can be redacted by itself, because no
+// secret, URL or character spans its end, whatever follows `text`. The rest belongs in front of the next piece.
+// That rest is at most 512 KiB, so the result is 0 only for a shorter text.
+std::size_t safe_cut(std::string_view text);
 
 }  // namespace train
