@@ -14,6 +14,13 @@ const Part& part_or_empty(const Variant& content) {
   return part ? *part : kEmpty;
 }
 
+// When an allocation fails inside the copy constructor of GCC 12's std::variant, it destroys an alternative that was
+// never built. So the alternative is copied by itself, and then moved in.
+template <typename Variant>
+Variant copy_content(const Variant& content) {
+  return std::visit([](auto copy) { return Variant(std::move(copy)); }, content);
+}
+
 const Value& null_value() {
   static const Value kNull;
   return kNull;
@@ -57,9 +64,12 @@ Value::Value(List items) : content_(std::move(items)), type_(Type::list) {}
 Value::Value(Map members) : content_(std::move(members)), type_(Type::map) {}
 Value::Value(const Strings& items) : Value(List(items.begin(), items.end())) {}
 Value::Value(const StringMap& members) : Value(Map(members.begin(), members.end())) {}
-Value::Value(const Value& other) = default;
+Value::Value(const Value& other) : content_(copy_content(other.content_)), line_(other.line_), type_(other.type_) {}
 Value::Value(Value&& other) noexcept = default;
-Value& Value::operator=(const Value& other) = default;
+Value& Value::operator=(const Value& other) {
+  if (this != &other) *this = Value(other);
+  return *this;
+}
 Value& Value::operator=(Value&& other) noexcept = default;
 Value::~Value() = default;
 
