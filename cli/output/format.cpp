@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "cli/output/table.hpp"
@@ -35,7 +36,35 @@ std::string heading_of(const Column& column) {
   return upper(heading);
 }
 
-std::string csv_cell(const std::string& text) {
+std::string_view without_sign(std::string_view text) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  return text;
+}
+
+bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+
+// Such as -7, +.5 or -1.5e-3.
+bool is_decimal_number(std::string_view text) {
+  const auto exponent = text.find_first_of("eE");
+  const auto [whole, fraction] = cut(without_sign(text.substr(0, exponent)), ".");
+  if (!is_digits(whole + fraction)) return false;
+  return exponent == std::string_view::npos || is_digits(without_sign(text.substr(exponent + 1)));
+}
+
+// Whether a spreadsheet would run `text`. https://owasp.org/www-community/attacks/CSV_Injection
+bool is_formula(std::string_view text) {
+  // The last four are the full-width forms of the first four.
+  constexpr auto kStarts =
+      std::to_array<std::string_view>({"=", "+", "-", "@", "\t", "\r", "\n", "\uff1d", "\uff0b", "\uff0d", "\uff20"});
+  // Some spreadsheets trim a cell first.
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  const auto starts_text = [text](std::string_view start) { return text.starts_with(start); };
+  return std::ranges::any_of(kStarts, starts_text) && !is_decimal_number(text);
+}
+
+std::string csv_cell(std::string text) {
+  // A leading apostrophe makes a spreadsheet take the cell as text.
+  if (is_formula(text)) text.insert(0, "'");
   const bool needs_quotes = text.find_first_of(",\"") != std::string::npos;
   return needs_quotes ? '"' + replace_all(text, "\"", "\"\"") + '"' : text;
 }
@@ -125,7 +154,10 @@ std::vector<Strings> Format::rows_of(const List& records, const std::vector<Colu
   std::vector<Strings> rows;
   if (kind_ != Kind::value && heading_) {
     auto& headings = rows.emplace_back();
-    for (const auto& column : columns) headings.push_back(is_csv ? lower(heading_of(column)) : heading_of(column));
+    for (const auto& column : columns) {
+      const auto heading = heading_of(column);
+      headings.push_back(is_csv ? csv_cell(lower(heading)) : heading);
+    }
   }
   for (const auto& record : records) {
     auto& row = rows.emplace_back();

@@ -47,4 +47,23 @@ TEST_CASE("gcloud's style sorts keys, leaves out what is missing, and makes each
         "---\nname: a\nstate: A\n---\nname: b\n");
 }
 
+TEST_CASE("csv keeps a spreadsheet from running text, and leaves numbers alone") {
+  const auto print = [](const char* format, const std::string& name) {
+    return Format(format, Strings{"name"}).print(Map{{"name", name}}, {"name"});
+  };
+  const StringMap cell_of_text{
+      {"=1+1", "'=1+1"},     {"+A1", "'+A1"},      {"-1+1", "'-1+1"},       {"@SUM(1)", "'@SUM(1)"},
+      {"  =1", "'  =1"},     {"\t=1", "'\\x09=1"}, {"\r=1", "'\\x0d=1"},    {"-e5", "'-e5"},
+      {"-1.2.3", "'-1.2.3"}, {"-1e", "'-1e"},      {"\uff1d1", "'\uff1d1"}, {R"(=F("a",1))", R"x("'=F(""a"",1)")x"},
+  };
+  for (const auto& [text, cell] : cell_of_text) CHECK(print("csv[no-heading](name)", text) == cell + "\n");
+  for (const std::string text : {"-7", "+7", "-0.25", "-.5", "-1.", "-1.5e-3", "+2E+10", "a=b", "a-1", ""}) {
+    CHECK(print("csv[no-heading](name)", text) == text + "\n");
+  }
+
+  CHECK(print("csv(name:label='=1,2')", "a") == "\"'=1,2\"\na\n");
+  CHECK(print("value(name)", "=1+1") == "=1+1\n");
+  CHECK(print("table", "=1+1") == "NAME\n=1+1\n");
+}
+
 }  // namespace train::cli
