@@ -52,7 +52,7 @@ std::string_view scheme_before(std::string_view text, std::size_t scheme_end) {
 
 // In these a "?" is part of the name of a file or an object.
 bool is_scheme_without_query(std::string_view scheme) {
-  return scheme == "s3" || scheme == "s3a" || scheme == "gs" || scheme == "file";
+  return contains({"file", "gs", "nfs", "pvc", "s3", "s3a"}, lower(scheme));
 }
 
 // HTTP libraries print a request without its host. Its query is then known by the fields that go with a signature.

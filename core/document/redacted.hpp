@@ -4,7 +4,7 @@
 
 namespace train {
 
-// `value` with secrets hidden in every string.
+// `value` with secrets hidden in every string, and in every key that is a URL.
 Value redacted(Value value);
 
 // Whether `redacted` would change `value`. This makes no copy of it.
