@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/key_like.hpp"
+#include "core/spec/job_size.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::cli {
@@ -32,16 +34,36 @@ class EnvFileReader {
  private:
   void read_assignment() {
     const auto parts = split_once(lines_[current_], "=");
-    if (!parts) throw usage_error("expected NAME=VALUE", "to pass a variable of this shell, use --secret NAME");
+    if (!parts) {
+      throw usage_error("expected NAME=VALUE",
+                        "quote a value of several lines; to pass a variable of this shell, use --secret NAME");
+    }
 
     constexpr std::string_view kExport = "export ";
     auto name = trim(parts->first);
     if (name.starts_with(kExport)) name = trim(name.substr(kExport.size()));
-    check_variable_name(name);
+    check_name(name);
 
     auto value = read_value(parts->second);
-    if (variables_.contains(name)) throw usage_error("duplicate variable " + name, "keep one of the two lines");
+    if (variables_.contains(name)) {
+      throw usage_error(may_be_key(name) ? "duplicate variable" : "duplicate variable " + name,
+                        "keep one of the two lines");
+    }
+    if (variables_.size() == kMaxVariables) {
+      throw usage_error(fmt::format("the file has more than the limit of {} variables", kMaxVariables));
+    }
     variables_[name] = std::move(value);
+  }
+
+  // The errors do not quote the name, which may be a line of a pasted key.
+  static void check_name(const std::string& name) {
+    if (contains(name, "\u00a0")) {
+      throw usage_error("the name has a no-break space, probably pasted from a web page", "use a plain space");
+    }
+    if (!is_variable_name(name)) {
+      throw usage_error("the text before = is not a variable name",
+                        "use letters, digits and _; quote a value of several lines");
+    }
   }
 
   std::string read_value(const std::string& after_equals) {

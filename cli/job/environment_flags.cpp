@@ -5,6 +5,7 @@
 #include "cli/job/env_file.hpp"
 #include "cli/job/job_flags.hpp"
 #include "core/document/document.hpp"
+#include "core/spec/job_size.hpp"
 #include "core/spec/names.hpp"
 
 // A job's environment variables, secrets and labels.
@@ -33,13 +34,14 @@ void add_env_file(JobSpecBuilder& builder, const FlagValue& value) {
           fmt::format("{}: the ${{...}} in {} is not expanded, and reaches the job as it is", path, name));
     }
   }
+  // Many files could fill the memory before the whole job is checked.
+  check_job_size(builder.spec);
 }
 
 void add_secret(JobSpecBuilder& builder, const FlagValue& value) {
   const auto [name, source] = cut(value.text(), "=");
   // The error does not quote the text, which may be the secret itself.
-  const bool is_variable_name = !name.empty() && !is_digit(name[0]) && only_alnum_or(name, "_");
-  if (!is_variable_name) throw usage_error("expected the name of a variable, not its value");
+  if (!is_variable_name(name)) throw usage_error("expected the name of a variable, not its value");
   builder.spec.secrets[name] = parse_secret_source(source);
 }
 

@@ -1,5 +1,6 @@
 #include "core/document/document.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/encoding.hpp"
@@ -18,11 +19,19 @@ std::string read_text_file(const Path& path, StrayBytes stray_bytes) {
   const auto bytes = file.read_up_to(kMaxBytes + 1);
   if (bytes.size() > kMaxBytes) throw usage_error(path.string() + " is larger than the limit of 4 MiB");
 
+  std::string text;
   try {
-    return decode_text(bytes, stray_bytes);
+    text = decode_text(bytes, stray_bytes);
   } catch (const Error& error) {
     throw error.at(path.string());
   }
+
+  // Once split, a line takes many times the memory of its text.
+  constexpr std::ptrdiff_t kMaxLines = 1'000'000;
+  if (std::ranges::count(text, '\n') > kMaxLines) {
+    throw usage_error(path.string() + " has more than the limit of 1000000 lines");
+  }
+  return text;
 }
 
 Value parse_document(const std::string& text, const std::string& origin) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/key_like.hpp"
+
 namespace train {
 
 Field::Field(const Value& value, std::string file, std::string key)
@@ -11,7 +13,8 @@ Field::Field(const Value& value, std::string file, std::string key)
 
 std::string Field::location() const {
   const auto file_and_line = fmt::format("{}:{}", file_, std::max(1, value_->line()));
-  return key_.empty() ? file_and_line : file_and_line + ": " + key_;
+  // A line of a pasted key can end up as the key of a map.
+  return key_.empty() || may_be_key(key_) ? file_and_line : file_and_line + ": " + key_;
 }
 
 Error Field::error(const std::string& message, std::string hint) const {
@@ -29,7 +32,9 @@ const std::string& Field::text() const {
   const bool in_curly_quotes = text.starts_with("\u201c") && text.ends_with("\u201d");
   // A program's arguments may be any text.
   if (in_curly_quotes && key_ != "args") {
-    throw error(text + " has a curly quote, probably pasted from a web page", "replace it with a straight quote");
+    const bool is_variable = upper(key_) == key_;
+    const auto shown = is_variable || may_be_key(text) ? "the value" : text;
+    throw error(shown + " has a curly quote, probably pasted from a web page", "replace it with a straight quote");
   }
   return text;
 }

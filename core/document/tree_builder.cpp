@@ -4,13 +4,21 @@
 
 #include <utility>
 
+#include "core/base/key_like.hpp"
 #include "core/base/units.hpp"
 
 namespace train {
 namespace {
 
 // A few aliases of one long string would stay under the node limit and still fill the memory.
-constexpr std::size_t kMaxTextBytes = 64 * kMiB;
+constexpr std::size_t kMaxCopiedBytes = 16 * kMiB;
+
+std::size_t text_size_of(const Value& value) {
+  auto size = value.text().size();
+  for (const auto& item : value.items()) size += text_size_of(item);
+  for (const auto& [key, member] : value.members()) size += key.size() + text_size_of(member);
+  return size;
+}
 
 }  // namespace
 
@@ -42,10 +50,14 @@ const Value& TreeBuilder::add(Value value) {
 
 void TreeBuilder::add_copy(const Value& value, int line) {
   count(value, open_.size(), line);
+  count_copied_text(value, line);
   attach(value);
 }
 
-void TreeBuilder::count_copy(const Value& value) { count(value, 0, value.line()); }
+void TreeBuilder::count_copy(const Value& value) {
+  count(value, 0, value.line());
+  count_copied_text(value, value.line());
+}
 
 void TreeBuilder::expect_merge(int line) {
   Value key("<<");
@@ -66,16 +78,17 @@ Error TreeBuilder::error(int line, const std::string& message, std::string hint)
 
 void TreeBuilder::count(const Value& value, std::size_t depth, int line) {
   ++node_count_;
-  text_bytes_ += value.text().size();
   if (node_count_ > max_nodes_) throw error(line, too_many_nodes_message(max_nodes_));
-  if (text_bytes_ > kMaxTextBytes) throw error(line, "more than the limit of 64 MiB of text, with aliases expanded");
   if ((value.is_list() || value.is_map()) && depth >= kMaxNesting) throw error(line, too_deep_message());
 
   for (const auto& item : value.items()) count(item, depth + 1, line);
-  for (const auto& [key, member] : value.members()) {
-    text_bytes_ += key.size();
-    count(member, depth + 1, line);
-  }
+  for (const auto& [key, member] : value.members()) count(member, depth + 1, line);
+}
+
+void TreeBuilder::count_copied_text(const Value& value, int line) {
+  copied_bytes_ += text_size_of(value);
+  if (copied_bytes_ > kMaxCopiedBytes)
+    throw error(line, "anchors and aliases hold more than the limit of 16 MiB of text");
 }
 
 // The map's own keys win, and then those of earlier merges. https://yaml.org/type/merge.html
@@ -125,7 +138,8 @@ const Value& TreeBuilder::attach_key(OpenContainer& map, Value key) const {
 
   const auto [first, is_new] = map.line_of_key.emplace(key.text(), key.line());
   if (!is_new) {
-    throw error(key.line(), fmt::format("duplicate key '{}', first on line {}", key.text(), first->second),
+    const auto quoted = may_be_key(key.text()) ? "" : fmt::format(" '{}'", key.text());
+    throw error(key.line(), fmt::format("duplicate key{}, first on line {}", quoted, first->second),
                 "keep one of the two");
   }
   map.pending_key = std::move(key);

@@ -53,6 +53,7 @@ class TreeBuilder {
   };
 
   void count(const Value& value, std::size_t depth, int line);
+  void count_copied_text(const Value& value, int line);
   void apply_merges(OpenContainer& map) const;
   const Value& attach(Value value);
   const Value& attach_key(OpenContainer& map, Value key) const;
@@ -60,7 +61,7 @@ class TreeBuilder {
   std::string origin_;
   std::size_t max_nodes_;
   std::size_t node_count_ = 0;
-  std::size_t text_bytes_ = 0;
+  std::size_t copied_bytes_ = 0;
   // Outermost first.
   std::vector<OpenContainer> open_;
   Value root_;

@@ -65,7 +65,10 @@ class YamlEvents : public YAML::EventHandler {
   // The tag is "?" for an unquoted scalar, "!" for a quoted one, and "!name" for a tag of the user's own.
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    if (tag.starts_with('!') && tag != "!") throw tree_.error(line_of(mark), "unknown tag " + tag, "quote the value");
+    if (tag.starts_with('!') && tag != "!") {
+      // The tag is not shown: it may be a password that starts with "!".
+      throw tree_.error(line_of(mark), "unknown tag: YAML reads a value that starts with ! as one", "quote the value");
+    }
 
     if (tag != "?") {
       add(repair_escapes(text), mark, anchor);
@@ -193,6 +196,12 @@ std::string syntax_hint(const std::string& text) {
   return "";
 }
 
+// Some of yaml-cpp's messages end with a word of the file, which may be a password.
+std::string without_file_text(const std::string& message) {
+  const auto [problem, quoted] = cut(message, ": ");
+  return character_count(quoted) > 1 ? problem : message;
+}
+
 // Empty documents, such as the one after a final "---", do not count.
 Value read_single_document(std::istream& input, TreeBuilder& tree) {
   YamlEvents events(tree);
@@ -220,7 +229,8 @@ Value parse_yaml(const std::string& text, const std::string& origin) {
   } catch (const YAML::Exception& error) {
     // Input that the guard has cut short is not valid either, but then the limit is the cause to report.
     if (guard.exceeded_limit().empty()) {
-      throw tree.error(line_of(error.mark), "not valid YAML or JSON: " + error.msg, syntax_hint(text));
+      throw tree.error(line_of(error.mark), "not valid YAML or JSON: " + without_file_text(error.msg),
+                       syntax_hint(text));
     }
   }
   if (!guard.exceeded_limit().empty()) throw usage_error(guard.exceeded_limit()).at(origin);

@@ -4,6 +4,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/error.hpp"
+#include "core/base/key_like.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
 #include "core/os/paths.hpp"
@@ -39,10 +40,20 @@ void check_job_name(std::string_view name) {
   }
 }
 
+bool is_variable_name(std::string_view name) {
+  return !name.empty() && !is_digit(name.front()) && only_alnum_or(name, "_");
+}
+
 void check_variable_name(std::string_view name) {
-  if (name.empty() || is_digit(name.front()) || !only_alnum_or(name, "_")) {
-    throw usage_error(fmt::format("'{}' is not a variable name", name), "use letters, digits and _");
+  if (is_variable_name(name)) return;
+
+  // A value that was given without a name is cut at its own "=", which base64 and URLs have.
+  const bool may_be_value = may_be_key(name) || name.find_first_of("+/:@{") != std::string_view::npos;
+  if (may_be_value) {
+    throw usage_error("expected a variable name, and found what may be a value",
+                      "use letters, digits and _, as in NAME=VALUE");
   }
+  throw usage_error(fmt::format("'{}' is not a variable name", name), "use letters, digits and _");
 }
 
 void check_label(std::string_view key, std::string_view value) {

@@ -7,6 +7,7 @@ namespace train {
 
 // Each throws a usage error for a name that is not valid.
 void check_job_name(std::string_view name);
+bool is_variable_name(std::string_view name);
 void check_variable_name(std::string_view name);
 void check_label(std::string_view key, std::string_view value);
 void check_module_name(const std::string& name);

@@ -24,7 +24,7 @@ TEST_CASE("YAML that is malformed, ambiguous or too large is refused with its li
   const StringMap rows{
       {"a: [1\nb: 2", "f:2: not valid YAML or JSON: end of sequence flow not found"},
       {"a: 1\n---\nb: 2\n", "f:3: a second YAML document starts here | keep one per file"},
-      {"a: !env HOME", "f:1: unknown tag !env | quote the value"},
+      {"a: !env HOME", "f:1: unknown tag: YAML reads a value that starts with ! as one | quote the value"},
       {"a: &a\n  b: *a\n", "f:2: an alias refers to the node that holds it"},
       {"<<: 1", "f:1: only maps can be merged with <<"},
       {std::string(100, '[') + std::string(100, ']'), "f:1: nesting is deeper than the limit of 64 levels"},
