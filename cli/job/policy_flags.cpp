@@ -1,7 +1,7 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/job/job_flags.hpp"
 #include "core/document/document.hpp"
-#include "core/document/fields.hpp"
+#include "core/spec/overlay_file.hpp"
 
 // How a job is scheduled, restarted and ended.
 namespace train::cli {
@@ -25,9 +25,9 @@ void set_success(JobSpecBuilder& builder, const FlagValue& value) {
 void set_queue(JobSpecBuilder& builder, const FlagValue& value) { builder.spec.queue = value.text(); }
 
 void set_overlay(JobSpecBuilder& builder, const FlagValue& value) {
-  const auto overlay = read_document(value.text());
-  const auto entries = Field(overlay, value.text()).members();  // throws unless it is a map
-  if (!entries.empty()) builder.spec.overlay = overlay;
+  const auto document = read_document(value.text());
+  auto overlay = read_overlay(Field(document, value.text()));
+  if (!overlay.is_null()) builder.spec.overlay = std::move(overlay);
 }
 
 }  // namespace

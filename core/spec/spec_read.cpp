@@ -3,7 +3,9 @@
 #include "core/catalog/accelerators.hpp"
 #include "core/catalog/machines.hpp"
 #include "core/catalog/provider.hpp"
+#include "core/spec/masked_file.hpp"
 #include "core/spec/misplaced_keys.hpp"
+#include "core/spec/overlay_file.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train {
@@ -20,7 +22,7 @@ Strings with_program_keys(Strings keys) {
 // clang-format off
 Strings job_file_keys() {
   return with_program_keys({
-      "apiVersion", "name",
+      "apiVersion", kMaskedKey, "name",
       "framework", "image", kImageInstallsPackagesKey, "runtimeVersion", "pythonVersion", "args", "jobDir",
       "passJobDir", kOutputVariablesKey, "tfMaster", "nprocPerNode", "code", "stagingBucket",
       "env", "secrets", "labels",
@@ -224,8 +226,10 @@ void read_policy(const Fields& fields, JobSpec& spec) {
   if (const auto field = fields["success"]) spec.success = field->parsed(parse_success_rule);
   fields.read("queue", spec.queue);
 
-  const auto overlay = fields["overlay"];
-  if (overlay && !overlay->members().empty()) spec.overlay = overlay->value();
+  if (const auto field = fields["overlay"]) {
+    auto overlay = read_overlay(*field);
+    if (!overlay.is_null()) spec.overlay = std::move(overlay);
+  }
 }
 
 }  // namespace
@@ -246,6 +250,7 @@ void read_spec(const Field& file, JobSpec& spec) {
   refuse_misplaced_keys(file);
   const Fields fields(file, job_file_keys());
   (void)fields.required("apiVersion");
+  refuse_masked_job_file(file);
 
   fields.read("name", spec.name);
   read_what_runs(fields, spec);

@@ -197,3 +197,15 @@ def test_control_characters_from_a_service_are_spelt_out(train, api):
     for output in outputs:
         assert "title" in output
         assert not set(output) & set("\x1b\x07\x9b")
+
+
+@pytest.mark.parametrize(
+    ("flag", "text"),
+    [
+        ("--overlay", "metadata:\n  annotations:\n    title:\u00a0first run\n"),
+        ("--config", "apiVersion: train/v1\noverlay:\n  nodeSelector:\n    pool:\u00a0a\n"),
+    ],
+)
+def test_a_no_break_space_in_an_overlay_is_refused(train, flag, text):
+    train.write("f", text)
+    assert "no-break space" in train.refused("submit", "--dry-run=spec", "--image=i", flag, "f")

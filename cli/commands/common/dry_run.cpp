@@ -9,6 +9,7 @@
 #include "core/document/json.hpp"
 #include "core/document/redacted.hpp"
 #include "core/document/yaml.hpp"
+#include "core/spec/masked_file.hpp"
 #include "core/spec/spec_file.hpp"
 #include "core/submit/stage.hpp"
 
@@ -36,10 +37,10 @@ void print_job_file(const Invocation& invocation, BuiltSpec built) {
   auto& terminal = invocation.terminal;
   built.notices.flush(terminal, invocation.flags.is_on(kStrict));
 
-  const auto file = write_spec(built.spec);
-  const auto shown = invocation.flags.is_on(kShowSecrets) ? file : redacted(file);
-  if (shown != file) terminal.warn(kMaskedWarning);
-  terminal.print(wants_json(invocation).value_or(false) ? to_pretty_json(shown) : to_yaml(shown));
+  auto file = write_spec(built.spec);
+  if (!invocation.flags.is_on(kShowSecrets)) file = mask_job_file(std::move(file));
+  if (file.has(kMaskedKey)) terminal.warn(kMaskedWarning);
+  terminal.print(wants_json(invocation).value_or(false) ? to_pretty_json(file) : to_yaml(file));
 }
 
 void print_code_files(const Invocation& invocation, const JobSpec& spec) {
