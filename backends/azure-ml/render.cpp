@@ -161,7 +161,8 @@ class Renderer {
     Strings assignments;
     for (const auto& [name, value] : role_variables(spec_, role_)) {
       if (line.is_plain(value)) {
-        properties_.slot("environmentVariables").set(name, value);
+        // The names are unique, and `set` would compare each with all before it.
+        properties_.slot("environmentVariables").edit_members().emplace_back(name, value);
       } else {
         assignments.push_back(name + "=" + value);
       }

@@ -25,21 +25,26 @@ Strings words_after(const Strings& words, std::size_t count) {
 // The variables of a container that gets them from Vertex alone.
 List container_variables(const StringMap& variables, Notices& notices) {
   List env;
+  Strings empty_names;
   for (const auto& [name, value] : variables) {
     if (value.empty()) {
-      notices.ignored(
-          fmt::format("Vertex refuses an empty variable, so {} is not set; give it a value, or start the "
-                      "program with --shell",
-                      name));
+      empty_names.push_back(name);
       continue;
     }
     if (contains(value, "$$")) notices.warn(fmt::format("Vertex may turn $$ into $ in the variable {}", name));
     env.push_back(Map{{"name", name}, {"value", escape_references(value)}});
+    if (env.size() > kMaxVariables) {
+      throw usage_error(fmt::format("a Vertex worker pool can have at most {} variables", kMaxVariables),
+                        "send some with --file");
+    }
   }
 
-  if (env.size() > kMaxVariables) {
-    throw usage_error(fmt::format("a Vertex worker pool can have at most {} variables", kMaxVariables),
-                      "send some with --file");
+  if (!empty_names.empty()) {
+    const bool is_one = empty_names.size() == 1;
+    notices.ignored(
+        fmt::format("Vertex refuses an empty variable, so {} {} not set; give {} a value, or start the "
+                    "program with --shell",
+                    join_first(empty_names), is_one ? "is" : "are", is_one ? "it" : "each"));
   }
   return env;
 }

@@ -129,7 +129,13 @@ void RoleBuilder::fit_nodes_to_tpu(Tpu& tpu) {
   // The usual topology stays unwritten, so that it does not change the job's digest.
   if (!tpu.topology.empty()) tpu.topology = slice.topology;
 
-  const int hosts = slice.hosts() * tpu.slices;
+  const auto host_count = std::int64_t{slice.hosts()} * tpu.slices;
+  if (host_count > kMaxReplicas) {
+    throw usage_error(
+        fmt::format("the TPU has {} hosts, which is more than the limit of {} replicas", host_count, kMaxReplicas));
+  }
+
+  const auto hosts = static_cast<int>(host_count);
   // --num-slices overrides the worker count of a job file, which was written for another number of slices.
   const bool has_own_count = spec_.roles.contains(RoleKind::worker) && !layer_.has_slices;
   const int requested = nodes_.value_or(has_own_count ? replica_count(spec_) : hosts);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -39,21 +40,22 @@ NumberAndRest split_number(std::string_view text) {
   return {number, text.substr(number.size())};
 }
 
-// A decimal number times `unit`, rounded up, in exact arithmetic. Nothing if it is malformed or too large.
+// Stands for any amount that 64 bits cannot hold.
+constexpr std::int64_t kTooLarge = INT64_MAX;
+
+// A decimal number times `unit`, rounded up, in exact arithmetic. Nothing if it is malformed.
 std::optional<std::int64_t> scaled(std::string_view number, std::int64_t unit) {
   constexpr std::size_t kMaxDecimals = 9;
   const auto [whole, fraction] = cut(number, ".");
-  const auto digits = to_integer(whole + fraction);
-  if (!digits || fraction.size() > kMaxDecimals) return std::nullopt;
+  const auto digits = whole + fraction;
+  if (digits.empty() || !std::ranges::all_of(digits, is_digit) || fraction.size() > kMaxDecimals) return std::nullopt;
 
-  std::int64_t product = 0;
-  const bool overflows = __builtin_mul_overflow(*digits, unit, &product);
-  if (overflows) return std::nullopt;
-
-  std::int64_t divisor = 1;
+  __int128_t divisor = 1;
   for (std::size_t decimal = 0; decimal < fraction.size(); ++decimal) divisor *= 10;
-  const bool has_remainder = product % divisor != 0;
-  return product / divisor + (has_remainder ? 1 : 0);
+  const __int128_t whole_units = to_integer("0" + whole).value_or(kTooLarge);
+  const __int128_t fraction_digits = to_integer("0" + fraction).value_or(0);
+  const auto amount = whole_units * unit + (fraction_digits * unit + divisor - 1) / divisor;
+  return amount < kTooLarge ? static_cast<std::int64_t>(amount) : kTooLarge;
 }
 
 std::optional<std::int64_t> to_seconds(std::string_view number, std::string_view unit_name) {
@@ -88,8 +90,9 @@ Seconds parse_duration(std::string_view text) {
   while (!unread.empty()) {
     const auto [number, rest] = split_number(unread);
     const auto seconds = to_seconds(number, rest.substr(0, 1));
-    if (!seconds || *seconds > kMaxSeconds - total) {
-      throw usage_error(fmt::format("'{}' is not a duration", text), "write it like 90s, 30m, 1h30m or 7d");
+    if (!seconds) throw usage_error(fmt::format("'{}' is not a duration", text), "write it like 90s, 30m, 1h30m or 7d");
+    if (*seconds > kMaxSeconds - total) {
+      throw usage_error(fmt::format("'{}' is longer than the limit of {} seconds (68 years)", text, kMaxSeconds));
     }
     total += *seconds;
     unread = rest.substr(1);
@@ -119,6 +122,7 @@ std::int64_t parse_millicpus(std::string_view text) {
   if (!millicpus || *millicpus == 0) {
     throw usage_error(fmt::format("'{}' is not a number of CPUs", text), "write it like 4, 0.5 or 500m");
   }
+  if (*millicpus == kTooLarge) throw usage_error(fmt::format("'{}' is beyond the limit for a number of CPUs", text));
   return *millicpus;
 }
 
@@ -131,6 +135,7 @@ std::int64_t parse_bytes(std::string_view text) {
   const auto [number, suffix] = split_number(text);
   const auto bytes = to_bytes(number, suffix);
   if (!bytes) throw usage_error(fmt::format("'{}' is not a size", text), "write it like 512Mi, 16Gi or 2G");
+  if (*bytes == kTooLarge) throw usage_error(fmt::format("'{}' is too large: the limit for a size is 8 EiB", text));
   return *bytes;
 }
 

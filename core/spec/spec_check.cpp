@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/base/error.hpp"
+#include "core/base/key_like.hpp"
+#include "core/base/redaction.hpp"
 #include "core/base/unicode.hpp"
 #include "core/os/paths.hpp"
+#include "core/spec/job_size.hpp"
 #include "core/spec/names.hpp"
 #include "core/spec/replicas.hpp"
 #include "core/spec/spec_file.hpp"
@@ -14,11 +19,14 @@ namespace {
 
 // Linux limits one argument or variable to 128 KiB. This leaves room for a variable's name.
 constexpr std::int64_t kMaxValueBytes = 127 * kKiB;
-constexpr std::size_t kQuotedBytes = 80;
+// Far above any machine, and low enough that the sum over all replicas fits in 64 bits.
+constexpr std::int64_t kMaxCpus = 100'000;
+constexpr std::int64_t kMaxMemoryBytes = 256 * (1024 * kGiB);
 
-bool has_masked_signature(const std::string& text) {
-  // "ignature" matches both "Signature" and "signature".
-  return contains(text, "://") && (contains(text, "sig=***") || contains(text, "ignature=***"));
+void refuse_masked_url(const std::string& text, const std::string& key) {
+  if (!has_masked_url(text)) return;
+  throw usage_error(key + ": a URL's signature or password is masked, as a dry run prints it",
+                    "write the file again with --show-secrets");
 }
 
 // Every manifest is JSON, and every value ends up as an argument or variable of a Linux process.
@@ -26,18 +34,20 @@ void check_texts(const Value& value, const std::string& key) {
   const auto& text = value.text();
   const bool has_nul = text.find('\0') != std::string::npos;
   if (!is_utf8(text) || has_nul) {
-    throw usage_error(fmt::format("{}: '{}' is not UTF-8 text", key, printable(text.substr(0, kQuotedBytes))));
+    const bool is_variable = upper(key) == key;
+    const auto shown = is_variable || may_be_key(text) ? "a value" : fmt::format("'{}'", printable(text));
+    throw usage_error(fmt::format("{}: {} is not UTF-8 text", key, shown));
   }
-  if (has_masked_signature(text)) {
-    throw usage_error(key + ": a URL's signature is masked, as a dry run prints it",
-                      "write the file again with --show-secrets");
-  }
+  refuse_masked_url(text, key);
   if (std::ssize(text) > kMaxValueBytes) {
     throw usage_error(key + ": a value is longer than a process can be given (127 KiB)", "send it with --file");
   }
 
   for (const auto& item : value.items()) check_texts(item, key);
-  for (const auto& [name, member] : value.members()) check_texts(member, name);
+  for (const auto& [name, member] : value.members()) {
+    refuse_masked_url(name, key);
+    check_texts(member, may_be_key(name) ? key : name);
+  }
 }
 
 void check_variable(const std::string& name) {
@@ -137,6 +147,13 @@ void check_size(const JobSpec& spec, const Size& size) {
     throw usage_error(fmt::format("a memory of {} bytes is too small to run anything", size.memory_bytes),
                       "give a unit, as in 16Gi");
   }
+  if (size.memory_bytes > kMaxMemoryBytes) {
+    throw usage_error(fmt::format("a memory of {} is more than the limit of {}", format_quantity(size.memory_bytes),
+                                  format_quantity(kMaxMemoryBytes)));
+  }
+  if (size.millicpus > kMaxCpus * kMillicpusPerCpu) {
+    throw usage_error(fmt::format("{} CPUs are more than the limit of {}", format_millicpus(size.millicpus), kMaxCpus));
+  }
 }
 
 void check_replica_counts(const JobSpec& spec) {
@@ -162,13 +179,13 @@ void check_mount_paths(const JobSpec& spec) {
   for (const auto& mount : spec.mounts) paths.push_back(mount.path);
   for (const auto& disk : spec.scratch) paths.push_back(disk.path);
 
-  Strings seen;
+  std::set<std::string> seen;
   for (const auto& path : paths) {
     if (!path.starts_with('/') || normal_path(path) == "/" || contains(path, ":")) {
       throw usage_error(fmt::format("cannot mount at '{}'", path), "give an absolute path, such as /data");
     }
-    if (contains(seen, normal_path(path))) throw usage_error("two mounts share the path " + path);
-    seen.push_back(normal_path(path));
+    const bool is_new = seen.insert(normal_path(path)).second;
+    if (!is_new) throw usage_error("two mounts share the path " + path);
   }
 }
 
@@ -176,6 +193,7 @@ void check_mount_paths(const JobSpec& spec) {
 
 void check_spec(const JobSpec& spec) {
   check_job_name(spec.name);
+  check_job_size(spec);
   check_texts(write_spec(spec), "job");
 
   check_replica_counts(spec);

@@ -8,8 +8,27 @@
 #include "backends/common/kubernetes/render/print.hpp"
 #include "backends/common/kubernetes/render/storage.hpp"
 #include "backends/common/staging.hpp"
+#include "core/base/error.hpp"
 
 namespace train::k8s {
+namespace {
+
+// The API server's own limit for the body of a request.
+constexpr std::size_t kMaxRequestBytes = 3 * kMiB;
+
+// The size of `value` as JSON, but for escapes.
+std::size_t least_json_size(const Value& value) {
+  constexpr std::size_t kQuotes = 2;
+  constexpr std::size_t kSeparator = 1;
+  auto size = value.text().size() + (value.type() == Value::Type::string ? kQuotes : 0);
+  for (const auto& item : value.items()) size += least_json_size(item) + kSeparator;
+  for (const auto& [key, member] : value.members()) {
+    size += key.size() + kQuotes + kSeparator + least_json_size(member) + kSeparator;
+  }
+  return size;
+}
+
+}  // namespace
 
 PlanBuilder::PlanBuilder(const Job& job, const Settings& settings, const Facts& facts, Layout layout)
     : inputs_{.job = job,
@@ -33,7 +52,16 @@ PlanBuilder::PlanBuilder(const Job& job, const Settings& settings, const Facts& 
   if (is_outside_google) warn_of_foreign_buckets(job, upper(cloud_name(inputs_.cloud)), plan_.notices);
 }
 
-Value PlanBuilder::pod_template(const PodGroup& group) { return render_pod_template(inputs_, group, plan_.notices); }
+Value PlanBuilder::pod_template(const PodGroup& group) {
+  auto rendered = render_pod_template(inputs_, group, plan_.notices);
+  // A job may have dozens of templates, so this cannot wait until all of them fill the memory.
+  template_bytes_ += least_json_size(rendered);
+  if (template_bytes_ > kMaxRequestBytes) {
+    throw usage_error("the job's manifest is larger than Kubernetes' limit of 3 MiB",
+                      "put long lists of variables or arguments in a file, and send it with --file");
+  }
+  return rendered;
+}
 
 void PlanBuilder::add_headless_service() {
   plan_.owned.insert(plan_.owned.begin(), headless_service(inputs_.job.spec, inputs_.settings));

@@ -27,6 +27,7 @@ class PlanBuilder {
  private:
   PodInputs inputs_;
   Plan plan_;
+  std::size_t template_bytes_ = 0;
 };
 
 }  // namespace train::k8s

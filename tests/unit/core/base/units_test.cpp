@@ -38,4 +38,20 @@ TEST_CASE("sizes are rounded for people") {
   CHECK(format_size(2048 * kGiB * 1024) == "2048.0 TiB");
 }
 
+TEST_CASE("an amount that 64 bits cannot hold is refused by its limit") {
+  for (const char* size : {"9223372036854775807", "8388608Ti", "99999999999999999999999.5Gi"}) {
+    CHECK(refusal([&] { parse_bytes(size); }).ends_with("the limit for a size is 8 EiB"));
+  }
+  for (const char* duration : {"2147483648", "24856d", "24855d24855d", "9223372036854775807d"}) {
+    CHECK(refusal([&] { parse_duration(duration); }).ends_with("the limit of 2147483647 seconds (68 years)"));
+  }
+  CHECK(contains(refusal([] { parse_millicpus("9223372036854776"); }), "limit"));
+}
+
+TEST_CASE("a long fraction of a large unit is exact") {
+  CHECK(parse_bytes("1.500000000Ti") == 1536 * kGiB);
+  CHECK(parse_bytes("0.000000001Ti") == 1100);
+  CHECK(parse_duration("2147483647") == Seconds(INT32_MAX));
+}
+
 }  // namespace train

@@ -37,7 +37,14 @@ TEST_CASE("a spec that no backend could run is refused") {
       {"module: m\nframework: jax\nnprocPerNode: 2",
        "--nproc-per-node is for PyTorch, and this job's framework is jax"},
       {job + "maxRunTime: 0", "--max-run-time must be above zero"},
-      {job + "args: ['https://h/p?sig=***']", "args: a URL's signature is masked"},
+      {job + "args: ['https://h/p?sig=***']", "args: a URL's signature or password is masked"},
+      {job + "args: ['https://h/p?a=1&token=***']", "args: a URL's signature or password is masked"},
+      {job + "env: {DB: 'postgres://me:***@db/x'}", "DB: a URL's signature or password is masked"},
+      {job + "map: {'https://h/p?sig=***': /x}", "map: a URL's signature or password is masked"},
+      {job + "args: ['***', --separator=***, 'why?token=***', 'gs://b/***?sig=***']", "no error"},
+      {job + "roles: {chief: {memory: 256Ti, cpu: 100000}}", "no error"},
+      {job + "roles: {chief: {memory: 257Ti}}", "a memory of 257Ti is more than the limit of 256Ti"},
+      {job + "roles: {chief: {cpu: 100001}}", "100001 CPUs are more than the limit of 100000"},
       {job + "args: [" + std::string(128 * kKiB, 'x') + "]", "args: a value is longer than a process can be given"},
   };
 
