@@ -50,9 +50,12 @@ std::string_view scheme_before(std::string_view text, std::size_t scheme_end) {
   return text.substr(begin, scheme_end - begin);
 }
 
-// In these a "?" is part of the name of a file or an object.
+// In these a "?" is part of the name of a file or an object. Every store has a scheme of its own, of up to three
+// characters; those of protocols are longer, but for WebSocket's.
 bool is_scheme_without_query(std::string_view scheme) {
-  return contains({"file", "gs", "nfs", "pvc", "s3", "s3a"}, lower(scheme));
+  constexpr std::size_t kMaxStoreSchemeLength = 3;
+  const auto name = lower(scheme);
+  return name == "file" || (name.size() <= kMaxStoreSchemeLength && !name.starts_with("ws"));
 }
 
 // HTTP libraries print a request without its host. Its query is then known by the fields that go with a signature.
