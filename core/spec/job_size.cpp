@@ -37,9 +37,21 @@ void check_totals(const ProcessInput& input, std::size_t role_count) {
   if (input.bytes > kMaxProcessTextBytes) refuse("6 MiB of variables and arguments");
 }
 
+void check_other_entries(const JobSpec& spec) {
+  constexpr std::size_t kMaxEntries = 50'000;
+  const auto storage = spec.mounts.size() + spec.scratch.size() + spec.path_map.size();
+  const auto code = spec.code.files.size() + spec.code.packages.size();
+  if (spec.labels.size() + storage + code <= kMaxEntries) return;
+  throw usage_error(fmt::format(
+      "the job has more than the limit of {} labels, mounts, scratch disks, path maps, packages and --file entries",
+      kMaxEntries));
+}
+
 }  // namespace
 
 void check_job_size(const JobSpec& spec) {
+  check_other_entries(spec);
+
   // A manifest repeats the job's own for each role.
   ProcessInput input;
   for (const auto& [kind, role] : spec.roles) {

@@ -10,7 +10,8 @@ namespace train {
 constexpr std::size_t kMaxVariables = 100'000;
 constexpr std::size_t kMaxArguments = 250'000;
 
-// Refuses a job with more variables, arguments or text than the limits. It copies nothing, so it can come first.
+// Refuses a job with more variables, arguments, text or other entries than the limits. It copies nothing, so it can
+// come first.
 void check_job_size(const JobSpec& spec);
 
 }  // namespace train

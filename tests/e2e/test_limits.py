@@ -59,6 +59,11 @@ TOO_LARGE = {
         ["--env-file=f", "--workload=jobset", "--nodes=33"],
         "3 MiB",
     ),
+    "labels": (
+        lambda: {"f": json.dumps({"--labels": variables(50_001, prefix="v").replace("\n", ",")})},
+        ["--flags-file=f"],
+        "50000 labels",
+    ),
     "list items": (lambda: {"f": json.dumps({"--args": "," * 4_000_000})}, ["--flags-file=f"], "250000 items"),
     "a flags file many times": (
         lambda: {"f": json.dumps({"--args": "," * 200_000})},
