@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/base/time.hpp"
+#include "core/http/url.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train {
 namespace {
@@ -49,6 +51,16 @@ bool should_retry(const Request& request, const ConnectionError& error, int atte
   return false;
 }
 
+// If time runs out meanwhile, the user learns what was being retried.
+void pause_before_retry(Clock& clock, Milliseconds pause, const std::string& failure) {
+  try {
+    clock.sleep(pause);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::timed_out) throw;
+    throw Error(ErrorKind::timed_out, fmt::format("{} while retrying: {}", error.what(), failure));
+  }
+}
+
 }  // namespace
 
 HttpClient::HttpClient(Transport& transport, Clock& clock, Reporter& reporter)
@@ -60,6 +72,7 @@ Response HttpClient::send(const Request& request, Authorizer* authorizer, Status
   bool body_delivered = false;
 
   for (int attempt = 1;; ++attempt) {
+    throw_if_out_of_time();
     // Each attempt is signed anew, because signatures are dated and tokens expire.
     auto signed_request = request;
     if (authorizer) authorizer->authorize(signed_request);
@@ -72,6 +85,7 @@ Response HttpClient::send(const Request& request, Authorizer* authorizer, Status
 
     const bool is_last = attempt >= kMaxAttempts || retry_deadline.passed();
     auto pause = backoff(attempt, clock_.now());
+    std::string failure;
     try {
       auto response = transport_.send(signed_request);
       reporter_.debug(fmt::format("{} {}: {}", request.method, request.url, response.status));
@@ -84,11 +98,13 @@ Response HttpClient::send(const Request& request, Authorizer* authorizer, Status
       }
       if (is_last || !should_retry(request, response)) return response;
       pause = std::max<Milliseconds>(pause, retry_after(response));
+      failure = fmt::format("{} answered HTTP {}", parse_url(request.url).origin(), response.status);
     } catch (const ConnectionError& error) {
       reporter_.debug(fmt::format("{} {}: {}", request.method, request.url, error.what()));
       if (is_last || !should_retry(request, error, attempt, body_delivered)) throw;
+      failure = error.what();
     }
-    clock_.sleep(pause);
+    pause_before_retry(clock_, pause, failure);
   }
 }
 

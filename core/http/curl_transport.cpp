@@ -1,12 +1,16 @@
 #include "core/http/curl_transport.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "core/http/transfer.hpp"
 #include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train {
 namespace {
@@ -73,7 +77,14 @@ class CurlTransport : public Transport {
   Response send(const Request& request) override {
     auto transfer = take_idle_transfer();
     transfer->prepare(request, Transfer::Mode::single_request);
-    auto response = transfer->run();
+    transfer->set_stall_timeout(stall_timeout_for(request));
+    Response response;
+    try {
+      response = transfer->run();
+    } catch (const Error&) {
+      if (transfer->has_stalled()) note_stall(request);
+      throw;
+    }
 
     const std::scoped_lock lock(mutex_);
     idle_.push_back(std::move(transfer));
@@ -83,6 +94,28 @@ class CurlTransport : public Transport {
   std::unique_ptr<StreamGroup> make_stream_group() override { return std::make_unique<CurlStreamGroup>(); }
 
  private:
+  // A read is soon sent again, since its connection has most likely died. If the server is only slow, the next attempt
+  // gives it the time that a write gets.
+  Seconds stall_timeout_for(const Request& request) {
+    constexpr Seconds kShortest{2};
+    constexpr Seconds kShort{15};
+    constexpr Seconds kLong{45};
+    const bool is_read = request.method == "GET" || request.method == "HEAD";
+    const std::scoped_lock lock(mutex_);
+    if (!is_read || stalled_urls_.contains(request.url)) return kLong;
+
+    // Most of a short time limit is kept for that attempt.
+    const auto left = time_left();
+    return left ? std::clamp(std::chrono::floor<Seconds>(*left / 3), kShortest, kShort) : kShort;
+  }
+
+  void note_stall(const Request& request) {
+    const std::scoped_lock lock(mutex_);
+    stalled_urls_.insert(request.url);
+    // Whatever silenced this connection may have done the same to the others.
+    idle_.clear();
+  }
+
   // An idle handle still holds its connection, which saves the next request a TLS handshake.
   std::unique_ptr<Transfer> take_idle_transfer() {
     const std::scoped_lock lock(mutex_);
@@ -94,6 +127,7 @@ class CurlTransport : public Transport {
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Transfer>> idle_;
+  std::set<std::string> stalled_urls_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train {
 namespace {
@@ -93,29 +94,33 @@ void Transfer::prepare(const Request& request, Mode mode) {
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, kBufferBytes);
   }
 
-  set_timeouts(mode);
+  set_timeouts();
   set_callbacks();
   set_connection();
   set_method_and_body();
   set_headers();
 }
 
-void Transfer::set_timeouts(Mode mode) {
+void Transfer::set_timeouts() {
   constexpr long kConnectSeconds = 15;
   constexpr long kIdleSecondsBeforeProbe = 30;
   constexpr long kSecondsBetweenProbes = 10;
-  constexpr long kStalledBytesPerSecond = 100;
-  constexpr long kStalledSeconds = 45;
 
   CURL* curl = handle();
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPIDLE, kIdleSecondsBeforeProbe);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, kSecondsBetweenProbes);
-  if (mode == Mode::single_request) {
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, kStalledBytesPerSecond);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kStalledSeconds);
-  }
+#if LIBCURL_VERSION_NUM >= 0x075700
+  // Otherwise a request that is given up still waits for a name server that does not answer.
+  curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+#endif
+}
+
+void Transfer::set_stall_timeout(Seconds timeout) {
+  constexpr long kStalledBytesPerSecond = 100;
+  curl_easy_setopt(handle(), CURLOPT_LOW_SPEED_LIMIT, kStalledBytesPerSecond);
+  curl_easy_setopt(handle(), CURLOPT_LOW_SPEED_TIME, static_cast<long>(timeout.count()));
 }
 
 void Transfer::set_callbacks() {
@@ -280,11 +285,20 @@ void Transfer::receive_body(std::string_view bytes) {
   }
 }
 
-Response Transfer::run() { return finish(curl_easy_perform(handle())); }
+Response Transfer::run() {
+  if (const auto left = time_left()) {
+    // A little late, so that the failure is sure to be put down to the time limit.
+    constexpr Milliseconds kMargin{20};
+    curl_easy_setopt(handle(), CURLOPT_TIMEOUT_MS, static_cast<long>((*left + kMargin).count()));
+  }
+  return finish(curl_easy_perform(handle()));
+}
 
 Response Transfer::finish(CURLcode result) {
+  has_stalled_ = result == CURLE_OPERATION_TIMEDOUT;
   if (callback_error_) std::rethrow_exception(callback_error_);
   if (result == CURLE_OK) return std::move(response_);
+  throw_if_out_of_time(parse_url(request_.url).origin());
   throw_if_interrupted();
   throw_failure(result);
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/units.hpp"
 #include "core/http/message.hpp"
 #include "core/http/url.hpp"
 
@@ -16,7 +17,6 @@ namespace train {
 // One libcurl handle, which serves one request at a time. Only core/http includes this.
 class Transfer {
  public:
-  // A single request fails when it stalls, but a stream may stay silent for hours.
   enum class Mode { single_request, stream };
 
   Transfer();
@@ -24,16 +24,20 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
 
   void prepare(const Request& request, Mode mode);
+  // Makes the prepared request fail once it has stalled for this long. Otherwise it may stay silent for hours.
+  void set_stall_timeout(Seconds timeout);
   // Sends the prepared request, and waits for the whole reply.
   Response run();
   // The reply, once libcurl has ended the transfer with `result`. Throws if there is none.
   Response finish(CURLcode result);
+  // Whether the last request failed because the server was silent.
+  [[nodiscard]] bool has_stalled() const { return has_stalled_; }
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
 
  private:
   using CurlList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
-  void set_timeouts(Mode mode);
+  void set_timeouts();
   void set_callbacks();
   void set_connection();
   void set_server_name(Url url);
@@ -60,6 +64,7 @@ class Transfer {
   Request request_;
   Response response_;
   std::size_t header_bytes_ = 0;
+  bool has_stalled_ = false;
   std::exception_ptr callback_error_;
   std::array<char, CURL_ERROR_SIZE> curl_message_{};
 };

@@ -1,9 +1,11 @@
 #include "core/os/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 
@@ -13,6 +15,7 @@
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train {
 namespace {
@@ -34,6 +37,44 @@ int wait_for_exit(pid_t process) {
   int status = 0;
   while (waitpid(process, &status, 0) < 0 && errno == EINTR) throw_if_interrupted();
   return exit_code_of(status);
+}
+
+// Up to the end of the output, or a little past `limit`.
+std::string read_helper_output(const File& pipe, std::size_t limit, const std::string& program) {
+  // In slices, because a signal may be delivered to another thread and leave this one waiting.
+  constexpr int kSliceMilliseconds = 100;
+  std::string output;
+  std::array<char, 16 * kKiB> buffer;
+  while (output.size() < limit) {
+    throw_if_out_of_time(program);
+    throw_if_interrupted();
+    pollfd readable{.fd = pipe.descriptor(), .events = POLLIN};
+    if (poll(&readable, 1, kSliceMilliseconds) <= 0) continue;
+
+    const auto count = pipe.read_some(buffer.data(), buffer.size());
+    if (count == 0) break;
+    output.append(buffer.data(), count);
+  }
+  return output;
+}
+
+bool has_controlling_terminal() { return File(open("/dev/tty", O_RDONLY | O_CLOEXEC), "the terminal").is_open(); }
+
+// Gives it a moment to clean up, as git does with its lock files.
+void stop_helper(pid_t helper, bool with_its_group) {
+  constexpr int kMaxPauses = 20;
+  constexpr int kPauseMilliseconds = 5;
+  const pid_t target = with_its_group ? -helper : helper;
+  kill(target, SIGTERM);
+  for (int pauses = 0; pauses < kMaxPauses; ++pauses) {
+    // Not reaped yet, so that no other process can get its id.
+    siginfo_t ended{};
+    waitid(P_PID, static_cast<id_t>(helper), &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid == helper) break;
+    poll(nullptr, 0, kPauseMilliseconds);
+  }
+  kill(target, SIGKILL);
+  waitpid(helper, nullptr, WNOHANG);
 }
 
 bool is_executable(const Path& path) { return is_file(path) && access(path.c_str(), X_OK) == 0; }
@@ -89,21 +130,31 @@ ProcessResult run_process(const Strings& command, const StringMap& extra_environ
   auto variables = extra_environment;
   variables.merge(whole_environment());
 
+  // A group of its own lets us stop its children too, which would keep our stderr open. But only the foreground group
+  // may ask for a password on the terminal.
+  const bool has_own_group = time_left().has_value() && !has_controlling_terminal();
+  const auto choose_group = [has_own_group] {
+    if (has_own_group) setpgid(0, 0);
+  };
+
   Pipe pipe;
   const pid_t child = start_process({.command = command,
                                      .environment = variables,
                                      .input = pass_input ? STDIN_FILENO : -1,
-                                     .output = pipe.writer.descriptor()});
+                                     .output = pipe.writer.descriptor(),
+                                     .prepare = choose_group});
+  // The child may not have run yet.
+  if (has_own_group) setpgid(child, child);
   // The output ends only when the last writer has closed the pipe.
   pipe.writer = File();
 
   try {
-    auto output = pipe.reader.read_up_to(kMaxOutput);
+    auto output = read_helper_output(pipe.reader, kMaxOutput, command.front());
     // A child that prints more than the limit now fails to write, and does not block for ever.
     pipe.reader = File();
     return {wait_for_exit(child), std::move(output)};
   } catch (const Error&) {
-    kill(child, SIGTERM);
+    stop_helper(child, has_own_group);
     throw;
   }
 }

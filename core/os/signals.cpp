@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "core/base/error.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train {
 namespace {
@@ -35,25 +35,32 @@ void catch_signals() {
   if (!is_ignored(SIGHUP)) install_handler(SIGHUP, 0);
 
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   // If SIGCHLD were inherited as ignored, children would leave no exit code.
   std::signal(SIGCHLD, SIG_DFL);
 }
 
 void restore_default_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGPIPE, SIGHUP, SIGQUIT, SIGCHLD}) std::signal(number, SIG_DFL);
+  for (const int number : {SIGINT, SIGTERM, SIGPIPE, SIGHUP, SIGQUIT, SIGCHLD, SIGXFSZ}) std::signal(number, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-bool interrupted() { return received_signal != 0; }
+bool interrupted() { return received_signal != 0 || is_out_of_time(); }
 
 void throw_if_interrupted() {
   if (received_signal == SIGINT) throw Error(ErrorKind::interrupted, "interrupted");
   if (received_signal == SIGHUP) throw Error(ErrorKind::hung_up, "the terminal was closed");
   if (received_signal == SIGTERM) throw Error(ErrorKind::terminated, "stopped by SIGTERM");
+  throw_if_out_of_time();
 }
 
 void forget_interruption() { received_signal = 0; }
+
+bool is_signal(const Error& error) {
+  const auto kind = error.kind();
+  return kind == ErrorKind::interrupted || kind == ErrorKind::hung_up || kind == ErrorKind::terminated;
+}
 
 }  // namespace train

@@ -1,16 +1,22 @@
 #pragma once
 
+#include "core/base/error.hpp"
+
 namespace train {
 
-// From here on SIGHUP, SIGINT and SIGTERM are noted for throw_if_interrupted, and a closed pipe is a failed write.
-// A second SIGINT or SIGTERM ends the process at once.
+// From here on SIGHUP, SIGINT and SIGTERM are noted for throw_if_interrupted, and a closed pipe or a file at its
+// size limit is a failed write. A second SIGINT or SIGTERM ends the process at once.
 void catch_signals();
 // For a child process, between fork and exec.
 void restore_default_signals();
 
+// Whether a signal has arrived, or the TimeLimit has passed.
 bool interrupted();
 void throw_if_interrupted();
-// Lets clean-up work run after an interruption.
+// Lets clean-up work run after a signal.
 void forget_interruption();
+
+// Whether throw_if_interrupted threw this for a signal.
+bool is_signal(const Error& error);
 
 }  // namespace train

@@ -1,9 +1,11 @@
 #include "unit/support/fakes.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
 #include "core/document/json.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train {
 namespace {
@@ -63,8 +65,10 @@ class FakeStreamGroup : public StreamGroup {
 Time FakeClock::now() const { return std::chrono::sys_days(std::chrono::year(2026) / 1 / 1) + elapsed_; }
 
 void FakeClock::sleep(Milliseconds duration) {
+  duration = std::min(duration, time_left().value_or(duration));
   elapsed_ += duration;
   slept_ += duration;
+  throw_if_out_of_time();
 }
 
 FakeTransport::FakeTransport(const std::vector<Response>& replies) {

@@ -1,5 +1,6 @@
 #include "core/http/client.hpp"
 
+#include "core/os/time_limit.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
@@ -176,6 +177,17 @@ TEST_CASE_METHOD(ClientFixture, "credentials are renewed twice at most, and only
 
   CHECK(http.send({.url = kJobsUrl}, &authorizer).status == 401);
   CHECK(transport.requests().size() == (authorizer.can_renew ? 3 : 1));
+}
+
+TEST_CASE_METHOD(ClientFixture, "a time limit ends the retries, and says what was being retried") {
+  always_reply({.status = 429, .headers = {{"retry-after", "60"}}});
+  const TimeLimit limit(clock, Seconds(5));
+  const auto send = [&] { http.send({.url = kJobsUrl}); };
+
+  CHECK(refusal(send) == "--timeout expired while retrying: https://service.test answered HTTP 429");
+  CHECK(clock.elapsed() == Seconds(5));
+  CHECK(refusal(send) == "--timeout expired");
+  CHECK(transport.requests().size() == 1);
 }
 
 }  // namespace train
