@@ -29,7 +29,7 @@ class CauseAwaitingWatch : public JobWatch {
       return await_cause(*job);
     } catch (const Error& error) {
       // The job has failed, whether or not its cause can be read.
-      if (!error.is_from_service()) throw;
+      if (!error.is_from_service() && error.kind() != ErrorKind::timed_out) throw;
       return job;
     }
   }

@@ -216,9 +216,8 @@ def test_following_32_pods_takes_under_50_mib_and_no_polling(kube, gates):
         output, kibibytes = kube.measure(*job, meanwhile=end_when_all_is_read)
     assert output.count("] 5000\n") == 32
     assert kibibytes < 50 << 10
-    assert (
-        len([each for each in proxy.requests if each.path.endswith(("/pods", "/jobs")) and each.method == "GET"]) < 10
-    )
+    reads = [each for each in proxy.requests if each.path.endswith(("/pods", "/jobs")) and each.method == "GET"]
+    assert len([each for each in reads if "watch" not in each.query]) < 8
 
 
 @cluster

@@ -13,6 +13,8 @@
 #include "backends/common/kubernetes/status/replica_status.hpp"
 #include "backends/common/kubernetes/status/stop.hpp"
 #include "core/base/clock.hpp"
+#include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train::k8s {
 namespace {
@@ -21,6 +23,8 @@ namespace {
 constexpr Seconds kDiagnosisIntervalWithoutCause{1};
 constexpr Seconds kDiagnosisIntervalWithCause{3};
 constexpr Seconds kNudgeInterval{3};
+// For the exit codes and logs of an ended job. Each attempt has the HTTP client's retries in it.
+constexpr int kMaxAttemptsAfterEnd = 3;
 
 // The Training Operator takes an out-of-memory kill for an eviction, and so would repeat it without end.
 bool is_restarted_for_memory(const Value& job, const JobStatus& status) {
@@ -41,6 +45,7 @@ class InformerWatch : public JobWatch {
         pods_(api, *streams_, kPod, pod_selector(job), Informer::IfForbidden::assume_none),
         diagnosis_(api),
         hooks_(std::move(hooks)),
+        sink_(sink),
         live_status_(read_status(job, {})) {
     // If the job has ended already, this is what `next` reports until its logs have been read.
     live_status_.state = State::running;
@@ -48,15 +53,41 @@ class InformerWatch : public JobWatch {
   }
 
   std::optional<JobStatus> next(Milliseconds timeout) override {
+    try {
+      auto status = advance(timeout);
+      // Here, so that time cannot run out in the caller while the job's end is held back.
+      if (sink_) sink_->flush();
+      throw_if_out_of_time();
+      return status;
+    } catch (const Error& error) {
+      if (!known_end_ || !settles_for_known_end(error)) throw;
+      return known_end_;
+    }
+  }
+
+ private:
+  // Whether `error` is reason to give up on the ended job's details and logs.
+  bool settles_for_known_end(const Error& error) {
+    if (is_signal(error)) return false;
+    if (error.kind() == ErrorKind::timed_out) return true;
+
+    ++failures_after_end_;
+    if (error.kind() == ErrorKind::unavailable && failures_after_end_ < kMaxAttemptsAfterEnd) return false;
+    if (sink_) sink_->read_failed(error, /*job_ended=*/true);
+    return true;
+  }
+
+  std::optional<JobStatus> advance(Milliseconds timeout) {
     // At first nothing is open that could end the wait early.
     if (has_listed_) streams_->pump(timeout);
 
-    if (!final_status_) {
+    if (!is_end_explained_) {
       advance_informers();
       // Events and the passing of time can explain a wait while no object changes.
       const bool diagnosis_is_due = is_waiting(live_status_.state) && next_diagnosis_.passed();
       if (has_unread_changes_ || diagnosis_is_due) {
         const auto* job = find_job();
+        if (!job) job = find_job_deleted_after_its_end();
         if (!job) return std::nullopt;
         update_status(*job);
         has_unread_changes_ = false;
@@ -65,11 +96,10 @@ class InformerWatch : public JobWatch {
     }
 
     const bool logs_finished = !logs_ || logs_->advance();
-    if (final_status_ && logs_finished) return final_status_;
+    if (is_end_explained_ && logs_finished) return known_end_;
     return live_status_;
   }
 
- private:
   void advance_informers() {
     if (jobs_.advance()) has_unread_changes_ = true;
     if (pods_.advance()) has_unread_changes_ = true;
@@ -81,6 +111,12 @@ class InformerWatch : public JobWatch {
     const auto found = jobs_.objects().find(name_);
     if (found == jobs_.objects().end() || uid_of(found->second) != uid_) return nullptr;
     return &found->second;
+  }
+
+  // With a short --ttl, the end and the deletion may both arrive while the logs' reader holds this thread up.
+  [[nodiscard]] const Value* find_job_deleted_after_its_end() const {
+    const auto& job = jobs_.last_deleted();
+    return uid_of(job) == uid_ && is_finished(job) ? &job : nullptr;
   }
 
   [[nodiscard]] Pods pods_of(const Value& job) const {
@@ -96,6 +132,7 @@ class InformerWatch : public JobWatch {
     auto status = read_status(job, pods);
     suspects_.observe(status, pods);
     if (has_ended(status.state)) {
+      known_end_ = status;
       // The pods hold the exit codes, and their watch may be behind the job's.
       pods_.refresh();
       pods = pods_of(job);
@@ -106,11 +143,14 @@ class InformerWatch : public JobWatch {
 
     if (has_ended(status.state)) {
       if (!status.start_time) status.start_time = first_start_;
+      known_end_ = status;
       find_culprit(api_, job, pods, suspects_, status);
       if (hooks_.explain_end) hooks_.explain_end(status);
-      final_status_ = std::move(status);
+      known_end_ = std::move(status);
+      is_end_explained_ = true;
       return;
     }
+    known_end_.reset();
 
     if (hooks_.on_progress) hooks_.on_progress(status, pods);
     if (is_restarted_for_memory(job, status)) stop_as_failed(job, describe_failure(status));
@@ -174,12 +214,16 @@ class InformerWatch : public JobWatch {
   Informer pods_;
   Diagnosis diagnosis_;
   WatchHooks hooks_;
+  LogSink* sink_;
   std::optional<PodLogFollower> logs_;
 
   // The last status from before the job ended.
   JobStatus live_status_;
   // Held back until the logs have been read to their end.
-  std::optional<JobStatus> final_status_;
+  std::optional<JobStatus> known_end_;
+  // Whether that has the exit codes and the cause yet.
+  bool is_end_explained_ = false;
+  int failures_after_end_ = 0;
 
   // What the pods have shown, since the job's end may delete them.
   Suspects suspects_;

@@ -9,10 +9,11 @@ namespace train::k8s {
 namespace {
 
 // The server is asked to end a watch after this long, and is given the grace period to do so.
-constexpr Seconds kWatchTimeout{240};
-constexpr Seconds kWatchGracePeriod{30};
+// That is the only way to tell a quiet watch from a dead one, and resuming costs the server little.
+constexpr Seconds kWatchTimeout{25};
+constexpr Seconds kWatchGracePeriod{5};
 
-// Each watch in a row that ends without an event adds a step to the pause before the next one.
+// Each watch in a row that ends early without an event adds a step to the pause before the next one.
 constexpr Milliseconds kReconnectStep{100};
 constexpr Milliseconds kMaxReconnectPause{2000};
 
@@ -27,7 +28,7 @@ Informer::Informer(Api& api, StreamGroup& streams, const Kind& kind, StringMap s
 
 bool Informer::advance() {
   if (watch_) {
-    const bool is_over = watch_->ended() || must_list() || watch_deadline_.passed();
+    const bool is_over = watch_->ended() || must_list() || has_watch_stalled();
     if (is_over) close_watch();
   }
 
@@ -102,8 +103,16 @@ void Informer::open_watch() {
 
   // The last watch may have broken off in the middle of an event.
   events_.discard();
-  watch_deadline_ = Deadline(api_.context().clock, kWatchTimeout + kWatchGracePeriod);
+  watch_end_ = Deadline(api_.context().clock, kWatchTimeout);
+  grace_period_.reset();
   watch_ = streams_.open(request);
+}
+
+bool Informer::has_watch_stalled() {
+  if (!watch_end_.passed()) return false;
+  // It starts only now, because events may have been waiting while this thread was blocked on its output.
+  if (!grace_period_) grace_period_ = Deadline(api_.context().clock, kWatchGracePeriod);
+  return grace_period_->passed();
 }
 
 void Informer::close_watch() {
@@ -114,6 +123,8 @@ void Informer::close_watch() {
   // After any failure, list next: unlike a watch, a list retries, renews the login and reports an error that persists.
   if (!response.ok()) resource_version_.clear();
 
+  const bool lasted_its_time = watch_end_.passed();
+  if (lasted_its_time) watches_without_event_ = 0;
   const auto pause = std::min(kReconnectStep * watches_without_event_, kMaxReconnectPause);
   next_attempt_ = Deadline(api_.context().clock, pause);
   ++watches_without_event_;
@@ -138,10 +149,11 @@ void Informer::apply_event(std::string_view line) {
   if (type == "BOOKMARK") return;
 
   const auto name = name_of_object(object);
+  normalize_object(object, kind_);
   if (type == "DELETED") {
     objects_.erase(name);
+    last_deleted_ = std::move(object);
   } else {
-    normalize_object(object, kind_);
     objects_[name] = std::move(object);
   }
   changed_ = true;

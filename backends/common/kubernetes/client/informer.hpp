@@ -30,6 +30,8 @@ class Informer {
   void refresh();
   // By name.
   [[nodiscard]] const std::map<std::string, Value>& objects() const { return objects_; }
+  // The object whose deletion a watch reported last, as it then was. Null if there is none.
+  [[nodiscard]] const Value& last_deleted() const { return last_deleted_; }
 
  private:
   // An event holds one whole object, and etcd keeps those far smaller than this.
@@ -40,6 +42,7 @@ class Informer {
   std::map<std::string, Value> read_objects();
   void start_polling();
   void open_watch();
+  bool has_watch_stalled();
   void close_watch();
   void apply_event(std::string_view line);
 
@@ -50,6 +53,7 @@ class Informer {
   IfForbidden if_forbidden_;
 
   std::map<std::string, Value> objects_;
+  Value last_deleted_;
   bool changed_ = false;
   // Where the next watch resumes. Empty when changes may have been missed.
   std::string resource_version_;
@@ -59,8 +63,9 @@ class Informer {
   Deadline polling_ends_;
   int watches_without_event_ = 0;
   Deadline next_attempt_;
-  // The server ends a healthy watch before this, so one that outlasts it has lost its connection.
-  Deadline watch_deadline_;
+  // The server ends a healthy watch then, so one that also outlasts the grace period has lost its connection.
+  Deadline watch_end_;
+  std::optional<Deadline> grace_period_;
   LineSplitter events_{kMaxEventSize};
   std::unique_ptr<HttpStream> watch_;
 };

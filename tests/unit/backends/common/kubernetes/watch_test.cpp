@@ -1,5 +1,6 @@
 #include "backends/common/kubernetes/watch.hpp"
 
+#include "core/os/time_limit.hpp"
 #include "unit/backends/common/kubernetes/mock_cluster.hpp"
 #include "unit/support/testing.hpp"
 
@@ -169,6 +170,40 @@ TEST_CASE_METHOD(WatchedJob, "a watch remembers the crash and the start of a Tra
   change_job(condition("Failed", "FailedJobs", "jobset failed (first failed job: j-node-0)"));
   CHECK(next() == "FAILED chief-0 exited with code 7");
   CHECK(watch->next({}).value_or(JobStatus()).start_time == parse_time("2026-01-01T00:01:00Z"));
+}
+
+TEST_CASE_METHOD(WatchedJob, "a watch that runs out of time gives the job's end without its logs") {
+  LineRecorder sink;
+  const TimeLimit limit(clock, Seconds(5));
+  start({running_pod(0)}, &sink);
+  next();
+  SECTION("it has ended") {
+    change_job(condition("Complete"));
+    CHECK(next() == "RUNNING");
+    clock.advance(Seconds(5));
+    CHECK(next() == "SUCCEEDED");
+  }
+  SECTION("it has not") {
+    clock.advance(Seconds(5));
+    CHECK(refusal([&] { next(); }) == "--timeout expired");
+  }
+}
+
+TEST_CASE_METHOD(WatchedJob, "a job's end stands if its pods can no longer be read") {
+  start({running_pod(0)});
+  next();
+  change_job(condition("Complete"));
+  transport.reply(refusal_reply(401));
+  CHECK(next() == "SUCCEEDED");
+}
+
+TEST_CASE_METHOD(WatchedJob, "a job that ends and is deleted between two looks keeps its result") {
+  start({running_pod(0)});
+  next();
+  serve(kPod, {});
+  change_job(condition("Complete"));
+  stream("jobs").pending_bytes += watch_event("DELETED", job);
+  CHECK(next() == "SUCCEEDED");
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ TEST_CASE_METHOD(WatchedPods, "an informer lists, and then watches from the list
   CHECK(query_of(stream("pods").request) == StringMap{{"allowWatchBookmarks", "true"},
                                                       {"labelSelector", "a=b"},
                                                       {"resourceVersion", "10"},
-                                                      {"timeoutSeconds", "240"},
+                                                      {"timeoutSeconds", "25"},
                                                       {"watch", "true"}});
   CHECK(!step());
 }
@@ -69,7 +69,11 @@ TEST_CASE_METHOD(WatchedPods, "an informer lists again whenever it may have miss
   SECTION("410 as the reply") { end_stream(watch, 410); }
   SECTION("a broken connection") { end_stream(watch, 0); }
   SECTION("a garbled event") { watch.pending_bytes = "<html>\n"; }
-  SECTION("a watch that the server should have ended") { clock.advance(Seconds(271)); }
+  SECTION("a watch that the server should have ended") {
+    clock.advance(Seconds(25));
+    step();
+    clock.advance(Seconds(5));
+  }
   serve(kPod, {running_pod(1)});
 
   CHECK(step());
@@ -131,6 +135,23 @@ TEST_CASE("without permission to list, an informer gets its one object, assumes 
   CHECK(count_objects({}, Informer::IfForbidden::assume_none) == 0);
   CHECK(refusal([&] { count_objects({}, Informer::IfForbidden::fail); }) == "cannot list pods: refused (HTTP 403)");
   CHECK(cluster.transport.streams().empty());
+}
+
+TEST_CASE_METHOD(WatchedPods, "quiet watches that last their time are reopened at once, without a list") {
+  for (int round = 0; round < 5; ++round) {
+    clock.advance(Seconds(25));
+    end_stream(stream("pods"), 200);
+    step();
+  }
+  CHECK(transport.streams().size() == 6);
+  CHECK(count_lists(kPod) == 1);
+}
+
+TEST_CASE_METHOD(WatchedPods, "a watch is not taken for dead because nobody was reading it") {
+  clock.advance(Seconds(600));
+  step();
+  CHECK(transport.streams().size() == 1);
+  CHECK(!stream("pods").closed);
 }
 
 }  // namespace
