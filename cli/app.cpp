@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <new>
+#include <optional>
 
 #include "backends/registry.hpp"
+#include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/submit_flags.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/local_paths.hpp"
@@ -13,6 +14,8 @@
 #include "cli/help/manual.hpp"
 #include "cli/parser.hpp"
 #include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
+#include "core/submit/follow.hpp"
 
 namespace train::cli {
 namespace {
@@ -76,14 +79,14 @@ void warn_of_overridden_targets(const FlagValues& flags, Terminal& terminal) {
   }
 }
 
-void run_route(const Route& route, CommandLine line, const System& system) {
+void run_route(const Route& route, CommandLine line, const System& system, std::optional<Invocation>& started) {
   const auto& command = *route.command;
   const auto& table = grammar().flags();
   check_flags(command, line);
   check_operands(command, line);
   for (auto& value : line.flags) expand_home(value);
 
-  Invocation invocation(system, table, *route.dialect, std::move(line.flags));
+  auto& invocation = started.emplace(system, table, *route.dialect, std::move(line.flags));
   warn_of_overridden_targets(invocation.command_line, system.terminal);
   invocation.operands = std::move(line.operands);
   invocation.program_args = std::move(line.trailing_words);
@@ -97,14 +100,14 @@ void run_route(const Route& route, CommandLine line, const System& system) {
   command.run(invocation);
 }
 
-void run_command_line(const Strings& arguments, const System& system) {
+void run_command_line(const Strings& arguments, const System& system, std::optional<Invocation>& started) {
   auto line = parse_command_line(arguments);
   if (line.flags.is_on(kVersion)) {
     system.terminal.print(fmt::format("train {}\n", version()));
   } else if (line.flags.is_on(kHelp) || line.flags.is_on(kHelpAll)) {
     system.terminal.print(help_text(line));
   } else if (const auto* route = line.route) {
-    run_route(*route, std::move(line), system);
+    run_route(*route, std::move(line), system, started);
   } else {
     throw usage_error(
         fmt::format("`{}` needs a command", trim("train " + join(line.command_words, " "))),
@@ -112,28 +115,28 @@ void run_command_line(const Strings& arguments, const System& system) {
   }
 }
 
-int report_failure(Terminal& terminal, const Error& error) {
+int report_failure(const System& system, const Error& error) {
   // Otherwise a pending signal would abort the message too.
   forget_interruption();
+  // Neither a signal nor --timeout waits long for the message to be read.
+  const auto limit =
+      is_signal(error) ? TimeLimit(system.clock, kTimeForLastWords) : TimeLimit::at_least(kTimeForLastWords);
   // A reader that has seen enough, such as `head`, needs no message.
   const bool is_silent = error.kind() == ErrorKind::closed_pipe && error.hint().empty();
-  if (!is_silent) terminal.report(error);
+  if (!is_silent) system.terminal.report(error);
   return static_cast<int>(error.kind());
 }
 
 }  // namespace
 
 int run(const Strings& arguments, const System& system) {
+  // Out here, so that its --timeout also covers the error message.
+  std::optional<Invocation> invocation;
   try {
-    run_command_line(arguments, system);
+    run_command_line(arguments, system, invocation);
     return 0;
-  } catch (const Error& error) {
-    return report_failure(system.terminal, error);
-  } catch (const std::bad_alloc&) {
-    return report_failure(system.terminal, {ErrorKind::io, "out of memory"});
-  } catch (const std::exception& error) {
-    return report_failure(system.terminal, {ErrorKind::bug, std::string("a bug in train: ") + error.what(),
-                                            "please report it, with the command line"});
+  } catch (const std::exception&) {
+    return report_failure(system, current_error());
   }
 }
 

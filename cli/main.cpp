@@ -2,8 +2,10 @@
 #include "core/http/curl_transport.hpp"
 #include "core/os/real_clock.hpp"
 #include "core/os/signals.hpp"
+#include "core/os/standard_descriptors.hpp"
 
 int main(int argc, char** argv) {
+  train::fill_closed_standard_descriptors();
   train::catch_signals();
   train::cli::Terminal terminal;
   const auto transport = train::make_curl_transport();

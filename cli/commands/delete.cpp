@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/waiting.hpp"
 
 namespace train::cli {
 namespace {
@@ -12,7 +13,7 @@ void run_delete(Invocation& invocation) {
 
   session.service().remove(*job);
   invocation.terminal.note("deleted job " + job->name);
-  print_job(invocation, *job, format);
+  print_outcome(invocation, *job, format);
 }
 
 }  // namespace

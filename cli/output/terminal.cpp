@@ -1,16 +1,20 @@
 #include "cli/output/terminal.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <utility>
 
 #include "core/base/redaction.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/signals.hpp"
+#include "core/os/standard_descriptors.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train::cli {
 namespace {
@@ -20,25 +24,53 @@ constexpr std::string_view kBoldRed = "1;31";
 constexpr std::string_view kBoldYellow = "1;33";
 constexpr std::string_view kBoldCyan = "1;36";
 
-void write_all(int descriptor, std::string_view bytes) {
+// Also true if a write would fail at once.
+bool becomes_writable(int descriptor, int milliseconds) {
+  pollfd writable{.fd = descriptor, .events = POLLOUT};
+  return poll(&writable, 1, milliseconds) > 0;
+}
+
+void wait_for_reader(int descriptor) {
+  // In slices, because a signal may be delivered to another thread and leave this one waiting.
+  constexpr int kSliceMilliseconds = 100;
+  if (becomes_writable(descriptor, 0)) return;
+  while (true) {
+    throw_if_out_of_time("the output to be read");
+    throw_if_interrupted();
+    if (becomes_writable(descriptor, kSliceMilliseconds)) return;
+  }
+}
+
+// Removes from `bytes` what it has written, even if it throws.
+void write_all(int descriptor, std::string_view& bytes) {
   while (!bytes.empty()) {
+    // A signal that has already arrived would not interrupt the write. A time limit that has passed does.
+    if (!is_out_of_time()) throw_if_interrupted();
+    wait_for_reader(descriptor);
+
     const auto written = ::write(descriptor, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EPIPE) {
       throw Error(ErrorKind::closed_pipe, "the output was closed");
-    } else if (errno == EINTR || errno == EAGAIN) {
-      // The parent may have left the descriptor non-blocking.
-      throw_if_interrupted();
-      pollfd writable{.fd = descriptor, .events = POLLOUT};
-      poll(&writable, 1, 100);
-    } else {
+    } else if (errno != EINTR && errno != EAGAIN) {  // the parent may have left the descriptor non-blocking
       throw errno_error("cannot write the output");
     }
+    if (!bytes.empty()) throw_if_out_of_time("the output to be read");
   }
 }
 
+// Does nothing for what is not a pipe.
+void enlarge_pipe([[maybe_unused]] int descriptor) {
+#ifdef F_SETPIPE_SZ
+  const int size = fcntl(descriptor, F_GETPIPE_SZ);
+  if (size > 0) fcntl(descriptor, F_SETPIPE_SZ, size + 1);  // it is rounded up to a power of two
+#endif
+}
+
 }  // namespace
+
+bool Terminal::has_no_stdout() const { return !is_open_for_writing(out_); }
 
 bool Terminal::is_terminal(Stream stream) const { return isatty(descriptor_of(stream)) == 1; }
 
@@ -58,9 +90,32 @@ void Terminal::write(Stream stream, std::string_view bytes) {
   const std::scoped_lock lock(mutex_);
   if (progress_shown_) {
     progress_shown_ = false;
-    write_all(err_, kEraseLine);
+    write(Stream::err, kEraseLine);
   }
-  write_all(descriptor_of(stream), bytes);
+  if (bytes.empty()) return;
+  // What follows half a line starts on a new one, since both streams may go to one place.
+  if (line_was_cut_ && becomes_writable(err_, 0)) {
+    line_was_cut_ = false;
+    write(Stream::err, "\n");
+  }
+
+  auto unwritten = bytes;
+  try {
+    write_all(descriptor_of(stream), unwritten);
+  } catch (const Error& error) {
+    write_was_cut_ = is_signal(error) || error.kind() == ErrorKind::timed_out;
+    const auto written = bytes.substr(0, bytes.size() - unwritten.size());
+    if (write_was_cut_ && !written.empty()) line_was_cut_ = !written.ends_with('\n');
+    throw;
+  }
+}
+
+// Makes room for the command's last words, which a slow reader then finds after it has exited.
+void Terminal::recover_from_cut_write() {
+  if (!write_was_cut_) return;
+  write_was_cut_ = false;
+  enlarge_pipe(out_);
+  enlarge_pipe(err_);
 }
 
 void Terminal::show_progress(std::string_view line) {
@@ -74,12 +129,29 @@ void Terminal::say(Level level, std::string_view prefix, std::string_view messag
   if (!shows(level)) return;
   // Later lines are indented, so that a service's text cannot pass for a message of ours.
   const auto text = replace_all(printable(redact(message), "\n\t"), "\n", "\n  ");
+  write_message(fmt::format("{}{}\n", prefix, text));
+}
+
+void Terminal::write_message(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  if (held_messages_) {
+    *held_messages_ += text;
+    return;
+  }
+
+  recover_from_cut_write();
   try {
-    write(Stream::err, fmt::format("{}{}\n", prefix, text));
+    write(Stream::err, text);
   } catch (const Error& error) {
     // With nobody to read the messages, the work and its exit code still count.
-    if (error.kind() != ErrorKind::closed_pipe && error.kind() != ErrorKind::io) throw;
+    if (is_signal(error)) throw;
   }
+}
+
+void Terminal::hold_messages() {
+  const std::scoped_lock lock(mutex_);
+  if (!held_messages_) held_messages_.emplace();
+  recover_from_cut_write();
 }
 
 void Terminal::debug(std::string_view message) { say(Level::debug, "debug: ", message); }
@@ -91,6 +163,16 @@ void Terminal::warn(std::string_view message) {
 }
 
 void Terminal::report(const Error& error) {
+  try {
+    show_error(error);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a signal came, and the first error decides the exit code
+  }
+}
+
+void Terminal::show_error(const Error& error) {
+  const auto held = std::exchange(held_messages_, std::nullopt);
+  if (held) write_message(*held);
+
   say(Level::error, coloured(Stream::err, kBoldRed, "error: "), error.what());
   if (!error.hint().empty()) say(Level::error, coloured(Stream::err, kBoldCyan, "hint: "), error.hint());
   if (result_after_error_.empty()) return;
@@ -98,7 +180,6 @@ void Terminal::report(const Error& error) {
   try {
     print(result_after_error_);
   } catch (const Error& print_error) {
-    // The first error still decides the exit code.
     if (print_error.kind() == ErrorKind::io) warn(print_error.what());
   }
 }

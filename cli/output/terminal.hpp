@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,9 +28,12 @@ class Terminal : public Reporter {
   void debug(std::string_view message) override;
   void note(std::string_view message) override;
   void warn(std::string_view message) override;
+  // Shows the error that the command ends with, as far as it can. It does not throw.
   void report(const Error& error);
+  // Keeps messages back until `report`, for work that must not wait for their reader.
+  void hold_messages();
 
-  // Writes `bytes` as they are.
+  // Writes `bytes` as they are. A signal or the TimeLimit ends a write that is blocked.
   void write(Stream stream, std::string_view bytes);
   void print(std::string_view result) { write(Stream::out, result); }
   // Holds a result back until `report` has shown the error that the command ends with.
@@ -37,6 +41,8 @@ class Terminal : public Reporter {
   // Shows a line on a terminal until the next message; "" removes it.
   void show_progress(std::string_view line);
 
+  // Whether stdout was closed before the command started, as by `>&-`.
+  [[nodiscard]] bool has_no_stdout() const;
   [[nodiscard]] bool is_terminal(Stream stream) const;
   // `text` in the colour of an SGR code such as "1;31", if `stream` shows colours.
   [[nodiscard]] std::string coloured(Stream stream, std::string_view code, std::string_view text) const;
@@ -46,6 +52,9 @@ class Terminal : public Reporter {
   [[nodiscard]] bool shows(Level level) const;
   [[nodiscard]] bool understands_escapes(Stream stream) const;
   void say(Level level, std::string_view prefix, std::string_view message);
+  void write_message(std::string_view text);
+  void show_error(const Error& error);
+  void recover_from_cut_write();
 
   int out_;
   int err_;
@@ -53,6 +62,10 @@ class Terminal : public Reporter {
   Level level_ = Level::info;
   bool progress_shown_ = false;
   std::string result_after_error_;
+  std::optional<std::string> held_messages_;
+  // Whether the last write was given up, and whether that was in the middle of a line.
+  bool write_was_cut_ = false;
+  bool line_was_cut_ = false;
 };
 
 }  // namespace train::cli

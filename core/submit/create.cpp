@@ -52,7 +52,8 @@ Error name_taken_error(const JobStatus& existing, const Job& job) {
 
 }  // namespace
 
-Submission create_or_attach(JobService& service, const Job& job, const Plan& plan, IfExists policy, Context& context) {
+Submission create_or_attach(JobService& service, const Job& job, const Plan& plan, IfExists policy, Context& context,
+                            const std::function<void()>& before_sending) {
   constexpr int kMaxRounds = 20;
   constexpr Milliseconds kPauseBetweenCreates{100};
 
@@ -61,6 +62,7 @@ Submission create_or_attach(JobService& service, const Job& job, const Plan& pla
   for (int round = 0; round < kMaxRounds; ++round) {
     auto existing = service.status(job.spec.name);
     if (!existing) {
+      if (before_sending) before_sending();
       auto created = service.create(job, plan);
       if (created) return {.status = std::move(*created), .created = true};
       // The job that took the name is usually visible at once, so the first lost race needs no pause.
@@ -71,6 +73,7 @@ Submission create_or_attach(JobService& service, const Job& job, const Plan& pla
 
     switch (resolve_name_conflict(*existing, job, policy, tried_to_create)) {
       case Resolution::attach:
+        if (before_sending) before_sending();
         // A cancel may have deleted parts of the job, to keep it from starting again.
         if (is_active(existing->state)) service.complete(*existing, job, plan);
         return {.status = std::move(*existing), .created = false};

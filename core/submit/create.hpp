@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "core/backend/context.hpp"
 #include "core/backend/job_service.hpp"
@@ -26,6 +27,8 @@ struct Submission {
 };
 
 // Safe to repeat, and to run twice at once. Throws if another job, or one that `policy` protects, holds the name.
-Submission create_or_attach(JobService& service, const Job& job, const Plan& plan, IfExists policy, Context& context);
+// `before_sending`, if set, is called before it creates the job or attaches to it.
+Submission create_or_attach(JobService& service, const Job& job, const Plan& plan, IfExists policy, Context& context,
+                            const std::function<void()>& before_sending = nullptr);
 
 }  // namespace train

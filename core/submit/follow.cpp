@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 #include "core/submit/timers.hpp"
 
 namespace train {
@@ -13,15 +15,16 @@ namespace {
 // The longest wait for a change, and so how late a timer's expiry may be noticed.
 constexpr Milliseconds kWatchTimeout{250};
 constexpr Seconds kPauseDuringOutage{1};
+// With the last writes, this fits in the two seconds by which a command may outlast its --timeout.
+constexpr Milliseconds kTimeForLastLook{900};
 
 std::string with_reason(const std::string& text, const JobStatus& job) {
   return job.reason.empty() ? text : text + ": " + job.reason;
 }
 
-Error timeout_error(const JobStatus& job, Seconds timeout) {
-  const auto message =
-      fmt::format("job {} is still {} after {}", job.name, name_of(job.state), format_duration(timeout));
-  return {ErrorKind::timed_out, with_reason(message, job)};
+std::string describe_timeout(const JobStatus& job, std::optional<Seconds> timeout) {
+  const auto waited = timeout ? format_duration(*timeout) : "--timeout";
+  return with_reason(fmt::format("job {} is still {} after {}", job.name, name_of(job.state), waited), job);
 }
 
 std::string describe_progress(const JobStatus& job) {
@@ -61,13 +64,16 @@ class FollowerSink : public LogSink {
  public:
   FollowerSink(const FollowOptions& options, Reporter& reporter) : options_(options), reporter_(reporter) {}
 
-  void write(const LogLine& line) override { options_.sink->write(line); }
+  void write(const LogLine& line) override {
+    pass_on([&] { options_.sink->write(line); });
+  }
 
   void flush() override {
-    if (options_.sink) options_.sink->flush();
+    if (options_.sink) pass_on([&] { options_.sink->flush(); });
   }
 
   void read_failed(const Error& error, bool job_ended) override {
+    // This also throws if it was the caller's sink that failed, rather than the read.
     flush();
     if (options_.needs_logs && !job_ended) throw Error(error);
     if (has_warned_ && !job_ended) return;
@@ -79,8 +85,21 @@ class FollowerSink : public LogSink {
   }
 
  private:
+  // Nothing is written after a write that failed, since that would leave a gap.
+  template <typename Write>
+  void pass_on(Write write_to_sink) {
+    if (write_failure_) throw Error(*write_failure_);
+    try {
+      write_to_sink();
+    } catch (const Error& error) {
+      write_failure_ = error;
+      throw;
+    }
+  }
+
   const FollowOptions& options_;
   Reporter& reporter_;
+  std::optional<Error> write_failure_;
   bool has_warned_ = false;
 };
 
@@ -95,8 +114,8 @@ class Follower {
       : service_(service),
         options_(options),
         context_(context),
+        first_status_(job),
         job_(std::move(job)),
-        had_ended_(has_ended(job_.state)),
         has_started_(job_.start_time.has_value()),
         sink_(options, context.reporter),
         progress_(context.reporter),
@@ -105,23 +124,71 @@ class Follower {
         queue_timer_(context.clock, options.queue_timeout) {}
 
   JobStatus run() {
-    const auto watch = service_.watch(job_, options_.query, options_.sink ? &sink_ : nullptr);
-    const Countdown timeout(context_.clock, options_.timeout);
-    while (true) {
-      const bool service_answered = try_to_update(*watch);
-      if (service_answered) {
-        if (has_ended(job_.state)) return final_status();
-        if (!had_ended_ && !was_stopped()) progress_.report(job_);
+    const TimeLimit limit(context_.clock, time_for(options_.timeout));
+    try {
+      const bool ended_in_time = follow_until_timeout();
+      if (!ended_in_time) settle_after_timeout();
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::timed_out) {
+        settle_after_timeout();
+      } else if (had_ended() && (error.is_from_service() || error.kind() == ErrorKind::job_cancelled)) {
+        job_ = first_status_;
+        if (options_.sink) sink_.read_failed(error, /*job_ended=*/true);
+      } else {
+        throw;
       }
-      if (options_.timeout && timeout.expired()) throw timeout_error(job_, *options_.timeout);
     }
+    return final_status();
   }
 
  private:
-  // False during an outage.
-  bool try_to_update(JobWatch& watch) {
+  // True if the job has ended, and its log has been read.
+  bool follow_until_timeout() {
+    const Countdown timeout(context_.clock, options_.timeout);
+    while (true) {
+      const bool service_answered = try_to_update();
+      if (service_answered) {
+        // A watch that runs out of time returns the job's end without the rest of its log.
+        if (has_ended(job_.state)) return !is_out_of_time();
+        if (!had_ended() && !was_stopped()) progress_.report(job_);
+      }
+      if (timeout.expired() || is_out_of_time()) return false;
+    }
+  }
+
+  // Throws unless the job turns out to have ended.
+  void settle_after_timeout() {
+    flush_without_waiting();
+    if (had_ended() && !has_ended(job_.state)) job_ = first_status_;
+    if (!has_ended(job_.state)) {
+      // The wait may have been held up by a log, its reader or a silent connection, and so have missed the end.
+      auto current = look_once_more(service_, job_, context_.clock);
+      if (current && current->state != job_.state) job_ = std::move(*current);
+    }
+    if (!has_ended(job_.state)) throw WaitTimedOut(job_, options_.timeout);
+    if (!options_.sink) return;
+
+    const auto message = fmt::format("--timeout expired after job {} had ended; the log may be incomplete", job_.name);
+    if (options_.needs_logs) throw Error(ErrorKind::timed_out, message);
+    const auto limit = TimeLimit::at_least(kTimeForLastWords);
+    context_.reporter.warn(message);
+  }
+
+  void flush_without_waiting() {
     try {
-      read_next_status(watch);
+      sink_.flush();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::timed_out) throw;
+    }
+  }
+
+  // A watch holds the end back while it delivers the logs, which is no progress.
+  [[nodiscard]] bool had_ended() const { return has_ended(first_status_.state); }
+
+  // False during an outage.
+  bool try_to_update() {
+    try {
+      read_next_status();
       if (is_overdue()) stop_job();
     } catch (const Error& error) {
       if (error.is_from_service()) sink_.flush();
@@ -142,10 +209,13 @@ class Follower {
     context_.clock.sleep(kPauseDuringOutage);
   }
 
-  void read_next_status(JobWatch& watch) {
-    auto status = watch.next(kWatchTimeout);
-    sink_.flush();
-    if (!status) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job_.name));
+  void read_next_status() {
+    if (!watch_) watch_ = service_.watch(job_, options_.query, options_.sink ? &sink_ : nullptr);
+    auto status = watch_->next(kWatchTimeout);
+    if (!status) {
+      sink_.flush();
+      throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job_.name));
+    }
     // What a job waited for in the queue is over once it has its nodes.
     if (job_.state == State::queued && status->state == State::preparing) last_waiting_reason_.clear();
     job_ = std::move(*status);
@@ -155,6 +225,8 @@ class Follower {
     if (job_.state == State::running || (job_.start_time && !has_ended(job_.state))) has_started_ = true;
     if (is_waiting(job_.state) && !job_.reason.empty()) last_waiting_reason_ = job_.reason;
     stuck_timer_.update(job_);
+    // Last, so that the status is not lost if this blocks until time runs out.
+    sink_.flush();
   }
 
   [[nodiscard]] bool is_overdue() const {
@@ -197,15 +269,15 @@ class Follower {
   const FollowOptions& options_;
   Context& context_;
 
+  JobStatus first_status_;
   JobStatus job_;
-  // Whether it had ended before we began. A watch holds that back while it delivers the logs, which is no progress.
-  bool had_ended_;
   bool has_started_;
   std::string last_waiting_reason_;
   // Empty unless we have stopped the job.
   std::string stop_reason_;
 
   FollowerSink sink_;
+  std::unique_ptr<JobWatch> watch_;
   ProgressReporter progress_;
   OutageTimer outage_timer_;
   StuckTimer stuck_timer_;
@@ -220,18 +292,40 @@ struct LineCollector : LogSink {
 
 }  // namespace
 
+WaitTimedOut::WaitTimedOut(const JobStatus& job, std::optional<Seconds> timeout)
+    : Error(ErrorKind::timed_out, describe_timeout(job, timeout)), job_(std::make_shared<JobStatus>(job)) {}
+
 JobStatus follow(JobService& service, const JobStatus& job, const FollowOptions& options, Context& context) {
   return Follower(service, job, options, context).run();
 }
 
 void await_end(JobService& service, const JobStatus& job, const Clock& clock, std::optional<Seconds> timeout) {
+  const TimeLimit limit(clock, time_for(timeout));
   const Countdown countdown(clock, timeout);
-  const auto watch = service.watch(job, {}, nullptr);
-  while (true) {
-    const auto status = watch->next(kWatchTimeout);
-    if (!status || has_ended(status->state)) return;
-    if (timeout && countdown.expired()) throw timeout_error(*status, *timeout);
+  auto last_seen = job;
+  try {
+    const auto watch = service.watch(job, {}, nullptr);
+    while (true) {
+      auto status = watch->next(kWatchTimeout);
+      if (!status || has_ended(status->state)) return;
+      last_seen = std::move(*status);
+      if (countdown.expired() || is_out_of_time()) break;
+    }
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::timed_out) throw;
   }
+  throw WaitTimedOut(last_seen, timeout);
+}
+
+std::optional<JobStatus> look_once_more(JobService& service, const JobStatus& job, const Clock& clock) {
+  const TimeLimit limit(clock, kTimeForLastLook);
+  try {
+    auto current = service.status(job.name);
+    if (current && current->instance == job.instance) return current;
+  } catch (const Error& error) {
+    if (is_signal(error)) throw;
+  }
+  return std::nullopt;
 }
 
 void report_last_lines(JobService& service, const JobStatus& job, Reporter& reporter) {
@@ -246,7 +340,7 @@ void report_last_lines(JobService& service, const JobStatus& job, Reporter& repo
     read_once(*logs, collector, /*last=*/true);
   } catch (const Error& error) {
     // An unreadable log must not hide the job's own failure.
-    if (!error.is_from_service()) throw;
+    if (is_signal(error)) throw;
     reporter.debug(error.what());
   }
 

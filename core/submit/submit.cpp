@@ -41,7 +41,8 @@ PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, 
 }
 
 Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions& options) {
-  auto& [job, plan] = planned;
+  auto& job = planned.job;
+  auto& plan = planned.plan;
   auto& service = session.service();
   if (options.rename_if_taken && service.status(job.spec.name)) {
     rename_job(job, with_random_suffix(job.spec.name));
@@ -49,7 +50,8 @@ Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions
   }
 
   stage(plan, session.context());
-  auto submission = create_or_attach(service, job, plan, options.if_exists, session.context());
+  const auto note_sending = [&] { planned.was_sent = true; };
+  auto submission = create_or_attach(service, job, plan, options.if_exists, session.context(), note_sending);
   session.backend().announce_outputs(job, submission.status, session.context().reporter);
   return submission;
 }

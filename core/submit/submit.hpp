@@ -18,6 +18,8 @@ struct PlanOptions {
 struct PlannedJob {
   Job job;
   Plan plan;
+  // Whether submit_job has come as far as a request after which the job may be running.
+  bool was_sent = false;
 };
 
 // Packs the code and renders the job. It changes nothing in the service.

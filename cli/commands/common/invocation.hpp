@@ -9,6 +9,7 @@
 #include "cli/output/terminal.hpp"
 #include "cli/targets/choice.hpp"
 #include "core/backend/context.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train::cli {
 
@@ -51,6 +52,8 @@ class Invocation {
   FlagValues flags;
   // Where the logs go while the command waits for a job.
   Stream log_stream = Stream::err;
+  // See start_timeout.
+  std::optional<TimeLimit> time_limit;
 
  private:
   System system_;

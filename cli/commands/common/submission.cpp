@@ -5,6 +5,7 @@
 #include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/dry_run.hpp"
 #include "cli/commands/common/gcloud_output.hpp"
+#include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/submit_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
 #include "core/spec/spec_check.hpp"
@@ -64,6 +65,20 @@ void announce(const Invocation& invocation, const Submission& submission, bool w
   if (!waits) terminal.note(fmt::format("follow it with `{} --follow`", command_for(invocation, "logs", job.name)));
 }
 
+Submission submit_and_announce(const Invocation& invocation, Session& session, PlannedJob& planned,
+                               const WaitOptions& options, bool waits) {
+  try {
+    auto submission = submit_job(session, planned, read_submit_options(invocation));
+    if (!invocation.dialect.runs_in_foreground) announce(invocation, submission, waits);
+    return submission;
+  } catch (const std::exception&) {
+    const LeftJob left{.name = planned.job.spec.name,
+                       .digest = planned.job.identity.digest,
+                       .stage = planned.was_sent ? LeftJob::Stage::sent : LeftJob::Stage::named};
+    throw leave_job(invocation, session, left, options.cancel_on_exit, current_error());
+  }
+}
+
 Format submitted_job_format(const Invocation& invocation, const SubmitRules& rules) {
   if (!rules.prints_job) return {"none", {}};
   if (prints_like_gcloud(invocation)) return job_format(invocation, gcloud_submit_format(invocation));
@@ -78,6 +93,7 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
   const auto format = submitted_job_format(invocation, rules);
   auto wait_options = read_wait_options(invocation);
   wait_options.stream_logs = rules.streams_logs;
+  if (waits && dry_run.empty()) start_timeout(invocation);
 
   auto [spec, notices] = checked_spec(invocation, &backend, rules);
   if (dry_run == "server" && !supports(backend.info().capabilities, Feature::server_dry_run)) {
@@ -94,18 +110,11 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
     return;
   }
 
-  Submission submission;
-  try {
-    submission = submit_job(session, planned, read_submit_options(invocation));
-  } catch (const Error& error) {
-    // The job may exist by now, although the reply never came.
-    throw abandon_job(invocation, session, wait_options, error, planned.job.spec.name, planned.job.identity);
-  }
-  if (!invocation.dialect.runs_in_foreground) announce(invocation, submission, waits);
+  const auto submission = submit_and_announce(invocation, session, planned, wait_options, waits);
   if (waits) {
     wait_for_job(invocation, session, submission.status, wait_options, format);
   } else {
-    print_job(invocation, submission.status, format);
+    print_outcome(invocation, submission.status, format);
   }
 }
 

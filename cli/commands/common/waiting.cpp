@@ -3,27 +3,23 @@
 #include <fmt/format.h>
 
 #include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/log_flags.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/job_view.hpp"
 #include "core/launcher/exit_code.hpp"
-#include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train::cli {
 namespace {
 
 constexpr Seconds kDefaultStuckTimeout{120};
 
-// Whether the command was stopped from outside, with nothing wrong with the job or the service.
-bool is_interruption(ErrorKind kind) {
-  return kind == ErrorKind::timed_out || kind == ErrorKind::interrupted || kind == ErrorKind::terminated ||
-         kind == ErrorKind::closed_pipe || kind == ErrorKind::hung_up;
-}
-
 JobStatus follow_to_end(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options) {
   auto printer = make_log_printer(invocation, invocation.log_stream, job.replicas.size() != 1);
   auto follow_options = options.follow;
-  if (options.stream_logs) follow_options.sink = &printer;
+  const bool logs_go_nowhere = invocation.log_stream == Stream::out && invocation.terminal.has_no_stdout();
+  if (options.stream_logs && !logs_go_nowhere) follow_options.sink = &printer;
   return follow(session.service(), job, follow_options, session.context());
 }
 
@@ -37,6 +33,40 @@ bool needs_last_lines(const JobStatus& job, const WaitOptions& options) {
   return job.replicas.size() > 1 && failed->exit_code != kLauncherExitCode;
 }
 
+// A script that gave up waiting still gets to read how far the job has come.
+void print_unfinished_job(Invocation& invocation, Session& session, JobStatus job, bool may_have_changed,
+                          const Format& format) {
+  if (may_have_changed) {
+    const auto current = look_once_more(session.service(), job, session.context().clock);
+    if (current) job = *current;
+  }
+  const auto limit = TimeLimit::at_least(kTimeForLastWords);
+  try {
+    print_outcome(invocation, job, format);
+  } catch (const Error& error) {
+    // The timeout still decides the exit code.
+    if (error.kind() == ErrorKind::io) invocation.terminal.warn(error.what());
+  }
+}
+
+void print_ended_job(Invocation& invocation, const JobStatus& job, const WaitOptions& options, const Format& format) {
+  auto& terminal = invocation.terminal;
+  if (job.state == State::succeeded) terminal.note(fmt::format("job {} succeeded", job.name));
+  if (job.state == State::failed && options.stream_logs) {
+    // Nothing may come between a streamed traceback and the error.
+    terminal.print_after_error(format_job(job, invocation.backend, format));
+    return;
+  }
+
+  try {
+    print_outcome(invocation, job, format);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::timed_out) throw;
+    const auto limit = TimeLimit::at_least(kTimeForLastWords);
+    terminal.warn(fmt::format("{}; the job's record was not printed in full", error.what()));
+  }
+}
+
 }  // namespace
 
 const Flag kWait =
@@ -47,20 +77,26 @@ const Flag kTimeout =
 const Flag kStartTimeout = text_flag(kWaitingGroup, "start-timeout", "DURATION",
                                      "Stop a job that has not started by then (default: 2m, and only if it is stuck)");
 const Flag kCancelOnExit =
-    toggle_flag(kWaitingGroup, "cancel-on-exit", "Cancel the job if the wait is interrupted or times out");
+    toggle_flag(kWaitingGroup, "cancel-on-exit", "Cancel the job if the wait ends early, for any reason");
 
 Error cannot_cancel(const BackendInfo& backend, const std::string& consequence) {
   return usage_error(fmt::format("backend {} cannot cancel a job{}", backend.name, consequence),
                      capability(backend.capabilities, Feature::cancel).remark);
 }
 
+std::optional<Seconds> start_timeout(Invocation& invocation) {
+  const auto timeout = invocation.flags.parsed(kTimeout, parse_duration);
+  if (timeout) invocation.time_limit.emplace(invocation.context().clock, time_for(timeout));
+  return timeout;
+}
+
 WaitOptions read_wait_options(Invocation& invocation) {
   const auto& flags = invocation.flags;
   const auto& backend = chosen_backend(invocation).info();
-  const auto start_timeout = flags.parsed(kStartTimeout, parse_duration);
+  const auto time_to_start = flags.parsed(kStartTimeout, parse_duration);
   WaitOptions options{.follow = {.timeout = flags.parsed(kTimeout, parse_duration),
-                                 .stuck_timeout = start_timeout.value_or(kDefaultStuckTimeout),
-                                 .queue_timeout = start_timeout,
+                                 .stuck_timeout = time_to_start.value_or(kDefaultStuckTimeout),
+                                 .queue_timeout = time_to_start,
                                  .can_cancel = supports(backend.capabilities, Feature::cancel),
                                  .query = read_log_query(invocation)},
                       .stream_logs = flags.is_on(kStreamLogs),
@@ -68,54 +104,32 @@ WaitOptions read_wait_options(Invocation& invocation) {
 
   if (options.follow.can_cancel) return options;
   if (options.cancel_on_exit) throw cannot_cancel(backend, ", as --cancel-on-exit would");
-  if (start_timeout) throw cannot_cancel(backend, ", as --start-timeout would");
+  if (time_to_start) throw cannot_cancel(backend, ", as --start-timeout would");
   return options;
 }
 
 void wait_for_job(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options,
                   const Format& format) {
+  const LeftJob left{.name = job.name, .digest = job.identity.digest};
   JobStatus ended;
   try {
     ended = follow_to_end(invocation, session, job, options);
-  } catch (const Error& error) {
-    const auto outcome = abandon_job(invocation, session, options, error, job.name, job.identity);
-    // A script that gave up waiting still gets to read how far the job has come.
-    if (error.kind() == ErrorKind::timed_out)
-      print_job(invocation, session.service().status(job.name).value_or(job), format);
+  } catch (const WaitTimedOut& timeout) {
+    const auto outcome = leave_job(invocation, session, left, options.cancel_on_exit, timeout);
+    print_unfinished_job(invocation, session, timeout.job(), options.cancel_on_exit, format);
     throw Error(outcome);
+  } catch (const std::exception&) {
+    if (has_ended(job.state)) throw;
+    throw leave_job(invocation, session, left, options.cancel_on_exit, current_error());
   }
 
-  if (ended.state == State::succeeded) invocation.terminal.note(fmt::format("job {} succeeded", ended.name));
-  if (ended.state == State::failed && options.stream_logs) {
-    // Nothing may come between a streamed traceback and the error.
-    invocation.terminal.print_after_error(format_job(ended, invocation.backend, format));
-  } else {
-    print_job(invocation, ended, format);
-  }
+  const auto limit = TimeLimit::at_least(kTimeForLastWords);
+  print_ended_job(invocation, ended, options, format);
   require_success(session.service(), ended, needs_last_lines(ended, options), invocation.terminal);
 }
 
-Error abandon_job(const Invocation& invocation, Session& session, const WaitOptions& options, const Error& cause,
-                  const std::string& job_name, const Identity& identity) {
-  if (!is_interruption(cause.kind())) return cause;
-  const auto with_hint = [&](const std::string& hint) { return Error(cause.kind(), cause.what(), hint); };
-  // Otherwise the signal would also abort the requests below.
-  forget_interruption();
-
-  if (!options.cancel_on_exit) {
-    const auto* stop_command = options.follow.can_cancel ? "cancel" : "delete";
-    return with_hint(fmt::format("the job is still running: follow it with `{}`, or stop it with `{}`",
-                                 command_for(invocation, "wait", job_name),
-                                 command_for(invocation, stop_command, job_name)));
-  }
-
-  auto& service = session.service();
-  const auto job = service.status(job_name);
-  // A job of that name with another digest is someone else's.
-  if (!job || job->identity.digest != identity.digest || has_ended(job->state)) return cause;
-  service.cancel(*job, "");
-  if (invocation.dialect.runs_in_foreground) await_end(service, *job, session.context().clock);
-  return with_hint(fmt::format("job {} is cancelled", job_name));
+void print_outcome(const Invocation& invocation, const JobStatus& job, const Format& format) {
+  if (!invocation.terminal.has_no_stdout()) print_job(invocation, job, format);
 }
 
 }  // namespace train::cli

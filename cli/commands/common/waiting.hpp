@@ -25,17 +25,18 @@ struct WaitOptions {
   bool cancel_on_exit = false;
 };
 
+// From here on, --timeout ends whatever the command waits for. Returns its value.
+std::optional<Seconds> start_timeout(Invocation& invocation);
+
 // Call it before anything is sent, so that a bad flag leaves no job behind.
 WaitOptions read_wait_options(Invocation& invocation);
 
-// Prints the ended job, and throws unless it succeeded.
+// Prints the ended job, and throws unless it succeeded. If the wait ends first, it calls leave_job.
 void wait_for_job(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options,
                   const Format& format);
 
-// If `cause` is a signal, a timeout or a closed pipe, cancels the job or else says that it is still running.
-// Returns the error that the command ends with.
-[[nodiscard]] Error abandon_job(const Invocation& invocation, Session& session, const WaitOptions& options,
-                                const Error& cause, const std::string& job_name, const Identity& identity);
+// Prints the job that a command has acted on, unless stdout is closed: its exit code then says all that was asked for.
+void print_outcome(const Invocation& invocation, const JobStatus& job, const Format& format);
 
 // The error for a backend that cannot cancel jobs. `consequence` ends its sentence, and may be empty.
 [[nodiscard]] Error cannot_cancel(const BackendInfo& backend, const std::string& consequence = {});

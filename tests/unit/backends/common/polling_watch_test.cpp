@@ -38,6 +38,19 @@ struct PolledService : FakeService {
   Seconds end{600};
 };
 
+// Its reader has stopped, or its disk is full.
+struct BlockedSink : LogSink {
+  explicit BlockedSink(Clock& time_source) : clock(time_source) {}
+
+  void write(const LogLine&) override {
+    if (disk_is_full) throw Error(ErrorKind::io, "no space left");
+    clock.sleep(Seconds(3600));
+  }
+
+  Clock& clock;
+  bool disk_is_full = false;
+};
+
 }  // namespace
 
 TEST_CASE_METHOD(PollingFixture, "polling starts at once, and slows down to its longest interval") {
@@ -82,7 +95,7 @@ TEST_CASE("an unreadable log is a warning, and the polled job's result stands") 
   FakeWorld world;
   PolledService service(world.clock);
   service.log.pending = {{.replica = "chief-0", .text = "read before"}};
-  service.log.failure = GENERATE(ErrorKind::rejected, ErrorKind::unavailable);
+  service.log.failure = GENERATE(ErrorKind::rejected, ErrorKind::unavailable, ErrorKind::io);
   RecordedLog sink;
 
   CHECK(follow(service, {.name = "a"}, {.sink = &sink}, world.context).state == State::succeeded);
@@ -103,6 +116,42 @@ TEST_CASE("a follower that is there for the log gives up on it only while the jo
     service.end = Seconds(60);
     CHECK(refusal(follow_log) == "no error");
   }
+}
+
+TEST_CASE("a log that holds the wait up until its timeout does not change the job's result") {
+  FakeWorld world;
+  PolledService service(world.clock);
+  service.log.pending = {{.replica = "chief-0", .text = "line"}};
+  BlockedSink sink(world.clock);
+  FollowOptions options{.timeout = Seconds(10), .sink = &sink};
+  const auto result = [&] {
+    return refusal([&] { follow(service, {.name = "a", .state = State::running}, options, world.context); });
+  };
+  const std::string incomplete = "--timeout expired after job a had ended; the log may be incomplete";
+
+  SECTION("the job ends before the read, or during it") {
+    service.end = Seconds(GENERATE(0, 5));
+    CHECK(result() == "no error");
+    CHECK(world.reporter.lines == Strings{incomplete});
+  }
+  SECTION("the job is still running") { CHECK(result() == "job a is still RUNNING after 10s"); }
+  SECTION("the log is what was asked for") {
+    service.end = Seconds(5);
+    options.needs_logs = true;
+    CHECK(result() == incomplete);
+  }
+  CHECK(world.clock.elapsed() == Seconds(10));
+}
+
+TEST_CASE("a failure to print a log is not taken for a failure to read it") {
+  FakeWorld world;
+  PolledService service(world.clock);
+  service.log.pending = {{.replica = "chief-0", .text = "line"}};
+  BlockedSink sink(world.clock);
+  sink.disk_is_full = true;
+
+  CHECK(refusal([&] { follow(service, {.name = "a"}, {.sink = &sink}, world.context); }) == "no space left");
+  CHECK(world.reporter.lines.empty());
 }
 
 }  // namespace train

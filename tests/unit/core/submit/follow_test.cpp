@@ -1,5 +1,6 @@
 #include "core/submit/follow.hpp"
 
+#include "core/os/time_limit.hpp"
 #include "unit/support/fake_service.hpp"
 #include "unit/support/testing.hpp"
 
@@ -94,9 +95,35 @@ TEST_CASE_METHOD(FollowFixture, "--timeout ends the wait, and leaves the job alo
     service.timeline = [](int) -> JobStatus { throw outage_error(); };
     CHECK(result() == "job a is still QUEUED after 10s");
   }
+  SECTION("while the service is silent") {
+    service.timeline = [&](int) {
+      clock.sleep(Seconds(3600));
+      return job_in(State::succeeded);
+    };
+    CHECK(result() == "job a is still QUEUED after 10s");
+  }
   CHECK(error_kind == ErrorKind::timed_out);
   CHECK(seconds_passed() == 10);
   CHECK(service.calls.empty());
+}
+
+TEST_CASE_METHOD(FollowFixture, "time that was spent before following counts towards --timeout") {
+  options.timeout = Seconds(10);
+  const TimeLimit limit(clock, time_for(options.timeout));
+  clock.advance(Seconds(7));
+  service.timeline = [](int) { return job_in(State::running); };
+
+  CHECK(result() == "job a is still RUNNING after 10s");
+  CHECK(seconds_passed() == 10);
+}
+
+TEST_CASE_METHOD(FollowFixture, "a job that had already ended keeps its result if it can no longer be read") {
+  RecordedLog sink;
+  options.sink = &sink;
+  service.timeline = [](int) -> JobStatus { throw Error(ErrorKind::rejected, "forbidden"); };
+
+  CHECK(follow(service, job_in(State::succeeded), options, context).state == State::succeeded);
+  CHECK(reporter.lines == Strings{"forbidden; the log may be incomplete"});
 }
 
 TEST_CASE_METHOD(FollowFixture, "each outage gets five minutes of its own, and one warning") {
