@@ -19,7 +19,8 @@ class JobWatch {
  public:
   virtual ~JobWatch() = default;
   // Waits up to `timeout` for a change, delivering logs meanwhile. Nothing once the job is gone.
-  // Returns an ended job only after the last of its logs. May be called again after it threw.
+  // Returns an ended job only after the last of its logs, or once the TimeLimit has passed.
+  // May be called again after it threw.
   virtual std::optional<JobStatus> next(Milliseconds timeout) = 0;
 };
 
