@@ -1,8 +1,8 @@
 #include "backends/common/log_filter.hpp"
 
-#include <deque>
-#include <map>
 #include <utility>
+
+#include "backends/common/log_tail.hpp"
 
 namespace train {
 namespace {
@@ -22,40 +22,6 @@ class SelectingSink : public LogSink {
  private:
   const LogQuery& query_;
   LogSink& target_;
-};
-
-// Keeps each replica's last lines.
-class TailBuffer : public LogSink {
- public:
-  explicit TailBuffer(int lines_per_replica) : lines_per_replica_(lines_per_replica) {}
-
-  void write(const LogLine& line) override {
-    auto& tail = tails_[std::string(line.replica)];
-    tail.push_back({.position = lines_seen_, .time = line.time, .text = std::string(line.text)});
-    ++lines_seen_;
-    if (std::ssize(tail) > lines_per_replica_) tail.pop_front();
-  }
-
-  // Delivers them in the order in which they came.
-  void replay(LogSink& sink) const {
-    std::map<std::size_t, LogLine> by_position;
-    for (const auto& [replica, tail] : tails_) {
-      for (const auto& kept : tail)
-        by_position[kept.position] = {.replica = replica, .time = kept.time, .text = kept.text};
-    }
-    for (const auto& [position, line] : by_position) sink.write(line);
-  }
-
- private:
-  struct KeptLine {
-    std::size_t position;
-    std::optional<Time> time;
-    std::string text;
-  };
-
-  int lines_per_replica_;
-  std::size_t lines_seen_ = 0;
-  std::map<std::string, std::deque<KeptLine>> tails_;
 };
 
 class FilteredReader : public LogReader {

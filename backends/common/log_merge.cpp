@@ -15,6 +15,8 @@ constexpr std::size_t kMergeBufferSize = 16'384;
 struct LineHeader {
   std::int64_t nanoseconds = 0;
   std::uint64_t text_size = 0;
+  // As wide as the others, so that the header has no padding.
+  std::uint64_t continues = 0;
 };
 
 // A run's next line, of which only the header has been read.
@@ -34,7 +36,9 @@ void LogMerger::write(const LogLine& line) {
   if (starts_run) runs_.push_back({.replica = std::string(line.replica), .next_offset = total_size_});
 
   const auto time = line.time.value_or(Time());
-  const LineHeader header{.nanoseconds = time.time_since_epoch().count(), .text_size = line.text.size()};
+  const LineHeader header{.nanoseconds = time.time_since_epoch().count(),
+                          .text_size = line.text.size(),
+                          .continues = line.continues ? 1U : 0U};
   pending_.append(reinterpret_cast<const char*>(&header), sizeof header);
   pending_.append(line.text);
   total_size_ += sizeof header + line.text.size();
@@ -60,6 +64,12 @@ std::string LogMerger::take(Run& run, std::size_t size) const {
   auto bytes = run.buffer.substr(run.buffer_used, size);
   run.buffer_used += size;
   run.next_offset += size;
+  // Or each replica would keep a buffer of the size of its longest line.
+  if (size > kMergeBufferSize) {
+    run.buffer.clear();
+    run.buffer.shrink_to_fit();
+    run.buffer_used = 0;
+  }
   return bytes;
 }
 
@@ -84,7 +94,7 @@ void LogMerger::drain(LogSink& sink) {
     auto& run = runs_[line.run_index];
     const auto text = take(run, line.header.text_size);
     const Time time{std::chrono::nanoseconds(line.header.nanoseconds)};
-    sink.write({.replica = run.replica, .time = time, .text = text});
+    sink.write({.replica = run.replica, .time = time, .text = text, .continues = line.header.continues != 0});
     queue_next_line(line.run_index);
   }
 }

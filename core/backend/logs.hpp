@@ -25,6 +25,8 @@ struct LogLine {
   // Nothing where the service keeps no times.
   std::optional<Time> time;
   std::string_view text;
+  // This is a part of a very long line, whose rest comes in this replica's next writes. See LineSplitter.
+  bool continues = false;
 };
 
 class LogSink {
