@@ -16,7 +16,18 @@ const Value& status_of_logged_container(const Value& pod) {
   return blocked_by_init ? failed_init : main;
 }
 
+// `state` is a ContainerState.
+void read_times(const Value& state, ContainerLog& log) {
+  const auto& run = state[state.has("running") ? "running" : "terminated"];
+  log.end_time = parse_time(run["finishedAt"].text());
+  // A container that could not be started has the start time 0.
+  const auto start_time = parse_time(run["startedAt"].text());
+  log.start_time = start_time > Time() ? start_time : std::nullopt;
+}
+
 }  // namespace
+
+std::string ContainerLog::run_id() const { return join({pod_uid, container, std::to_string(restarts)}, "/"); }
 
 std::optional<ContainerLog> find_container_log(const JobStatus& job, const Value& pod, const LogQuery& query) {
   const auto replica = replica_name_of(pod, job);
@@ -28,20 +39,24 @@ std::optional<ContainerLog> find_container_log(const JobStatus& job, const Value
   const bool ran_before = container["lastState"].has("terminated");
   if (!running && !terminated && !ran_before) return std::nullopt;
 
-  return ContainerLog{.replica = *replica,
-                      .pod = name_of_object(pod),
-                      .container = container["name"].text(),
-                      .run_id = join({uid_of(pod), container["name"].text(), container["restartCount"].text()}, "/"),
-                      .running = running,
-                      .terminated = terminated};
+  ContainerLog log{.replica = *replica,
+                   .pod = name_of_object(pod),
+                   .pod_uid = uid_of(pod),
+                   .container = container["name"].text(),
+                   .restarts = container["restartCount"].integer(),
+                   .running = running,
+                   .terminated = terminated,
+                   .is_being_deleted = is_being_deleted(pod)};
+  read_times(container[running || terminated ? "state" : "lastState"], log);
+  return log;
 }
 
 std::optional<ContainerLog> find_previous_log(const JobStatus& job, const Value& pod, const LogQuery& query) {
   auto log = find_container_log(job, pod, query);
-  const auto restarts = main_status(pod)["restartCount"].integer();
-  if (!log || !log->running || restarts == 0) return std::nullopt;
+  if (!log || !log->running || log->restarts == 0) return std::nullopt;
 
-  log->run_id = join({uid_of(pod), log->container, std::to_string(restarts - 1)}, "/");
+  --log->restarts;
+  read_times(main_status(pod)["lastState"], *log);
   log->running = false;
   log->terminated = true;
   log->previous = true;
@@ -55,15 +70,25 @@ StringMap for_run(const ContainerLog& log, StringMap query) {
 
 std::string log_path(const Api& api, const ContainerLog& log) { return api.path(kPod, log.pod) + "/log"; }
 
+StringMap timestamp_query(const ContainerLog& log, std::optional<std::int64_t> lines) {
+  StringMap query{{"container", log.container}, {"timestamps", "true"}, {"limitBytes", std::to_string(kProbeBytes)}};
+  if (lines) query["tailLines"] = std::to_string(*lines);
+  return for_run(log, query);
+}
+
+std::optional<Time> read_timestamp(std::string_view reply) { return parse_time(reply.substr(0, reply.find(' '))); }
+
 void resume_from_end(Api& api, const ContainerLog& log, LogCursor& cursor) {
-  cursor.count_from_end([&](std::int64_t lines) {
-    const StringMap query{{"container", log.container},
-                          {"timestamps", "true"},
-                          {"tailLines", std::to_string(lines)},
-                          {"limitBytes", std::to_string(kProbeBytes)}};
-    const auto response = api.send({.url = with_query(log_path(api, log), for_run(log, query))});
-    return parse_time(cut(response.body, " ").first);
-  });
+  try {
+    cursor.count_from_end([&](std::int64_t lines) {
+      const auto response = api.send({.url = with_query(log_path(api, log), timestamp_query(log, lines))});
+      if (!response.ok()) throw api.error(response, "read the log of pod " + log.pod);
+      return read_timestamp(response.body);
+    });
+  } catch (const Error& error) {
+    // Resuming by time may still get through.
+    if (!error.is_from_service()) throw;
+  }
 }
 
 }  // namespace train::k8s

@@ -10,21 +10,26 @@
 // What reading logs once and following them have in common: which log to read, and how to ask for it.
 namespace train::k8s {
 
-// After this many requests in a row that bring no new line, a log is given up.
-constexpr int kMaxLogFailures = 20;
-
 // The log of one run of one container.
 struct ContainerLog {
   std::string replica;
   std::string pod;
+  std::string pod_uid;
   std::string container;
-  // Tells this run from those before and after a restart, and from a later pod of the same name.
-  std::string run_id;
+  // How many runs came before this one.
+  std::int64_t restarts = 0;
   // Both are false while the container waits to be restarted.
   bool running = false;
   bool terminated = false;
   // It is the run before the container's current one.
   bool previous = false;
+  bool is_being_deleted = false;
+  // By the node's clock, in whole seconds.
+  std::optional<Time> start_time;
+  std::optional<Time> end_time;
+
+  // Tells this run from those before and after a restart, and from a later pod of the same name.
+  [[nodiscard]] std::string run_id() const;
 };
 
 // The log of the pod's main container, or of the init container that kept it from starting.
@@ -39,7 +44,12 @@ std::string log_path(const Api& api, const ContainerLog& log);
 // `query` with what selects this run of the container.
 StringMap for_run(const ContainerLog& log, StringMap query);
 
-// Makes `cursor` resume from the end of the log, which costs about 27 small requests.
+// The query for just the timestamp of the first line that the node serves, or of the first of its last `lines`.
+StringMap timestamp_query(const ContainerLog& log, std::optional<std::int64_t> lines = std::nullopt);
+// What the reply to that query says. Nothing if the log is empty.
+std::optional<Time> read_timestamp(std::string_view reply);
+
+// Makes `cursor` resume from the end of the log, which costs about 27 small requests. Does nothing if one fails.
 void resume_from_end(Api& api, const ContainerLog& log, LogCursor& cursor);
 
 }  // namespace train::k8s

@@ -13,7 +13,10 @@ namespace {
 constexpr int kCrashLinesSaved = 20;
 
 struct CrashLineCollector : LogSink {
-  void write(const LogLine& line) override { lines.emplace_back(line.text); }
+  // Of a very long line, the end will do.
+  void write(const LogLine& line) override {
+    if (!line.continues) lines.emplace_back(line.text);
+  }
 
   Strings lines;
 };
@@ -33,13 +36,13 @@ std::optional<ContainerLog> log_of_last_crash(const JobStatus& job, const Value&
 void CrashLogs::update(const JobStatus& job, const Pods& pods) {
   for (const auto* pod : pods) {
     const auto log = log_of_last_crash(job, *pod);
-    if (!log || crashes_[log->replica].run_id == log->run_id) continue;
+    if (!log || crashes_[log->replica].run_id == log->run_id()) continue;
 
     auto& crash = crashes_[log->replica];
-    crash.run_id = log->run_id;
+    crash.run_id = log->run_id();
     CrashLineCollector collector;
     try {
-      read_whole_log(api_, *log, {.tail = kCrashLinesSaved}, collector);
+      read_last_lines(api_, *log, kCrashLinesSaved, collector);
     } catch (const Error& error) {
       if (!error.is_from_service()) throw;
     }

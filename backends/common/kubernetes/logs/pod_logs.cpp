@@ -1,50 +1,152 @@
 #include "backends/common/kubernetes/logs/pod_logs.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "backends/common/kubernetes/logs/container_log.hpp"
+#include "backends/common/kubernetes/logs/lost_logs.hpp"
+#include "backends/common/kubernetes/logs/rotation.hpp"
 #include "backends/common/log_merge.hpp"
 #include "core/http/url.hpp"
 
 namespace train::k8s {
 namespace {
 
-constexpr Milliseconds kPauseBeforeResuming{100};
+// For how long requests may bring nothing. A tail is also read to explain a failure, which must not take long.
+constexpr Seconds kReadOutageLimit{60};
+constexpr Seconds kTailOutageLimit{5};
+// A request that stalls can outlast those limits by itself.
+constexpr int kMinReadAttempts = 3;
+constexpr Milliseconds kResumeStep{100};
+constexpr Milliseconds kLongestResumePause{2000};
 
 // One request for the rest of the log. Throws ConnectionError if it breaks off.
-void read_rest_of_log(Api& api, const ContainerLog& log, LogCursor& cursor, LogSink& sink) {
+Response read_rest_of_log(Api& api, const ContainerLog& log, LogCursor& cursor, LogSink& sink) {
   const auto query = for_run(log, cursor.begin_request(log.container, /*follow=*/false));
-  const auto response = api.send({.url = with_query(log_path(api, log), query),
-                                  .on_body = [&](std::string_view bytes) { cursor.feed(bytes, sink); }});
-
-  // The pod (404) or its container (400) has been removed since the pods were listed.
-  if (response.status == 404 || response.status == 400) return;
-  if (!response.ok()) throw api.error(response, "read the log of pod " + log.pod);
-  cursor.finish(sink);
+  auto response = api.send({.url = with_query(log_path(api, log), query),
+                            .on_body = [&](std::string_view bytes) { cursor.feed(bytes, sink); }});
+  if (response.ok()) cursor.end_reply();
+  return response;
 }
 
-// Kubernetes deletes the pods that it stops, and keeps no log without its pod.
-void note_deleted_logs(const JobStatus& job, const Pods& pods, const LogQuery& query, Reporter& reporter) {
-  std::set<int> ranks_with_pod;
-  for (const auto* pod : pods) ranks_with_pod.insert(rank_of(*pod));
+// Reads logs one after another. HttpClient does not retry a reply that has begun to arrive, nor a 404 or a 400.
+class WholeLogReader {
+ public:
+  WholeLogReader(Api& api, const LogQuery& query, LogSink& sink)
+      : api_(api), context_(api.context()), query_(query), sink_(sink) {}
 
-  Strings deleted;
-  for (std::size_t rank = 0; rank < job.replicas.size(); ++rank) {
-    const auto name = job.replicas[rank].replica.name();
-    if (query.selects(name) && !ranks_with_pod.contains(static_cast<int>(rank))) deleted.push_back(name);
+  void read(const ContainerLog& log) {
+    LogCursor cursor(log.replica, query_, context_.clock, context_.reporter);
+    const auto failure = read_to_end(log, cursor);
+    if (failure) {
+      cursor.finish(sink_);
+      report_unread_log(context_.reporter, log, cursor, *failure);
+      return;
+    }
+    cursor.finish_at_end_of_log(sink_);
+    check_log_start(log, cursor, {.first_time = first_served_time(log, cursor)}, context_);
   }
 
-  if (deleted.empty()) return;
+  // Throws if a log was given up for a reason other than that it is gone.
+  void throw_first_error() const {
+    if (first_error_) throw Error(*first_error_);
+  }
 
-  const auto loss = deleted.size() == 1 ? fmt::format("the log of {} was deleted with its pod", deleted.front())
-                                        : fmt::format("the logs of {} were deleted with their pods",
-                                                      join_first(deleted, /*max_named=*/3));
-  reporter.note(loss + "; to keep every log, submit with --stream-logs and save its output");
-}
+ private:
+  // What a request that did not finish the log has shown.
+  struct Failure {
+    std::string cause;
+    // Nothing if the log is not there, rather than out of reach.
+    std::optional<Error> error;
+    bool is_final = false;
+  };
+
+  // Returns why it could not.
+  std::optional<std::string> read_to_end(const ContainerLog& log, LogCursor& cursor) {
+    int failures = 0;
+    while (true) {
+      const auto bytes_before = cursor.progress().bytes;
+      const auto failure = attempt(log, cursor);
+      if (!failure || cursor.progress().bytes > bytes_before) {
+        outage_end_.reset();
+        failures = 0;
+        if (!failure) return std::nullopt;
+        continue;
+      }
+
+      ++failures;
+      // An outage that has used up its time on one log gets no more for the next.
+      const bool is_old_outage = failures == 1 && outage_end_ && outage_end_->passed();
+      if (!outage_end_) outage_end_ = Deadline(context_.clock, query_.tail ? kTailOutageLimit : kReadOutageLimit);
+      const bool is_out_of_time = is_old_outage || (outage_end_->passed() && failures >= kMinReadAttempts);
+      if (failure->is_final || is_out_of_time) {
+        if (!first_error_) first_error_ = failure->error;
+        if (!is_out_of_time) outage_end_.reset();
+        return failure->cause;
+      }
+
+      const bool broke_among_repeats = cursor.has_received_bytes() && !cursor.has_caught_up();
+      if (broke_among_repeats && !log.running && failures > 1) resume_from_end(api_, log, cursor);
+      context_.clock.sleep(std::min(kResumeStep * failures, kLongestResumePause));
+    }
+  }
+
+  std::optional<Failure> attempt(const ContainerLog& log, LogCursor& cursor) {
+    Response response;
+    try {
+      response = read_rest_of_log(api_, log, cursor, sink_);
+    } catch (const ConnectionError& error) {
+      if (error.stage() == ConnectionError::Stage::permanent) throw;
+      return Failure{.cause = error.what(), .error = error};
+    }
+
+    // The log of a running container may end in mid-line at any time.
+    const bool may_be_cut_short = cursor.may_be_cut_short() && !(log.running && cursor.has_caught_up());
+    if (response.ok() && cursor.node_error().empty() && !may_be_cut_short) return std::nullopt;
+
+    const auto cause = describe_log_failure(response, cursor);
+    if (response.status == 404 && is_pod_gone(log)) return Failure{.cause = kPodWasDeleted, .is_final = true};
+    if (response.ok() || response.status == 404 || response.status == 400) {
+      // A file is also absent for a moment while it is rotated.
+      return Failure{.cause = cause, .is_final = !log.running && is_log_removed(cause)};
+    }
+
+    const auto error = api_.error(response, "read the log of pod " + log.pod);
+    if (!response.transient()) throw error;
+    return Failure{.cause = cause, .error = error};
+  }
+
+  bool is_pod_gone(const ContainerLog& log) {
+    try {
+      const auto pod = api_.get(kPod, log.pod, /*metadata_only=*/true);
+      return !pod || uid_of(*pod) != log.pod_uid;
+    } catch (const Error& error) {
+      if (!error.is_from_service()) throw;
+      return false;
+    }
+  }
+
+  std::optional<Time> first_served_time(const ContainerLog& log, const LogCursor& cursor) {
+    const auto first_read = cursor.progress().lines > 0 ? std::optional(cursor.progress().first_time) : std::nullopt;
+    if (!query_.since) return first_read;
+
+    // The lines that were not asked for show how far back the node's file goes.
+    try {
+      const auto response = api_.send({.url = with_query(log_path(api_, log), timestamp_query(log))});
+      return response.ok() ? read_timestamp(response.body) : first_read;
+    } catch (const ConnectionError&) {
+      return first_read;
+    }
+  }
+
+  Api& api_;
+  Context& context_;
+  const LogQuery& query_;
+  LogSink& sink_;
+  // Set while requests bring nothing.
+  std::optional<Deadline> outage_end_;
+  std::optional<Error> first_error_;
+};
 
 Pods sorted_by_rank_and_age(Pods pods) {
   std::ranges::stable_sort(pods, {},
@@ -52,46 +154,29 @@ Pods sorted_by_rank_and_age(Pods pods) {
   return pods;
 }
 
-}  // namespace
-
-// HttpClient does not retry a reply that has begun to arrive, so resuming is done here.
-void read_whole_log(Api& api, const ContainerLog& log, const LogQuery& query, LogSink& sink) {
-  LogCursor cursor(log.replica, query);
-  int failures = 0;
-  while (true) {
-    const auto delivered_before = cursor.delivered();
-    try {
-      read_rest_of_log(api, log, cursor, sink);
-      return;
-    } catch (const ConnectionError& error) {
-      if (error.stage() != ConnectionError::Stage::after_sending) throw;
-
-      const bool made_progress = cursor.delivered() > delivered_before;
-      failures = made_progress ? 0 : failures + 1;
-      if (failures == kMaxLogFailures) throw;
-      if (!made_progress && log.terminated) resume_from_end(api, log, cursor);
-    }
-    api.context().clock.sleep(kPauseBeforeResuming);
-  }
-}
-
-namespace {
-
 void collect_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const LogQuery& query, LogMerger& merger) {
-  if (has_ended(job.state)) note_deleted_logs(job, pods, query, api.context().reporter);
+  auto& reporter = api.context().reporter;
+  // Kubernetes deletes the pods that it stops, and keeps no log without its pod.
+  std::set<std::string> replicas_with_pod;
+  for (const auto* pod : pods) replicas_with_pod.insert(replica_name_of(*pod, job).value_or(""));
+  if (has_ended(job.state)) report_deleted_logs(reporter, job, query, replicas_with_pod);
 
+  WholeLogReader reader(api, query, merger);
   const auto sorted = sorted_by_rank_and_age(pods);
   for (std::size_t index = 0; index < sorted.size(); ++index) {
     const auto& pod = *sorted[index];
     // A replica that was restarted has several pods. Its last lines are those of the newest.
     const bool was_replaced = index + 1 < sorted.size() && rank_of(*sorted[index + 1]) == rank_of(pod);
-    if (query.tail && was_replaced) continue;
+    const auto log = find_container_log(job, pod, query);
+    if (!log || (query.tail && was_replaced)) continue;
 
     const auto previous = query.tail ? std::nullopt : find_previous_log(job, pod, query);
-    if (previous) read_whole_log(api, *previous, query, merger);
-    const auto log = find_container_log(job, pod, query);
-    if (log) read_whole_log(api, *log, query, merger);
+    const auto& oldest = previous ? *previous : *log;
+    if (!query.tail && oldest.restarts > 0 && oldest.start_time >= query.since) report_earlier_runs(reporter, oldest);
+    if (previous) reader.read(*previous);
+    reader.read(*log);
   }
+  reader.throw_first_error();
 }
 
 }  // namespace
@@ -106,6 +191,12 @@ void read_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const LogQu
     throw;
   }
   merger.drain(sink);
+}
+
+void read_last_lines(Api& api, const ContainerLog& log, int lines, LogSink& sink) {
+  LogCursor cursor(log.replica, {.tail = lines}, api.context().clock, api.context().reporter);
+  read_rest_of_log(api, log, cursor, sink);
+  cursor.finish(sink);
 }
 
 }  // namespace train::k8s

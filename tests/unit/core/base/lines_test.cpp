@@ -25,15 +25,32 @@ std::string redacted_in_parts(std::string_view text, std::size_t chunk_size) {
   return printed;
 }
 
-TEST_CASE("lines are joined across chunks, and an overlong one is passed on in parts") {
-  Strings parts;
-  const auto collect = [&](std::string_view text, bool continues) {
-    parts.push_back(std::string(text) + (continues ? "+" : ""));
-  };
-  LineSplitter splitter(4);
-  for (const char* chunk : {"a\n\nb", "c\n!!!", "!!!", "\n!!!!!"}) splitter.feed(chunk, collect);
+TEST_CASE("lines are joined across chunks") {
+  Strings lines;
+  const auto collect = [&](std::string_view line) { lines.emplace_back(line); };
+  LineSplitter splitter;
+  for (const char* chunk : {"a\n\nb", "c\n123", "456", "7"}) splitter.feed(chunk, collect);
   splitter.finish(collect);
-  CHECK(parts == Strings{"a", "", "bc", "!!!!!!+", "", "!!!!!+", ""});
+  CHECK(lines == Strings{"a", "", "bc", "1234567"});
+}
+
+TEST_CASE("an endless line is passed on in parts of a bounded size, of which only the last ends it") {
+  constexpr std::size_t kChunkSize = 100'000;
+  constexpr std::size_t kChunks = 40;
+  std::size_t total = 0;
+  int ends = 0;
+  const auto count = [&](std::string_view text, bool continues) {
+    CHECK(text.size() <= LineSplitter::kDefaultMaxLength + kChunkSize);
+    total += text.size();
+    if (!continues) ++ends;
+  };
+
+  LineSplitter splitter;
+  for (std::size_t chunk = 0; chunk < kChunks; ++chunk) splitter.feed(std::string(kChunkSize, '!'), count);
+  CHECK(ends == 0);
+  splitter.finish(count);
+  CHECK(ends == 1);
+  CHECK(total == kChunks * kChunkSize);
 }
 
 TEST_CASE("wherever a long line is cut, its secrets are hidden and its other bytes are kept") {

@@ -67,28 +67,86 @@ TEST_CASE_METHOD(LoggedPods, "the log of an init container stands in when it kep
 }
 
 TEST_CASE_METHOD(LoggedPods, "the user is told of logs that were deleted with their pods, once the job has ended") {
+  serve_log("j-1", {log_line("01", "a")});
   read({});
-  job = job_object(kJob, condition("Failed"));
+  job = job_object(kJob, condition("Complete"));
   read({exited_pod(1, 1)});
   read({exited_pod(1, 1)}, {.replicas = {"worker-0"}});
   read({});
   job = patched(job, "metadata: {annotations: {train/roles: 'chief:1,worker:7'}}");
   read({});
 
-  const std::string advice = "; to keep every log, submit with --stream-logs and save its output";
-  CHECK(reporter.lines ==
-        Strings{"the log of chief-0 was deleted with its pod" + advice,
-                "the logs of chief-0, worker-0 were deleted with their pods" + advice,
-                "the logs of chief-0, worker-0, worker-1 and 5 more were deleted with their pods" + advice});
+  const std::string advice = "; to keep such logs, submit with --stream-logs and save its output";
+  const std::string loss = " is missing: they were deleted with their pods" + advice;
+  CHECK(reporter.lines == Strings{"the log of chief-0 is missing: it was deleted with its pod" + advice,
+                                  "the log of each of chief-0, worker-0" + loss,
+                                  "the log of each of chief-0, worker-0, worker-1 and 5 more" + loss});
 }
 
-TEST_CASE_METHOD(LoggedPods, "a log that is gone is left out, and one that is forbidden is an error") {
+TEST_CASE_METHOD(LoggedPods, "a log that is gone is reported, and one that is forbidden is an error") {
   transport.reply(refusal_reply(404));
-  transport.reply(refusal_reply(400));
-  CHECK(read({running_pod(0), running_pod(1)}).empty());
+  transport.reply(refusal_reply(404));
+  transport.reply(refusal_reply(400, "container is terminated"));
+  CHECK(read({running_pod(0), exited_pod(1, 0)}).empty());
+  CHECK(reporter.lines == Strings{"the log of chief-0 is missing: its pod was deleted",
+                                  "the log of worker-0 is missing: container is terminated (HTTP 400)"});
 
   transport.reply(refusal_reply(403));
   CHECK(refusal([&] { read({running_pod(0)}); }) == "cannot read the log of pod j-0: refused (HTTP 403)");
+}
+
+TEST_CASE("reading a log outlasts a passing refusal") {
+  const int status = GENERATE(400, 404, 429, 503);
+  LoggedPods pods;
+  pods.serve_object(kPod, running_pod(0));
+  pods.replies["GET " + pods.api.path(kPod, "j-0") + "/log"] = [&](const SentRequest&) {
+    if (pods.clock.elapsed() < Seconds(50)) return refusal_reply(status);
+    return Response{.status = 200, .body = log_line("01", "a")};
+  };
+  CHECK(pods.read({running_pod(0)}) == Strings{"chief-0: a"});
+  CHECK(pods.reporter.lines.empty());
+}
+
+TEST_CASE_METHOD(LoggedPods, "a log that stays unavailable is an error, after the others have been delivered") {
+  replies["GET " + api.path(kPod, "j-0") + "/log"] = [](const SentRequest&) { return refusal_reply(503); };
+  serve_log("j-1", {log_line("01", "a")});
+  const List pods{running_pod(0), running_pod(1)};
+
+  LineRecorder sink;
+  CHECK(refusal([&] { read_pod_logs(api, read_status(job, pointers_to(pods)), pointers_to(pods), {}, sink); }) ==
+        "cannot read the log of pod j-0: refused (HTTP 503)");
+  CHECK(sink.lines == Strings{"worker-0: a"});
+  CHECK(reporter.lines == Strings{"the log of chief-0 is missing: refused (HTTP 503)"});
+}
+
+TEST_CASE("a log that starts long after its container is suspected of having been rotated") {
+  // The container ran from 00:01:00 to 00:05:00.
+  const auto at = [](const std::string& time) { return "2026-01-01T00:" + time + "Z text\n"; };
+  struct Row {
+    Strings log;
+    LogQuery query;
+    bool is_suspect;
+  };
+  const std::vector<Row> rows{
+      {{at("01:00")}, {}, false},
+      {{at("01:09"), at("04:00")}, {}, false},
+      {{at("01:10")}, {}, true},
+      {Strings(10'000, at("01:05")), {}, true},
+      {{}, {}, true},
+      {{at("03:00"), at("03:01")}, {.tail = 2}, false},
+      {{at("03:00"), at("03:01")}, {.tail = 3}, true},
+      {{at("03:00"), at("04:30")}, {.since = parse_time("2026-01-01T00:04:00Z")}, false},
+      {{at("01:00"), at("04:30")}, {.since = parse_time("2026-01-01T00:02:00Z")}, false},
+      {{at("03:00"), at("04:30")}, {.since = parse_time("2026-01-01T00:02:00Z")}, true},
+  };
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    CAPTURE(index);
+    LoggedPods pods;
+    pods.serve_log("j-0", rows[index].log);
+    pods.read({exited_pod(0, 0)}, rows[index].query);
+    const auto said = join(pods.reporter.lines, "\n");
+    CHECK(said.starts_with("the start of the log of chief-0 may be missing") == rows[index].is_suspect);
+  }
 }
 
 TEST_CASE_METHOD(LoggedPods, "reading a log outlasts more broken connections than the HTTP client does, but not all") {

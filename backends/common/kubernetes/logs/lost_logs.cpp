@@ -1,0 +1,62 @@
+#include "backends/common/kubernetes/logs/lost_logs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace train::k8s {
+
+std::string describe_log_failure(const std::optional<Response>& response, const LogCursor& cursor) {
+  if (!response) return "the connection keeps breaking or falling silent";
+  if (response->ok()) return cursor.node_error().empty() ? "the reply keeps ending early" : cursor.node_error();
+
+  const auto message = response->json()["message"].text();
+  return fmt::format("{} (HTTP {})", message.empty() ? "the request failed" : message, response->status);
+}
+
+// The kubelet has no code for this, only its words.
+bool is_log_removed(std::string_view failure) {
+  static constexpr std::array kWords{" is terminated",
+                                     " is not available",
+                                     "previous terminated container",
+                                     "unable to retrieve container logs",
+                                     "failed to try resolving symlinks",
+                                     "failed to open log file"};
+  return std::ranges::any_of(kWords, [&](const char* words) { return contains(failure, words); });
+}
+
+void report_unread_log(Reporter& reporter, const ContainerLog& log, const LogCursor& cursor, std::string_view cause) {
+  if (cursor.progress().lines == 0) {
+    reporter.warn(fmt::format("the log of {} is missing: {}", log.replica, cause));
+    return;
+  }
+  reporter.warn(fmt::format("the end of the log of {} may be missing after {}: {}", log.replica,
+                            format_time(cursor.progress().newest_time), cause));
+}
+
+void report_earlier_runs(Reporter& reporter, const ContainerLog& oldest) {
+  reporter.warn(fmt::format("the log of {} before restart {} is missing: its node keeps no older runs", oldest.replica,
+                            oldest.restarts));
+}
+
+void report_deleted_logs(Reporter& reporter, const JobStatus& job, const LogQuery& query,
+                         const std::set<std::string>& accounted_for) {
+  const bool has_run = job.start_time || job.state == State::succeeded;
+  if (!has_run) return;
+
+  Strings deleted;
+  for (const auto& replica : job.replicas) {
+    const auto name = replica.replica.name();
+    if (query.selects(name) && !accounted_for.contains(name)) deleted.push_back(name);
+  }
+  if (deleted.empty()) return;
+
+  const auto loss = deleted.size() == 1
+                        ? fmt::format("the log of {} is missing: it was deleted with its pod", deleted.front())
+                        : fmt::format("the log of each of {} is missing: they were deleted with their pods",
+                                      join_first(deleted, /*max_named=*/3));
+  reporter.warn(loss + "; to keep such logs, submit with --stream-logs and save its output");
+}
+
+}  // namespace train::k8s
