@@ -72,7 +72,8 @@ class Service : public DiscoveringService<Facts> {
     processes_by_job_[{found.native_id, found.instance}] = read_processes_per_node(*resource);
 
     if (!is_waiting(found.state)) add_times_and_reason(found);
-    find_failures_in_logs(found, [&] { return open_logs(found, {}); });
+    const auto list_files = [&] { return list_log_files(found, processes_on_each_node(found)); };
+    find_failures_in_logs(found, [&] { return azure::read_log_file_ends(context_, list_files); });
     return job;
   }
 

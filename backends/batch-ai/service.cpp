@@ -71,7 +71,8 @@ class Service : public DiscoveringService<Facts> {
     hide_secrets_of(*resource);
 
     JobStatus& found = *job;
-    find_failures_in_logs(found, [&] { return open_logs(found, {}); });
+    const auto list_files = [&] { return list_log_files(found); };
+    find_failures_in_logs(found, [&] { return azure::read_log_file_ends(context_, list_files); });
     return job;
   }
 

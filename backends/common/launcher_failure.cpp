@@ -85,7 +85,8 @@ void find_launcher_failures(JobStatus& job,
     open_logs({.replicas = names, .tail = kLinesAtEnd})->read(finder, /*last=*/true);
     for (auto& replica : job.replicas) finder.explain(replica);
   } catch (const Error& error) {
-    if (!error.is_from_service()) throw;
+    // The job has failed, whether or not there is time to say why.
+    if (!error.is_from_service() && error.kind() != ErrorKind::timed_out) throw;
     for (auto& replica : job.replicas) suspect_launcher_failure(replica);
   }
   job.reason = describe_failure(job);

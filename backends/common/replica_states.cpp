@@ -58,7 +58,8 @@ void find_failures_in_logs(JobStatus& status, const std::function<std::unique_pt
   try {
     open_logs()->read(finder, /*last=*/true);
   } catch (const Error& error) {
-    if (!error.is_from_service()) throw;
+    // The job has failed, whether or not there is time to say why.
+    if (!error.is_from_service() && error.kind() != ErrorKind::timed_out) throw;
   }
 
   for (auto& replica : status.replicas) {

@@ -61,7 +61,7 @@ void Client::delete_model(const std::string& id) {
   if (response.status != 404) require_success(response, "cannot delete the job");
 }
 
-List Client::read_log_lines(const std::string& id, std::int64_t first_line) {
+std::optional<List> Client::read_log_lines(const std::string& id, std::int64_t first_line) {
   return read_log_page(id, {{"pos", std::to_string(first_line)}});
 }
 
@@ -69,14 +69,14 @@ List Client::read_log_lines_after(const std::string& id, std::int64_t time, std:
   // Elasticsearch refuses a page that ends beyond the 10,000th result.
   constexpr std::int64_t kMaxSkip = 9000;
   if (skip > kMaxSkip) return {};
-  return read_log_page(id, {{"since_time", std::to_string(time)}, {"pos", std::to_string(skip)}});
+  return read_log_page(id, {{"since_time", std::to_string(time)}, {"pos", std::to_string(skip)}}).value_or(List());
 }
 
 // FfDL has other calls for logs, but they cannot resume.
-List Client::read_log_page(const std::string& id, StringMap query) {
+std::optional<List> Client::read_log_page(const std::string& id, StringMap query) {
   query["pagesize"] = "1000";
   const auto response = send({.url = url_of(fmt::format("/v1/logs/{}/loglines", url_encode(id)), query)});
-  if (response.status == 404) return {};
+  if (response.status == 404) return std::nullopt;
   require_success(response, "cannot read the log");
   return response.json()["models"].items();
 }

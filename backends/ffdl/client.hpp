@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "backends/ffdl/settings.hpp"
@@ -22,9 +23,9 @@ class Client {
   List list_models();
   // A model that is already gone is no error.
   void delete_model(const std::string& id);
-  // One page of a model's log, whose lines are numbered from 1. Empty for a model that is gone.
+  // One page of a model's log, whose lines are numbered from 1. Nothing if the log is not found.
   // Asked by number, FfDL gives at most kLinesByNumber lines, whatever the page size.
-  List read_log_lines(const std::string& id, std::int64_t first_line);
+  std::optional<List> read_log_lines(const std::string& id, std::int64_t first_line);
   // A much longer page of the lines whose time, in milliseconds since 1970, is after `time`, less the first `skip`.
   List read_log_lines_after(const std::string& id, std::int64_t time, std::int64_t skip);
 
@@ -32,7 +33,7 @@ class Client {
 
  private:
   [[nodiscard]] std::string url_of(const std::string& path, StringMap query = {}) const;
-  List read_log_page(const std::string& id, StringMap query);
+  std::optional<List> read_log_page(const std::string& id, StringMap query);
   Response send(Request request);
 
   HttpClient& http_;

@@ -5,7 +5,6 @@
 
 #include "backends/common/create_once.hpp"
 #include "backends/common/job_metadata.hpp"
-#include "backends/common/log_filter.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/common/replica_states.hpp"
 #include "backends/ffdl/client.hpp"
@@ -20,7 +19,7 @@ namespace {
 class Service : public JobService {
  public:
   Service(const Settings& settings, Context& context)
-      : client_(settings.server.get(), context.http), clock_(context.clock) {}
+      : client_(settings.server.get(), context.http), context_(context) {}
 
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override {
     const auto manifest = to_yaml(plan.body);
@@ -28,7 +27,7 @@ class Service : public JobService {
     const CreateCallbacks callbacks{.send = [&] { return client_.create_model(manifest, zip); },
                                     .find = [&] { return jobs_named(job.spec.name); },
                                     .discard = [&](const JobStatus& duplicate) { remove(duplicate); }};
-    return create_once(callbacks, clock_);
+    return create_once(callbacks, context_.clock);
   }
 
   std::optional<JobStatus> status(const std::string& name) override {
@@ -37,7 +36,7 @@ class Service : public JobService {
 
     // FfDL lets names repeat. The oldest job holds the name.
     auto job = jobs.front();
-    find_failures_in_logs(job, [&] { return open_logs(job, {}); });
+    find_failures_in_logs(job, [&] { return read_end_of_job_log(client_, job); });
     return job;
   }
 
@@ -51,11 +50,11 @@ class Service : public JobService {
   }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
-    return filter_logs(read_job_log(client_, job), query);
+    return read_job_log(client_, context_, job, query);
   }
 
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
-    return watch_by_polling(*this, job, query, sink, clock_);
+    return watch_by_polling(*this, job, query, sink, context_.clock);
   }
 
   void cancel(const JobStatus&, const std::string&) override {
@@ -74,7 +73,7 @@ class Service : public JobService {
   }
 
   Client client_;
-  Clock& clock_;
+  Context& context_;
 };
 
 }  // namespace

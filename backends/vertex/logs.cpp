@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "backends/common/log_filter.hpp"
+#include "backends/common/log_gaps.hpp"
 #include "backends/vertex/log_api.hpp"
 #include "backends/vertex/log_tail.hpp"
 #include "backends/vertex/pools.hpp"
@@ -48,6 +49,8 @@ class EntryReader : public LogReader {
  public:
   EntryReader(Context& context, const std::string& project, const JobStatus& job, const LogQuery& query, LogPace pace)
       : clock_(context.clock),
+        reporter_(context.reporter),
+        selected_replicas_(selected_replicas(job, query)),
         api_(context, project, job.instance),
         pace_(pace),
         replicas_(replicas_by_task(job)),
@@ -70,8 +73,11 @@ class EntryReader : public LogReader {
   }
 
   void release_held_lines(LogSink& sink) override {
-    if (!tail_) return;
-    for (const auto& entry : tail_->take_entries()) deliver_if_new(entry, sink);
+    if (tail_) {
+      for (const auto& entry : tail_->take_entries()) deliver_if_new(entry, sink);
+    }
+    sink.flush();
+    report_log_gap(reporter_, selected_replicas_, "it could not be read to its end");
   }
 
  private:
@@ -188,6 +194,8 @@ class EntryReader : public LogReader {
   }
 
   Clock& clock_;
+  Reporter& reporter_;
+  Strings selected_replicas_;
   LogApi api_;
   LogPace pace_;
   StringMap replicas_;

@@ -109,10 +109,20 @@ class Arm(Server):
         else:
             self.missing_schemas.add(name)
 
+    @staticmethod
+    def log_range(data, wanted):
+        reply = ranged(data, wanted, {})
+        if wanted:
+            first = int(wanted.removeprefix("bytes=").partition("-")[0])
+            reply.headers["Content-Range"] = f"bytes {first}-{first + len(reply.body) - 1}/{len(data)}"
+        return reply
+
     def handle(self, request):
         if request.path.startswith("/logs/"):
             require("authorization" not in request.headers and request.query["sig"], 403, "AuthenticationFailed")
-            return ranged(self.runs[request.query["job"]].output(request.path[6:]), request.headers.get("range"))
+            return self.log_range(
+                self.runs[request.query["job"]].output(request.path[6:]), request.headers.get("range")
+            )
         require(self.tokens.grants(request, self.url), 401, "ExpiredAuthenticationToken")
         if request.path in self.operations:
             return Reply(200, {"status": next(self.operations[request.path])}, {"Retry-After": 0})

@@ -27,6 +27,8 @@ using ListLogFiles = std::function<std::vector<LogFile>()>;
 
 // Follows files that grow. `context` must outlive the result.
 std::unique_ptr<LogReader> read_log_files(Context& context, const LogQuery& query, ListLogFiles list_files);
+// Reads only the end of each file, where a failure is told. Its first line may be a fragment.
+std::unique_ptr<LogReader> read_log_file_ends(Context& context, ListLogFiles list_files);
 
 // The replica that a number in a file's name stands for, or kServiceLog if there is no such replica.
 std::string replica_at(const Strings& replicas, std::int64_t position);

@@ -46,6 +46,17 @@ TEST_CASE("the log filter's tail survives a failed read, and does not limit late
   CHECK(sink.lines == Strings{"chief-0: e", "chief-0: b", "chief-0: e"});
 }
 
+TEST_CASE("a line that comes in parts counts as one line of a tail") {
+  FakeLog log{.pending = {{.replica = "chief-0", .text = "dropped"},
+                          {.replica = "chief-0", .text = "a", .continues = true},
+                          {.replica = "worker-0", .text = "other"},
+                          {.replica = "chief-0", .text = "b", .continues = true},
+                          {.replica = "chief-0", .text = "c"}}};
+  RecordedLog sink;
+  filter_logs(log.open(), {.tail = 1})->read(sink, true);
+  CHECK(sink.lines == Strings{"chief-0: a", "chief-0: b", "chief-0: c", "worker-0: other"});
+}
+
 TEST_CASE("a single read that fails still delivers the tail that it has") {
   FakeLog log{.pending = lines_to_filter(), .failure = ErrorKind::rejected};
   RecordedLog sink;

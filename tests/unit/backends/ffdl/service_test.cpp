@@ -177,4 +177,16 @@ TEST_CASE_METHOD(FfdlTest, "ffdl leaves the lines of a single learner as they ar
   CHECK(sink.lines == Strings{"chief-0: [chief-0] own brackets"});
 }
 
+TEST_CASE_METHOD(FfdlTest, "ffdl outlasts a passing 404 at the end of a log, and reports what it cannot read") {
+  const auto logs = service->open_logs(status_of(ffdl_model("m", {})), {});
+  transport.reply({.status = 404});
+  reply_with_lines(3, {"three"});
+
+  FfdlLines sink;
+  logs->read(sink, true);
+  CHECK(sink.lines == Strings{"chief-0: three"});
+  CHECK(reporter.lines == Strings{"part of the log of chief-0 may be missing: FfDL does not have lines 1 to 2",
+                                  "part of the log of chief-0 may be missing: FfDL does not find it"});
+}
+
 }  // namespace train
