@@ -230,7 +230,7 @@ void FollowedLog::handle_failure(const std::optional<Response>& response) {
   if (status == 401) api_.renew_login();
   // Once the job has ended, nothing else tells that the pod is gone.
   if (status == 404 && is_complete_ && !probe_) probe_for_pod();
-  const bool broke_among_repeats = cursor_.has_received_bytes() && !cursor_.has_caught_up();
+  const bool broke_among_repeats = cursor_.has_received_bytes() && (!response || !cursor_.has_caught_up());
   // The search holds up everything else, so a single break does not start it.
   if (broke_among_repeats && !source_.running && failures_ > 1) resume_from_end(api_, source_, cursor_);
 }

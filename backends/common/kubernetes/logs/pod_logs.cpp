@@ -85,7 +85,7 @@ class WholeLogReader {
         return failure->cause;
       }
 
-      const bool broke_among_repeats = cursor.has_received_bytes() && !cursor.has_caught_up();
+      const bool broke_among_repeats = cursor.has_received_bytes() && (failure->error || !cursor.has_caught_up());
       if (broke_among_repeats && !log.running && failures > 1) resume_from_end(api_, log, cursor);
       context_.clock.sleep(std::min(kResumeStep * failures, kLongestResumePause));
     }

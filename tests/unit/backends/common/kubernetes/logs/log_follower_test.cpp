@@ -249,8 +249,7 @@ TEST_CASE_METHOD(FollowedPods, "a final read that breaks among the repeats is re
   see({exited_pod(0, 0)});
   answer({log[0]}, 0);
   for (int attempt = 0; attempt < 2; ++attempt) {
-    send("2026");
-    answer({}, 0);
+    answer({log[0]}, 0);
     pass(Seconds(1));
   }
 
