@@ -1,97 +1,128 @@
 #include "backends/local/daemon.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdio>
-#include <utility>
+#include <string>
 
 #include "backends/local/descendants.hpp"
+#include "backends/local/stop_signals.hpp"
 #include "core/base/error.hpp"
-#include "core/os/signals.hpp"
 
 // Each of these processes forks the next:
-//   train         waits for one byte on a pipe, which says whether the job got its name
+//   train         waits for an answer on a pipe: that the job got its name, that the name is taken, or an error
 //   intermediate  exits at once, so that the others are no longer train's children (a daemon's "double fork")
 //   guardian      outlives the supervisor, and kills what is left of the job if the supervisor is killed
 //   supervisor    runs the replicas
+// The last two inherit the draft's lock, so it is free only when both have ended.
 namespace train::local {
 namespace {
 
 constexpr std::string_view kNameClaimed = "y";
 constexpr std::string_view kNameTaken = "n";
 
-void run_supervisor_process(const JobFolder& draft, const JobFolder& folder, const SupervisedJob& job,
-                            const Clock& clock, File answer_pipe) {
-  // Opened before the job is visible, so that even the earliest stop request finds a reader.
-  const auto control = File::open_with(draft.control(), O_RDWR);
-  const bool claimed = std::rename(draft.path().c_str(), folder.path().c_str()) == 0;
+class Daemon {
+ public:
+  Daemon(const Draft& draft, const JobFolder& folder, const SupervisedJob& job, const Clock& clock, File& answer_pipe)
+      : draft_(draft), folder_(folder), job_(job), clock_(clock), answer_pipe_(answer_pipe) {}
+
+  // All three forked processes end here, so that none of them returns into train's own code.
+  [[noreturn]] void run_intermediate() {
+    try {
+      if (fork_process() == 0) run_guardian();
+    } catch (const std::exception& error) {
+      answer(error.what());
+      _exit(1);  // if the job has its name by now, readers find the lock free and report it as failed
+    }
+    _exit(0);
+  }
+
+  static pid_t fork_process() {
+    const pid_t child = fork();
+    if (child < 0) throw errno_error("cannot start the job's supervisor");
+    return child;
+  }
+
+ private:
+  void run_guardian() {
+    catch_stop_signals();
+    detach_from_caller({answer_pipe_.descriptor(), draft_.lock.descriptor()});
+    adopt_orphans();
+
+    const pid_t supervisor = fork_process();
+    if (supervisor == 0) {
+      run_supervisor();
+      return;
+    }
+
+    answer_pipe_ = File();
+    // A signal to the guardian is passed on, so that the job stops in good order.
+    while (waitpid(supervisor, nullptr, 0) < 0 && errno == EINTR) {
+      if (take_stop_signal()) kill(supervisor, SIGTERM);
+    }
+    kill_descendants();
+  }
+
+  void run_supervisor() {
+    // Opened before the job is visible, so that even the earliest stop request finds a reader.
+    const auto control = File::open_with(draft_.folder.control(), O_RDWR);
+    const bool claimed = std::rename(draft_.folder.path().c_str(), folder_.path().c_str()) == 0;
+    if (!claimed && errno != ENOTEMPTY && errno != EEXIST && errno != ENOTDIR) {
+      throw errno_error("cannot create " + folder_.path().string());
+    }
+
+    answer(claimed ? kNameClaimed : kNameTaken);
+    if (claimed) supervise(folder_, job_, clock_);
+  }
 
   // The job runs even if train is no longer there to read this.
-  const auto answer = claimed ? kNameClaimed : kNameTaken;
-  [[maybe_unused]] const auto written = write(answer_pipe.descriptor(), answer.data(), answer.size());
-  answer_pipe = File();
-
-  if (claimed) supervise(folder, job, clock);
-}
-
-// A signal to the guardian is passed on, so that the job stops in good order.
-void wait_for_supervisor(pid_t supervisor) {
-  while (true) {
-    const bool got_signal = waitpid(supervisor, nullptr, 0) < 0 && errno == EINTR;
-    if (!got_signal) return;
-    kill(supervisor, SIGTERM);
-  }
-}
-
-void run_guardian_process(const JobFolder& draft, const JobFolder& folder, const SupervisedJob& job, const Clock& clock,
-                          File answer_pipe) {
-  detach_from_caller(answer_pipe);
-  adopt_orphans();
-  // The supervisor inherits the lock, so it is free only when both processes have ended.
-  const auto lock = draft.lock();
-
-  const pid_t supervisor = fork();
-  if (supervisor < 0) return;  // train sees the pipe close without an answer
-  if (supervisor == 0) {
-    run_supervisor_process(draft, folder, job, clock, std::move(answer_pipe));
-    return;
+  void answer(std::string_view text) {
+    [[maybe_unused]] const auto written = write(answer_pipe_.descriptor(), text.data(), text.size());
+    answer_pipe_ = File();
   }
 
-  answer_pipe = File();
-  wait_for_supervisor(supervisor);
-  forget_interruption();
-  kill_descendants();
-}
+  const Draft& draft_;
+  const JobFolder& folder_;
+  const SupervisedJob& job_;
+  const Clock& clock_;
+  File& answer_pipe_;
+};
 
-// All three forked processes end here, so that none of them returns into train's own code.
-[[noreturn]] void run_intermediate_process(const JobFolder& draft, const JobFolder& folder, const SupervisedJob& job,
-                                           const Clock& clock, File answer_pipe) {
-  try {
-    const pid_t guardian = fork();
-    if (guardian == 0) run_guardian_process(draft, folder, job, clock, std::move(answer_pipe));
-  } catch (...) {
-    _exit(1);  // readers find the lock free, and report the job as failed
-  }
-  _exit(0);
+// Empty if the daemon was killed before it could answer.
+std::string await_answer(const File& pipe, Clock& clock) {
+  constexpr int kPollTimeoutMilliseconds = 50;
+  pollfd source{.fd = pipe.descriptor(), .events = POLLIN};
+  // Sleeping on the clock is what notices a signal, or the command's deadline.
+  while (poll(&source, 1, kPollTimeoutMilliseconds) <= 0) clock.sleep(Milliseconds(1));
+
+  std::string answer(PIPE_BUF, '\0');
+  answer.resize(pipe.read_some(answer.data(), answer.size()));
+  return answer;
 }
 
 }  // namespace
 
-bool start_supervisor(const JobFolder& draft, const JobFolder& folder, const SupervisedJob& job, const Clock& clock) {
+bool start_supervisor(Draft& draft, const JobFolder& folder, const SupervisedJob& job, Clock& clock) {
   Pipe answer_pipe;
-  const pid_t intermediate = fork();
-  if (intermediate < 0) throw errno_error("cannot start the job's supervisor");
-  if (intermediate == 0) run_intermediate_process(draft, folder, job, clock, std::move(answer_pipe.writer));
+  const pid_t intermediate = Daemon::fork_process();
+  if (intermediate == 0) Daemon(draft, folder, job, clock, answer_pipe.writer).run_intermediate();
 
+  // The lock must be free once the daemon has ended, whatever becomes of this process.
+  draft.lock = File();
   answer_pipe.writer = File();
+  const auto answer = await_answer(answer_pipe.reader, clock);
   waitpid(intermediate, nullptr, 0);
-  const auto answer = answer_pipe.reader.read_up_to(1);
-  if (answer.empty()) throw Error(ErrorKind::io, "the job's supervisor could not start in " + draft.path().string());
-  return answer == kNameClaimed;
+
+  if (answer == kNameClaimed) return true;
+  if (answer == kNameTaken) return false;
+  if (!answer.empty()) throw Error(ErrorKind::io, answer);
+  throw Error(ErrorKind::io, "the job's supervisor process was killed while it started");
 }
 
 }  // namespace train::local

@@ -1,13 +1,15 @@
 #pragma once
 
 #include "backends/local/job_folder.hpp"
+#include "backends/local/job_table.hpp"
 #include "backends/local/supervisor.hpp"
 #include "core/base/clock.hpp"
 
 namespace train::local {
 
-// Starts a supervisor in the background, where it outlives this process. It renames `draft` to `folder`, which claims
-// the job's name in one atomic step, and then runs the job. False if `folder` was taken.
-bool start_supervisor(const JobFolder& draft, const JobFolder& folder, const SupervisedJob& job, const Clock& clock);
+// Starts a supervisor in the background, where it outlives this process and takes over the draft's lock. It renames
+// `draft` to `folder`, which claims the job's name in one atomic step, and then runs the job. False if `folder` was
+// taken.
+bool start_supervisor(Draft& draft, const JobFolder& folder, const SupervisedJob& job, Clock& clock);
 
 }  // namespace train::local

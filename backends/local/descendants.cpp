@@ -4,46 +4,28 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstdint>
-#include <optional>
 #include <vector>
 
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
 
+#include "backends/local/process_list.hpp"
 #include "core/base/error.hpp"
 #include "core/os/paths.hpp"
 
 namespace train::local {
 namespace {
 
-// Nothing for a process that has just ended.
-std::optional<std::int64_t> parent_id_of(const std::string& process_id) {
-  std::string stat;
-  try {
-    stat = read_file("/proc/" + process_id + "/stat");
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-
-  // "PID (COMMAND) STATE PARENT ...", where the command may hold any character.
-  // https://man7.org/linux/man-pages/man5/proc_pid_stat.5.html
-  constexpr std::size_t kParentField = 1;
-  const auto after_command = trim(stat.substr(stat.rfind(')') + 1));
-  const auto fields = split(after_command, " ");
-  if (fields.size() <= kParentField) return std::nullopt;
-  return to_integer(fields[kParentField]);
-}
-
 // A child's ID cannot be reused before we reap it, so these are safe to signal.
 std::vector<pid_t> own_children() {
   std::vector<pid_t> children;
-  for (const auto& name : list_folder("/proc")) {
-    const auto id = to_integer(name);
-    if (id && parent_id_of(name) == getpid()) children.push_back(static_cast<pid_t>(*id));
+  for (const pid_t id : process_ids()) {
+    const auto process = read_process(id);
+    if (process && process->parent == getpid()) children.push_back(id);
   }
   return children;
 }
@@ -90,7 +72,7 @@ void kill_descendants() {
   }
 }
 
-void detach_from_caller(const File& keep) {
+void detach_from_caller(const std::vector<int>& kept_descriptors) {
   setsid();
 
   const int null_device = open("/dev/null", O_RDWR);
@@ -100,7 +82,8 @@ void detach_from_caller(const File& keep) {
   // This closes `null_device` too.
   for (const auto& name : list_folder("/dev/fd")) {
     const auto descriptor = static_cast<int>(to_integer(name).value_or(0));
-    if (descriptor > STDERR_FILENO && descriptor != keep.descriptor()) close(descriptor);
+    const bool is_kept = descriptor <= STDERR_FILENO || std::ranges::count(kept_descriptors, descriptor) > 0;
+    if (!is_kept) close(descriptor);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/os/files.hpp"
+#include <vector>
 
 // The parts of process control that POSIX lacks. Outside Linux, process groups alone hold a job together.
 namespace train::local {
@@ -12,7 +12,7 @@ void die_with_parent();
 // Sends SIGKILL to every descendant of this process, and returns when none is left.
 void kill_descendants();
 
-// Closes the caller's terminal and pipes, so that nobody waits for this process. `keep` stays open.
-void detach_from_caller(const File& keep);
+// Closes the caller's terminal and pipes, so that nobody waits for this process.
+void detach_from_caller(const std::vector<int>& kept_descriptors);
 
 }  // namespace train::local

@@ -20,22 +20,31 @@ class JobFolder {
   [[nodiscard]] Path code() const { return path_ / "code.tar.gz"; }
   [[nodiscard]] Path package(const std::string& name) const { return path_ / ("package-" + base_name(name)); }
   [[nodiscard]] Path log() const { return path_ / "log"; }
+  [[nodiscard]] Path log_gaps() const { return path_ / "log-gaps"; }
   // A FIFO that the supervisor reads stop requests from. A stored process ID could belong to another process by now.
   [[nodiscard]] Path control() const { return path_ / "control"; }
-  [[nodiscard]] Path work(const Replica& replica) const { return path_ / "work" / replica.name(); }
+  // The supervisor holds this locked for as long as it lives. The kernel releases it however the process ends.
+  [[nodiscard]] Path lock_file() const { return path_ / "lock"; }
+  [[nodiscard]] Path work() const { return path_ / "work"; }
+  [[nodiscard]] Path work(const Replica& replica) const { return work() / replica.name(); }
+  // The file that becomes job.json when the job enters `state`.
+  [[nodiscard]] Path reserved_record(State state) const;
 
+  // Allocates those files, so that a full disk cannot keep the job from starting, stopping or ending.
+  void reserve_records(const JobRecord& record) const;
+  // Readers see the old record or the new, never a part.
   void write(const JobRecord& record) const;
-  // Nothing if there is no such job. One whose supervisor has died is reported as failed.
+  // Nothing if there is no such job. One whose supervisor has died is reported as ended.
   [[nodiscard]] std::optional<JobRecord> read() const;
+  // The same, but nothing if the folder holds a later job of that name.
+  [[nodiscard]] std::optional<JobRecord> read(const std::string& instance) const;
 
-  // The supervisor holds this for as long as it lives. The kernel releases it however the process ends.
-  [[nodiscard]] File lock() const;
   [[nodiscard]] bool is_supervised() const;
 
  private:
   [[nodiscard]] Path record_file() const { return path_ / "job.json"; }
-  [[nodiscard]] Path lock_file() const { return path_ / "lock"; }
   [[nodiscard]] std::optional<JobRecord> read_as_stored() const;
+  [[nodiscard]] bool write_into_reserve(State state, const std::string& text) const;
 
   Path path_;
 };

@@ -29,19 +29,23 @@ Value encode_record(const JobRecord& record) {
   List replicas;
   for (const auto& replica : status.replicas) replicas.push_back(encode_replica(replica));
 
-  return Map{{"version", kRecordVersion},
-             {"name", status.name},
-             {"instance", status.instance},
-             {"digest", status.identity.digest},
-             {"parts", status.identity.parts},
-             {"labels", status.labels},
-             {"state", name_of(status.state)},
-             {"reason", status.reason},
-             {"createTime", encode_time(status.create_time)},
-             {"startTime", encode_time(status.start_time)},
-             {"endTime", encode_time(status.end_time)},
-             {"ttlSeconds", record.ttl ? Value(record.ttl->count()) : Value()},
-             {"replicas", replicas}};
+  Value stored = Map{{"version", kRecordVersion},
+                     {"name", status.name},
+                     {"instance", status.instance},
+                     {"digest", status.identity.digest},
+                     {"parts", status.identity.parts},
+                     {"labels", status.labels},
+                     {"state", name_of(status.state)},
+                     {"reason", status.reason},
+                     {"createTime", encode_time(status.create_time)},
+                     {"startTime", encode_time(status.start_time)},
+                     {"endTime", encode_time(status.end_time)},
+                     {"ttlSeconds", record.ttl ? Value(record.ttl->count()) : Value()},
+                     {"replicas", replicas}};
+  if (record.outcome) {
+    stored.set("outcome", Map{{"state", name_of(record.outcome->state)}, {"reason", record.outcome->reason}});
+  }
+  return stored;
 }
 
 JobRecord decode_record(const Value& stored) {
@@ -57,6 +61,10 @@ JobRecord decode_record(const Value& stored) {
                    .end_time = parse_time(stored["endTime"].text())};
   for (const auto& replica : stored["replicas"].items()) record.status.replicas.push_back(decode_replica(replica));
   if (stored.has("ttlSeconds")) record.ttl = Seconds(stored["ttlSeconds"].integer());
+  if (stored.has("outcome")) {
+    const auto& outcome = stored["outcome"];
+    record.outcome = Outcome{.state = parse_state(outcome["state"].text()), .reason = outcome["reason"].text()};
+  }
   return record;
 }
 

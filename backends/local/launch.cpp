@@ -1,5 +1,8 @@
 #include "backends/local/launch.hpp"
 
+#include <fmt/format.h>
+#include <unistd.h>
+
 #include <cstdint>
 
 #include "backends/local/ports.hpp"
@@ -59,6 +62,30 @@ Strings launcher_command(const Job& job, const JobFolder& folder, const Replica&
   return command;
 }
 
+// Otherwise the job would be submitted, only for each replica to fail to start.
+// https://man7.org/linux/man-pages/man2/execve.2.html, "Limits on size of arguments and environment"
+void check_size(const Strings& command, const StringMap& variables) {
+  constexpr std::size_t kMaxString = 128 * kKiB;
+  constexpr std::size_t kOverhead = 1 + sizeof(char*);  // a string's final zero, and its pointer
+  std::size_t total = command.front().size() + 1;       // the program's path counts once more
+  for (const auto& word : command) total += word.size() + kOverhead;
+  for (const auto& [name, value] : variables) {
+    const auto size = name.size() + 1 + value.size();
+    if (size >= kMaxString) {
+      throw usage_error(fmt::format("the variable {} is longer than a process can be given (128 KiB)", name),
+                        "put the value in a file, and pass that file's path");
+    }
+    total += size + kOverhead;
+  }
+
+  const auto limit = sysconf(_SC_ARG_MAX);
+  if (limit < 0 || total <= static_cast<std::size_t>(limit)) return;
+  throw usage_error(fmt::format("the job's arguments and environment variables take {}, and this machine allows a "
+                                "process {} (ARG_MAX)",
+                                format_size(total), format_size(static_cast<std::uint64_t>(limit))),
+                    "put the long values in a file, and pass that file's path");
+}
+
 std::vector<ReplicaLaunch> replica_launches(const Job& job, const Plan& plan, const Settings& settings,
                                             const JobFolder& folder) {
   const auto addresses = address_options(job.spec, choose_addresses(job.spec, parse_start_port(settings)));
@@ -82,6 +109,7 @@ std::vector<ReplicaLaunch> replica_launches(const Job& job, const Plan& plan, co
 
     auto variables = inherited;
     for (const auto& [name, value] : role["env"].text_map()) variables[name] = value;
+    check_size(command, variables);
 
     launches.push_back({.command = std::move(command),
                         .environment = std::move(variables),

@@ -13,11 +13,16 @@
 
 namespace train::local {
 
-ReplicaProcess::ReplicaProcess(const Strings& command, const StringMap& environment, const Path& directory) {
+ReplicaProcess::ReplicaProcess(const Strings& command, const StringMap& environment, const Path& directory,
+                               ProcessTag tag) {
+  const auto no_directory = "train: cannot enter the folder " + directory.string() + "\n";
   const auto prepare_child = [&] {
     setpgid(0, 0);
     die_with_parent();
-    if (chdir(directory.c_str()) != 0) _exit(kLauncherExitCode);
+    tag_this_process(tag);
+    if (chdir(directory.c_str()) == 0) return;
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, no_directory.data(), no_directory.size());
+    _exit(kLauncherExitCode);
   };
 
   Pipe pipe;
@@ -51,7 +56,7 @@ void ReplicaProcess::kill_group() const {
   if (has_group_) killpg(id_, SIGKILL);
 }
 
-bool ReplicaProcess::read_output(const LineSplitter::Sink& on_line) {
+bool ReplicaProcess::read_output(const LineSplitter::PartSink& on_line) {
   if (!output_.is_open()) return false;
 
   constexpr std::size_t kPipeCapacity = 65'536;
@@ -59,13 +64,17 @@ bool ReplicaProcess::read_output(const LineSplitter::Sink& on_line) {
   const auto count = read(output_.descriptor(), buffer.data(), buffer.size());
   if (count < 0) return false;
   if (count == 0) {
-    lines_.finish(on_line);
-    output_ = File();
+    close_output(on_line);
     return false;
   }
 
   lines_.feed({buffer.data(), static_cast<std::size_t>(count)}, on_line);
   return true;
+}
+
+void ReplicaProcess::close_output(const LineSplitter::PartSink& on_line) {
+  lines_.finish(on_line);
+  output_ = File();
 }
 
 }  // namespace train::local

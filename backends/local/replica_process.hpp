@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include "backends/local/process_tag.hpp"
 #include "core/base/lines.hpp"
 #include "core/base/text.hpp"
 #include "core/os/files.hpp"
@@ -13,7 +14,7 @@ namespace train::local {
 class ReplicaProcess {
  public:
   // Starts it, with its stdout and stderr going to one pipe.
-  ReplicaProcess(const Strings& command, const StringMap& environment, const Path& directory);
+  ReplicaProcess(const Strings& command, const StringMap& environment, const Path& directory, ProcessTag tag);
 
   // Whether `id` is this process, and it has not been reaped yet.
   [[nodiscard]] bool is_running_as(pid_t id) const { return is_running_ && id == id_; }
@@ -33,7 +34,9 @@ class ReplicaProcess {
   // Negative once the output has ended, which poll() skips.
   [[nodiscard]] int output_descriptor() const { return output_.descriptor(); }
   // Reads once, without blocking, and passes on the complete lines. False when there is nothing to read for now.
-  bool read_output(const LineSplitter::Sink& on_line);
+  bool read_output(const LineSplitter::PartSink& on_line);
+  // Passes on a last line that has no newline, and reads no more.
+  void close_output(const LineSplitter::PartSink& on_line);
 
  private:
   // Also the ID of its process group.

@@ -2,27 +2,24 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <utility>
 
-#include "backends/common/log_filter.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/local/daemon.hpp"
 #include "backends/local/environments.hpp"
 #include "backends/local/job_folder.hpp"
+#include "backends/local/job_table.hpp"
 #include "backends/local/launch.hpp"
-#include "backends/local/log_file.hpp"
+#include "backends/local/log_gaps.hpp"
+#include "backends/local/open_job.hpp"
 #include "backends/local/supervisor.hpp"
 #include "core/base/error.hpp"
 #include "core/launcher/launcher.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/process.hpp"
-#include "core/os/random.hpp"
-#include "core/spec/names.hpp"
 #include "core/storage/copy_file.hpp"
 
 namespace train::local {
@@ -51,27 +48,21 @@ void download_package(Context& context, const std::string& location, const Path&
 
 // Writes everything that the supervisor and the replicas will need.
 void fill_job_folder(const JobFolder& folder, const Job& job, const JobRecord& record, Context& context) {
-  // The code and the log are for this user alone.
-  const auto failure = "cannot prepare " + folder.path().string();
-  if (chmod(folder.path().c_str(), S_IRWXU) != 0) throw errno_error(failure);
-  if (mkfifo(folder.control().c_str(), S_IRUSR | S_IWUSR) != 0) throw errno_error(failure);
-
+  if (mkfifo(folder.control().c_str(), S_IRUSR | S_IWUSR) != 0) {
+    throw errno_error("cannot create " + folder.control().string());
+  }
   write_file_atomically(folder.launcher(), launcher_script(job.spec, job.bundle, {.shares_environments = true}));
   write_file_atomically(folder.log(), "");
   if (job.archive) copy_file(source_of(*job.archive->file, "the code"), this_machine(context), folder.code());
   for (const auto& [name, location] : job.bundle.remote_files)
     download_package(context, location, folder.package(name));
   folder.write(record);
-}
-
-// Whether `folder` holds this very job, and not a later one of the same name.
-bool holds_job(const JobFolder& folder, const JobStatus& job) {
-  const auto record = folder.read();
-  return record && record->status.instance == job.instance;
+  folder.reserve_records(record);
+  create_log_gaps_file(folder.log_gaps(), record.status.replicas.size());
 }
 
 bool has_expired(const JobRecord& record, Time now) {
-  // Even with --ttl 0, a command that is waiting for the job gets to see its result.
+  // Even with --ttl 0, a `wait` that comes right after the submit gets to see the job.
   constexpr Seconds kShortestTtl{1};
   if (!record.ttl || !record.status.end_time) return false;
   return now >= *record.status.end_time + std::max(*record.ttl, kShortestTtl);
@@ -86,51 +77,76 @@ CheckResult check_program(const std::string& name) {
           .fix = "install it, or fix PATH or --python"};
 }
 
+// Keeps a job open for as long as it is watched.
+class OpenJobWatch : public JobWatch {
+ public:
+  OpenJobWatch(std::shared_ptr<OpenJob> job, std::unique_ptr<JobWatch> watch)
+      : job_(std::move(job)), watch_(std::move(watch)) {}
+
+  std::optional<JobStatus> next(Milliseconds timeout) override { return watch_->next(timeout); }
+
+ private:
+  std::shared_ptr<OpenJob> job_;
+  std::unique_ptr<JobWatch> watch_;
+};
+
 class LocalService : public DiscoveringService<Facts> {
  public:
-  LocalService(const Settings& settings, Context& context) : settings_(settings), context_(context) {}
+  LocalService(const Settings& settings, Context& context)
+      : settings_(settings), context_(context), jobs_(settings.jobs_folder, context.clock) {}
 
   Facts discover(const Job&, Notices&) override { return {.python_path = find_python(settings_)}; }
 
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override {
-    const auto folder = folder_of(job.spec.name);
+    const auto folder = jobs_.folder_of(job.spec.name);
     const auto supervised = prepare_launch(job, plan, settings_, folder, context_.clock.now());
+    const auto& status = supervised.record.status;
 
     if (installs_anything(job.spec, job.bundle)) remove_unused_environments(settings_, context_.clock.now());
 
-    // The folder is filled under another name, so that nobody sees half a job.
-    const JobFolder draft(hidden_folder("new"));
-    make_folders(draft.path());
+    auto draft = jobs_.make_draft();
     bool started = false;
     try {
-      fill_job_folder(draft, job, supervised.record, context_);
+      fill_job_folder(draft.folder, job, supervised.record, context_);
+      latest_.emplace(draft.folder, status);
       started = start_supervisor(draft, folder, supervised, context_.clock);
-    } catch (const Error&) {
-      remove_tree(draft.path());
+    } catch (const std::exception&) {
+      jobs_.discard_draft(draft.folder);
       throw;
     }
 
-    if (started) return supervised.record.status;
-    remove_tree(draft.path());
+    if (started) return status;
+    jobs_.discard_draft(draft.folder);
     return std::nullopt;
   }
 
   std::optional<JobStatus> status(const std::string& name) override {
-    auto job = read_unless_expired(folder_of(name));
-    // Job "a_b" has the folder "a-b-648fa9", and must not be found under that name too.
-    if (job && job->name != name) return std::nullopt;
-    return job;
+    // While a job is watched, its name means that job, even after its --ttl or when another has replaced it.
+    const auto watched = watched_.lock();
+    if (watched && watched->status().name == name) return status_of(*watched);
+
+    jobs_.remove_leftovers();
+    while (true) {
+      const auto job = read_unless_expired(jobs_.folder_of(name));
+      // Job "a_b" has the folder "a-b-648fa9", and must not be found under that name too.
+      if (!job || job->name != name) return std::nullopt;
+
+      const auto* opened = open_job(*job);
+      if (opened) return opened->status();
+    }
   }
 
   std::vector<JobStatus> list() override {
+    jobs_.remove_leftovers();
     std::vector<JobStatus> jobs;
-    for (const auto& name : list_folder(settings_.jobs_folder)) {
-      if (name.starts_with('.')) continue;
+    for (const auto& folder : jobs_.folders()) {
       try {
-        auto job = read_unless_expired(JobFolder(settings_.jobs_folder / name));
+        auto job = read_unless_expired(folder);
         if (job) jobs.push_back(std::move(*job));
       } catch (const Error& error) {
+        if (error.kind() != ErrorKind::io && error.kind() != ErrorKind::usage) throw;
         // One damaged record must not hide the others.
+        const auto name = base_name(folder.path());
         jobs.push_back({.name = name, .native_id = name, .state = State::failed, .reason = error.what()});
       }
     }
@@ -138,24 +154,26 @@ class LocalService : public DiscoveringService<Facts> {
   }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
-    return filter_logs(open_log_file(folder_of(job.name).log()), query);
+    return require_open_job(job).open_logs(query, context_.reporter);
   }
 
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
-    constexpr Milliseconds kPollInterval{50};  // a poll only reads two local files
-    return watch_by_polling(*this, job, query, sink, context_.clock, kPollInterval);
+    constexpr Milliseconds kPollInterval{50};  // a poll only reads a few local files
+    auto watched = std::make_shared<OpenJob>(require_open_job(job));
+    watched_ = watched;
+    auto polling = watch_by_polling(*this, job, query, sink, context_.clock, kPollInterval);
+    return std::make_unique<OpenJobWatch>(std::move(watched), std::move(polling));
   }
 
   void cancel(const JobStatus& job, const std::string& failure) override {
     constexpr Seconds kMaxWait{1};
     constexpr Milliseconds kPause{5};
-    const auto folder = folder_of(job.name);
-    request_stop(folder, failure);
+    request_stop(jobs_.folder_of(job.name), job.instance, failure);
 
     // Wait for the supervisor to take note, so that a `status` right after this does not say RUNNING.
     const Deadline deadline(context_.clock, kMaxWait);
     while (!deadline.passed()) {
-      const auto record = folder.read();
+      const auto record = jobs_.read(job);
       if (!record || !is_active(record->status.state)) return;
       context_.clock.sleep(kPause);
     }
@@ -163,12 +181,13 @@ class LocalService : public DiscoveringService<Facts> {
 
   void remove(const JobStatus& job) override {
     constexpr Milliseconds kPause{10};
-    const auto folder = folder_of(job.name);
-    if (holds_job(folder, job)) request_stop(folder, "");
-    while (folder.is_supervised() && holds_job(folder, job)) context_.clock.sleep(kPause);
+    const auto folder = jobs_.folder_of(job.name);
+    request_stop(folder, job.instance, "");
+    while (folder.is_supervised() && folder.read(job.instance)) context_.clock.sleep(kPause);
 
-    const auto trash = move_to_trash(folder, job);
-    if (trash) remove_tree(*trash);
+    // An open log keeps its space, which a job that replaces this one may need.
+    if (latest_ && latest_->status().instance == job.instance) latest_.reset();
+    jobs_.remove(job);
   }
 
   std::vector<CheckResult> doctor(const JobSpec& spec) override {
@@ -180,33 +199,36 @@ class LocalService : public DiscoveringService<Facts> {
   }
 
  private:
-  [[nodiscard]] JobFolder folder_of(const std::string& job_name) const {
-    return JobFolder(settings_.jobs_folder / dns_name(job_name));
-  }
-
-  // A new name beside the jobs, which its dot hides from `list`.
-  [[nodiscard]] Path hidden_folder(std::string_view purpose) const {
-    constexpr std::size_t kRandomDigits = 8;
-    return settings_.jobs_folder / fmt::format(".{}-{}", purpose, random_hex(kRandomDigits));
-  }
-
-  // Frees the job's name in one step, and returns where its folder now is. Nothing if the job is already gone.
-  [[nodiscard]] std::optional<Path> move_to_trash(const JobFolder& folder, const JobStatus& job) const {
-    // Without this lock, the slower of two removers could take away a job that the faster one has just created.
-    const auto all_jobs = File::open_with(settings_.jobs_folder, O_RDONLY);
-    flock(all_jobs.descriptor(), LOCK_EX);
-    if (!holds_job(folder, job)) return std::nullopt;
-
-    auto trash = hidden_folder("old");
-    if (std::rename(folder.path().c_str(), trash.c_str()) != 0) {
-      throw errno_error("cannot remove " + folder.path().string());
+  // Null if the job was gone before this command had opened it.
+  const OpenJob* open_job(const JobStatus& job) {
+    if (latest_ && latest_->status().instance == job.instance) {
+      if (!has_ended(latest_->status().state)) latest_->update(job);
+      return &*latest_;
     }
-    return trash;
+
+    OpenJob opened(jobs_.folder_of(job.name), job);
+    // A job never returns to a folder that it has left, so if it is still there, the files are its own.
+    const auto record = jobs_.read(job);
+    if (!record) return nullptr;
+    opened.update(record->status);
+    return &latest_.emplace(std::move(opened));
+  }
+
+  const OpenJob& require_open_job(const JobStatus& job) {
+    const auto* opened = open_job(job);
+    if (!opened) throw Error(ErrorKind::job_cancelled, fmt::format("job {} was deleted", job.name));
+    return *opened;
+  }
+
+  std::optional<JobStatus> status_of(const OpenJob& job) const {
+    const auto record = jobs_.read(job.status());
+    if (record) return record->status;
+    return job.result();
   }
 
   // Nothing runs after a job's end, so its --ttl is enforced by the next command that looks at it.
   std::optional<JobStatus> read_unless_expired(const JobFolder& folder) {
-    const auto record = folder.read();
+    const auto record = jobs_.read(folder);
     if (!record) return std::nullopt;
     if (!has_expired(*record, context_.clock.now())) return record->status;
 
@@ -216,6 +238,10 @@ class LocalService : public DiscoveringService<Facts> {
 
   const Settings& settings_;
   Context& context_;
+  JobTable jobs_;
+  // The job that `status` or `create` returned last, which the command may go on to watch or to read the log of.
+  std::optional<OpenJob> latest_;
+  std::weak_ptr<OpenJob> watched_;
 };
 
 }  // namespace

@@ -9,20 +9,32 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <utility>
 
 #include "backends/common/launcher_failure.hpp"
 #include "backends/local/descendants.hpp"
-#include "backends/local/log_file.hpp"
+#include "backends/local/log_writer.hpp"
+#include "backends/local/process_tag.hpp"
 #include "backends/local/replica_process.hpp"
+#include "backends/local/state_files.hpp"
+#include "backends/local/stop_signals.hpp"
 #include "core/base/redaction.hpp"
+#include "core/base/unicode.hpp"
 #include "core/os/process.hpp"
-#include "core/os/signals.hpp"
 
 namespace train::local {
 namespace {
 
+constexpr int kTickMilliseconds = 100;
+
 // Handling SIGCHLD at all makes it interrupt poll(), so that an exit is noticed at once.
 extern "C" void interrupt_poll(int) {}
+
+LineSplitter::PartSink redacting_into(std::vector<LinePart>& parts) {
+  return [&parts](std::string_view text, bool continues) {
+    parts.push_back({.text = redact(text), .continues = continues});
+  };
+}
 
 class Supervisor {
  public:
@@ -31,7 +43,7 @@ class Supervisor {
         job_(job),
         clock_(clock),
         record_(job.record),
-        log_(File::open_with(folder.log(), O_WRONLY | O_APPEND)),
+        log_(folder),
         // For writing too, so that the FIFO does not report its end whenever a writer closes it.
         control_(File::open_with(folder.control(), O_RDWR | O_NONBLOCK)),
         run_time_limit_(clock, job.max_run_time.value_or(Seconds(0))) {}
@@ -52,19 +64,53 @@ class Supervisor {
     status().reason = reason_;
     status().end_time = clock_.now();
     stop_unfinished_replicas(status());
-    save();
+    record_.outcome.reset();
+    log_.save_gaps();
+    save_result();
   }
 
  private:
   JobStatus& status() { return record_.status; }
-  void save() const { folder_.write(record_); }
+
+  // False if someone has removed the folder, whose name may belong to another job by now.
+  [[nodiscard]] bool has_folder() const { return is_same_file(control_, folder_.control()); }
+
+  // A record that cannot be written never stops the job. It is tried again at the next event.
+  void save() {
+    const bool has_final_result = outcome_ && !may_restart_ && !has_ended(status().state);
+    if (has_final_result) record_.outcome = Outcome{.state = *outcome_, .reason = reason_};
+
+    try {
+      if (has_folder()) folder_.write(record_);
+      is_saved_ = true;
+    } catch (const Error&) {
+      is_saved_ = false;
+    }
+  }
+
+  // Its space is reserved, but a reason can outgrow that, and not every file system keeps such a promise.
+  void save_result() {
+    constexpr std::size_t kShortReasonLength = 400;
+    save();
+    if (is_saved_) return;
+    status().reason = first_characters(status().reason, kShortReasonLength);
+    save();
+
+    // The job seems to run until there is space, unless someone is waiting for it to stop.
+    pollfd stop_request{.fd = control_.descriptor(), .events = POLLIN};
+    while (!is_saved_ && !was_told_to_stop_) {
+      was_told_to_stop_ = poll(&stop_request, 1, kTickMilliseconds) > 0 || take_stop_signal();
+      save();
+    }
+  }
 
   void run_with_restarts() {
     run_attempt();
-    for (int restart = 1; restart <= job_.max_restarts && may_restart_; ++restart) {
-      const auto message = fmt::format("{}; restart {} of {}", reason_, restart, job_.max_restarts);
-      log_.write(log_entry(clock_.now(), "train", message));
-      status().reason = fmt::format("restarted after a failure ({} of {})", restart, job_.max_restarts);
+    while (may_restart_) {
+      ++restarts_;
+      const auto message = fmt::format("{}; restart {} of {}", reason_, restarts_, job_.max_restarts);
+      log_.write("train", clock_.now(), {{.text = message}});
+      status().reason = fmt::format("restarted after a failure ({} of {})", restarts_, job_.max_restarts);
       run_attempt();
     }
   }
@@ -81,9 +127,10 @@ class Supervisor {
     may_restart_ = false;
     launcher_failures_ = {};
     processes_.clear();
+    const auto tag = process_tag(folder_, status().instance);
     for (std::size_t rank = 0; rank < job_.launches.size(); ++rank) {
       const auto& launch = job_.launches[rank];
-      processes_.emplace_back(launch.command, launch.environment, job_.directory);
+      processes_.emplace_back(launch.command, launch.environment, job_.directory, tag);
       set_replica_state(rank, State::running);
     }
 
@@ -107,12 +154,11 @@ class Supervisor {
 
   // Waits a moment for output, exits and stop requests, and deals with those that have come.
   void handle_events() {
-    constexpr int kPollTimeoutMilliseconds = 100;
     // The replicas by rank, and then the control FIFO.
     std::vector<pollfd> sources;
     for (const auto& process : processes_) sources.push_back({.fd = process.output_descriptor(), .events = POLLIN});
     sources.push_back({.fd = control_.descriptor(), .events = POLLIN});
-    poll(sources.data(), sources.size(), kPollTimeoutMilliseconds);
+    poll(sources.data(), sources.size(), kTickMilliseconds);
 
     for (std::size_t rank = 0; rank < processes_.size(); ++rank) {
       if (sources[rank].revents != 0) log_output(rank);
@@ -121,32 +167,38 @@ class Supervisor {
     for (auto& process : processes_) process.forget_group_if_empty();
 
     if (sources.back().revents != 0) read_stop_request();
-    if (interrupted()) {
-      forget_interruption();
+    if (take_stop_signal()) {
+      was_told_to_stop_ = true;
       stop(State::cancelled, "its supervisor process got a signal");
     }
     if (job_.max_run_time && run_time_limit_.passed()) {
       stop(State::failed, "it ran longer than --max-run-time " + format_duration(*job_.max_run_time));
     }
+    if (!is_saved_) save();
   }
 
   // False when there is nothing to read for now.
   bool log_output(std::size_t rank) {
-    const auto name = status().replicas[rank].replica.name();
-    std::string entries;
-    const auto add_entry = [&](std::string_view line) {
-      const auto text = redact(line);
-      entries += log_entry(clock_.now(), name, text);
-      launcher_failures_.write({.replica = name, .text = text});
-    };
-    const bool read_something = processes_[rank].read_output(add_entry);
-    log_.write(entries);
+    std::vector<LinePart> parts;
+    const bool read_something = processes_[rank].read_output(redacting_into(parts));
+    log_parts(rank, std::move(parts));
     return read_something;
   }
 
   void log_remaining_output(std::size_t rank) {
     bool may_have_more = true;
     while (may_have_more) may_have_more = log_output(rank);
+
+    // A process that we cannot kill may keep the pipe open.
+    std::vector<LinePart> parts;
+    processes_[rank].close_output(redacting_into(parts));
+    log_parts(rank, std::move(parts));
+  }
+
+  void log_parts(std::size_t rank, std::vector<LinePart> parts) {
+    const auto name = status().replicas[rank].replica.name();
+    for (const auto& part : parts) launcher_failures_.write({.replica = name, .text = part.text});
+    log_.write(name, clock_.now(), std::move(parts));
   }
 
   // A request is one line: the reason for a failure, or nothing for a cancel. Only the first one counts.
@@ -155,6 +207,7 @@ class Supervisor {
     std::array<char, kMaxRequest> buffer{};
     const auto count = read(control_.descriptor(), buffer.data(), buffer.size());
     if (count <= 0) return;
+    was_told_to_stop_ = true;
 
     const std::string_view requests(buffer.data(), static_cast<std::size_t>(count));
     const auto failure = cut(requests, "\n").first;
@@ -214,10 +267,19 @@ class Supervisor {
     set_replica_state(rank, exit_code == 0 ? State::succeeded : State::failed);
     status().replicas[rank].exit_code = exit_code;
 
-    if (exit_code == kLauncherExitCode) {
-      // Its last lines may still be in the pipe, which one read empties.
-      log_output(rank);
-      launcher_failures_.explain(status().replicas[rank]);
+    if (exit_code == kLauncherExitCode) explain_launcher_failure(rank);
+  }
+
+  void explain_launcher_failure(std::size_t rank) {
+    // Its last lines may still be in the pipe, which one read empties.
+    log_output(rank);
+    auto& replica = status().replicas[rank];
+    launcher_failures_.explain(replica);
+
+    // The launcher names only the step that failed, and the lines that say why may not have fitted in the log.
+    if (!replica.failure.empty() && is_disk_full(folder_.path())) {
+      replica.failure =
+          fmt::format("failed before the program started: the disk of {} is full", folder_.path().string());
     }
   }
 
@@ -239,7 +301,7 @@ class Supervisor {
   void decide_outcome() {
     if (first_failure(status())) {
       outcome_ = State::failed;
-      may_restart_ = true;
+      may_restart_ = restarts_ < job_.max_restarts;
       reason_ = describe_failure(status());
       return;
     }
@@ -254,10 +316,14 @@ class Supervisor {
   const SupervisedJob& job_;
   const Clock& clock_;
   JobRecord record_;
-  File log_;
+  LogWriter log_;
   File control_;
   // Counts across restarts.
   Deadline run_time_limit_;
+  int restarts_ = 0;
+  // Whether job.json holds `record_`.
+  bool is_saved_ = true;
+  bool was_told_to_stop_ = false;
 
   // The present attempt's, in rank order.
   std::vector<ReplicaProcess> processes_;
@@ -265,7 +331,7 @@ class Supervisor {
   std::optional<State> outcome_;
   // The reason for that result. The record gets it at the end, since it does not describe a job that is running.
   std::string reason_;
-  // Whether that result is a replica's own failure, which a restart may fix.
+  // Whether that result is a replica's own failure, and a restart is left that may fix it.
   bool may_restart_ = false;
   LauncherFailureFinder launcher_failures_;
 };
@@ -276,11 +342,13 @@ void supervise(const JobFolder& folder, const SupervisedJob& job, const Clock& c
   Supervisor(folder, job, clock).run();
 }
 
-void request_stop(const JobFolder& folder, const std::string& failure) {
+void request_stop(const JobFolder& folder, const std::string& instance, const std::string& failure) {
   // Opening or writing fails only when nobody reads the FIFO, which means that the job has ended.
   const std::string path = folder.control();
   const File control(open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC), path);
   if (!control.is_open()) return;
+  // Only now, so that the FIFO cannot be that of a job which has just replaced this one.
+  if (!folder.read(instance)) return;
 
   const auto request = failure + "\n";
   [[maybe_unused]] const auto written = write(control.descriptor(), request.data(), request.size());

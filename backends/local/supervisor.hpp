@@ -37,7 +37,7 @@ struct SupervisedJob {
 void supervise(const JobFolder& folder, const SupervisedJob& job, const Clock& clock);
 
 // Asks the job's supervisor to stop it: as failed with the reason `failure`, or as cancelled if that is empty.
-// Does nothing if the job has ended.
-void request_stop(const JobFolder& folder, const std::string& failure);
+// Does nothing if the job has ended, or if `folder` now holds another one than `instance`.
+void request_stop(const JobFolder& folder, const std::string& instance, const std::string& failure);
 
 }  // namespace train::local

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/local/job_folder.hpp"
+#include "backends/local/log_gaps.hpp"
+#include "core/base/time.hpp"
+
+namespace train::local {
+
+// A line, or a part of a very long one, as LineSplitter gives it.
+struct LinePart {
+  std::string text;
+  bool continues = false;
+};
+
+// Appends to a job's log. A failed write is no error: the log keeps whole entries only, and the rest counts as a gap.
+class LogWriter {
+ public:
+  explicit LogWriter(const JobFolder& folder);
+
+  void write(const std::string& replica, Time time, std::vector<LinePart> parts);
+  // Stores the count of lost lines, which `write` also tries to.
+  void save_gaps() const;
+
+ private:
+  // What has become of a replica's unfinished long line.
+  struct LongLine {
+    // The log has its start, but not its end.
+    bool is_open = false;
+    // A part of it is lost, so the rest is dropped too: it may end early, but has no hole.
+    bool is_dropped = false;
+    // The log still needs an entry to end it, before that replica's next line.
+    bool needs_end = false;
+  };
+
+  std::size_t append(std::string_view entries);
+  bool remove_torn_entry();
+
+  File log_;
+  File gaps_file_;
+  LogGaps gaps_;
+  std::map<std::string, LongLine> long_lines_;
+  // The bytes of an entry that only partly reached the end of the file.
+  std::uint64_t torn_bytes_ = 0;
+  int last_error_ = 0;
+};
+
+}  // namespace train::local
