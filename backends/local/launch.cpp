@@ -86,34 +86,38 @@ void check_size(const Strings& command, const StringMap& variables) {
                     "put the long values in a file, and pass that file's path");
 }
 
+// `role` is the role's part of the plan.
+std::shared_ptr<const RoleLaunch> role_launch(const Job& job, const Value& role, const Settings& settings,
+                                              const Strings& addresses) {
+  RoleLaunch launch{.arguments = addresses, .environment = inherited_environment(settings)};
+  if (can_share_environment(job.spec, job.bundle)) {
+    const auto code_digest = job.archive ? job.archive->digest : "";
+    append(launch.arguments, sharing_options(job.bundle, code_digest, settings.environments_folder));
+  }
+  append(launch.arguments, role["launcher"].texts());
+  launch.arguments.emplace_back("--");
+  append(launch.arguments, role["command"].texts());
+
+  for (const auto& [name, value] : role["env"].text_map()) launch.environment[name] = value;
+  return std::make_shared<const RoleLaunch>(std::move(launch));
+}
+
 std::vector<ReplicaLaunch> replica_launches(const Job& job, const Plan& plan, const Settings& settings,
                                             const JobFolder& folder) {
   const auto addresses = address_options(job.spec, choose_addresses(job.spec, parse_start_port(settings)));
-  const auto inherited = inherited_environment(settings);
   const auto replicas = replicas_of(job.spec);
 
+  std::map<RoleKind, std::shared_ptr<const RoleLaunch>> roles;
   std::vector<ReplicaLaunch> launches;
   for (std::size_t rank = 0; rank < replicas.size(); ++rank) {
     const auto& replica = replicas[rank];
-    const auto& role = plan.body["roles"][name_of(replica.role)];
+    auto& role = roles[replica.role];
+    if (!role) role = role_launch(job, plan.body["roles"][name_of(replica.role)], settings, addresses);
 
-    auto command = launcher_command(job, folder, replica, rank);
-    append(command, addresses);
-    if (can_share_environment(job.spec, job.bundle)) {
-      const auto code_digest = job.archive ? job.archive->digest : "";
-      append(command, sharing_options(job.bundle, code_digest, settings.environments_folder));
-    }
-    append(command, role["launcher"].texts());
-    command.emplace_back("--");
-    append(command, role["command"].texts());
-
-    auto variables = inherited;
-    for (const auto& [name, value] : role["env"].text_map()) variables[name] = value;
-    check_size(command, variables);
-
-    launches.push_back({.command = std::move(command),
-                        .environment = std::move(variables),
+    launches.push_back({.launcher = launcher_command(job, folder, replica, rank),
+                        .role = role,
                         .decides_success = decides_success(job.spec, replica.role)});
+    check_size(launches.back().command(), role->environment);
   }
   return launches;
 }

@@ -130,7 +130,7 @@ class Supervisor {
     const auto tag = process_tag(folder_, status().instance);
     for (std::size_t rank = 0; rank < job_.launches.size(); ++rank) {
       const auto& launch = job_.launches[rank];
-      processes_.emplace_back(launch.command, launch.environment, job_.directory, tag);
+      processes_.emplace_back(launch.command(), launch.role->environment, job_.directory, tag);
       set_replica_state(rank, State::running);
     }
 

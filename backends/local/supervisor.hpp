@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,12 +13,26 @@
 // stops them, and records the result.
 namespace train::local {
 
+// What the replicas of a role have in common. A copy for each of 256 could fill the memory.
+struct RoleLaunch {
+  // The launcher's last options, and then the program.
+  Strings arguments;
+  StringMap environment;
+};
+
 // How one replica is started.
 struct ReplicaLaunch {
-  Strings command;
-  StringMap environment;
+  // The words before the role's arguments.
+  Strings launcher;
+  std::shared_ptr<const RoleLaunch> role;
   // Whether the job's success waits for this replica.
   bool decides_success = false;
+
+  [[nodiscard]] Strings command() const {
+    auto words = launcher;
+    append(words, role->arguments);
+    return words;
+  }
 };
 
 // Everything that the supervisor needs to know.
