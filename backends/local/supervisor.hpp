@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,12 +13,26 @@
 // stops them, and records the result.
 namespace train::local {
 
+// What the replicas of a role have in common. A copy for each of 256 could fill the memory.
+struct RoleLaunch {
+  // The launcher's last options, and then the program.
+  Strings arguments;
+  StringMap environment;
+};
+
 // How one replica is started.
 struct ReplicaLaunch {
-  Strings command;
-  StringMap environment;
+  // The words before the role's arguments.
+  Strings launcher;
+  std::shared_ptr<const RoleLaunch> role;
   // Whether the job's success waits for this replica.
   bool decides_success = false;
+
+  [[nodiscard]] Strings command() const {
+    auto words = launcher;
+    append(words, role->arguments);
+    return words;
+  }
 };
 
 // Everything that the supervisor needs to know.
@@ -37,7 +52,7 @@ struct SupervisedJob {
 void supervise(const JobFolder& folder, const SupervisedJob& job, const Clock& clock);
 
 // Asks the job's supervisor to stop it: as failed with the reason `failure`, or as cancelled if that is empty.
-// Does nothing if the job has ended.
-void request_stop(const JobFolder& folder, const std::string& failure);
+// Does nothing if the job has ended, or if `folder` now holds another one than `instance`.
+void request_stop(const JobFolder& folder, const std::string& instance, const std::string& failure);
 
 }  // namespace train::local
