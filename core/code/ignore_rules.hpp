@@ -14,6 +14,7 @@ namespace train {
 class IgnoreRules {
  public:
   // `folder` holds the file that `text` came from. Later rules override earlier ones.
+  // Throws once all that was added is over the limits, which bound the memory that the rules take.
   void add(const std::string& folder, std::string_view text);
   // True if `path` is ignored, false if a rule with "!" includes it, nothing if no rule matches it.
   [[nodiscard]] std::optional<bool> is_ignored(const std::string& path, bool is_folder) const;
@@ -22,20 +23,28 @@ class IgnoreRules {
 
  private:
   struct Rule {
-    // Of the ignore file, with a trailing slash.
-    std::string folder;
-    // The pattern, split at its slashes.
-    Strings segments;
+    // The pattern, with a NUL for each slash, so that fnmatch can take each segment where it is.
+    std::string segments;
     bool negated = false;
     bool folders_only = false;
-    // A pattern with a slash is matched against the path below `folder`; any other against the last name alone.
+    // A pattern with a slash is matched against the path below the folder; any other against the last name alone.
     bool anchored = false;
 
-    [[nodiscard]] bool matches(const std::string& path, bool is_folder) const;
-    [[nodiscard]] bool may_match_inside(const std::string& path) const;
+    // `names` are those of a path below the ignore file's folder.
+    [[nodiscard]] bool matches(const Strings& names, bool is_folder) const;
+    [[nodiscard]] bool may_match_inside(const Strings& names) const;
+  };
+  struct FolderRules {
+    // With a trailing slash.
+    std::string folder;
+    std::vector<Rule> rules;
   };
 
-  std::vector<Rule> rules_;
+  void add_line(std::string_view line);
+
+  std::vector<FolderRules> folders_;
+  std::size_t rule_count_ = 0;
+  std::size_t text_size_ = 0;
 };
 
 }  // namespace train

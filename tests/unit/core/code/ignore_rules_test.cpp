@@ -27,4 +27,25 @@ TEST_CASE("ignore rules follow git") {
   CHECK(rules.is_ignored(row.path, row.folder) == row.verdict);
 }
 
+TEST_CASE("a folder is searched only if a rule can match inside it") {
+  IgnoreRules rules;
+  rules.add("/p", "/a/b/*.py\n/c/**\n!/d/e");
+  for (const char* folder : {"/p/a", "/p/a/b", "/p/c", "/p/c/x/y"}) CHECK(rules.may_match_inside(folder));
+  for (const char* folder : {"/p/a/b/x.py", "/p/a/x", "/p/d", "/q/a"}) CHECK_FALSE(rules.may_match_inside(folder));
+}
+
+TEST_CASE("the limits on ignore rules count all files together") {
+  std::string many;
+  for (int rule = 0; rule < 125'000; ++rule) many += "x\n";
+  IgnoreRules rules;
+  rules.add("/p", many);
+  rules.add("/p/a", many);
+  CHECK(contains(refusal([&] { rules.add("/p/b", "y"); }), "more than the limit of 250000 rules"));
+
+  const std::string comment(std::size_t{9} * 1024 * 1024, '#');
+  IgnoreRules large;
+  large.add("/p", comment);
+  CHECK(contains(refusal([&] { large.add("/p/a", comment); }), "more than the limit of 16 MiB"));
+}
+
 }  // namespace train
