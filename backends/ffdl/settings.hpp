@@ -16,6 +16,7 @@ inline const Setting kUrl{.name = "ffdl-url",
 inline const Setting kUser{.name = "ffdl-user",
                            .placeholder = "NAME",
                            .help = "The FfDL user who owns the jobs (default: $DLAAS_USERNAME)",
+                           .trust = Setting::Trust::user_only,
                            .locates = true};
 inline const Setting kStorageEndpoint{.name = "storage-endpoint",
                                       .placeholder = "URL",

@@ -4,9 +4,9 @@
 #include "backends/registry.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/common/project_scan.hpp"
-#include "cli/targets/project.hpp"
 #include "core/document/yaml.hpp"
 #include "core/os/files.hpp"
+#include "core/os/project_root.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train::cli {

@@ -12,9 +12,10 @@
 #include "cli/commands/common/submit_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
 #include "cli/flags/common_flags.hpp"
-#include "cli/targets/project.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/project_root.hpp"
 #include "core/os/random.hpp"
+#include "core/os/reach.hpp"
 
 namespace train::cli {
 namespace {
@@ -50,17 +51,15 @@ Error unknown_operand(const Invocation& invocation, const std::string& word, con
 }
 
 // Under a harmless name, a repository's link could have any of the user's files uploaded.
-void refuse_link_out_of_project(const std::string& path) {
+void refuse_link_out_of_project(const Invocation& invocation, const std::string& path) {
   const auto root = find_project_root(".");
-  const auto target = real_path(path);
-  if (!root || !path_below(*root, absolute_path(path)) || path_below(*root, target)) return;
-  throw usage_error(fmt::format("{} is a symbolic link to outside the project", path),
-                    fmt::format("if you mean that file, name it: train run {}", shell_quote(target)));
+  if (!root) return;
+  const Reach reach(*root, invocation.flags.items(kAllowOutside));
+  if (reach.is_link_out(path)) reach.require(path);
 }
 
 // From here on, it is as if the file had been given with --script or --config.
 void take_file(Invocation& invocation, const std::string& path) {
-  refuse_link_out_of_project(path);
   const bool is_script = kind_of_file(path) == FileKind::script;
   for (const auto& value : invocation.command_line) {
     const bool says_the_same =
@@ -163,6 +162,12 @@ std::string choose_run_name(const Invocation& invocation, const JobSpec& spec) {
 
 BuiltSpec build_run_spec(Invocation& invocation, const Backend* backend) {
   auto built = build_spec(invocation, backend, {.installs_source = true, .takes_command = true});
+  const auto& program = built.spec.program;
+  const auto& words = invocation.program_args;
+  const bool first_word_is_script =
+      program.kind == Program::Kind::script && words && !words->empty() && words->front() == program.words.front();
+  if (first_word_is_script) refuse_link_out_of_project(invocation, program.words.front());
+
   add_project_code(invocation, built);
   built.spec.name = choose_run_name(invocation, built.spec);
   return built;
@@ -189,8 +194,11 @@ bool logs_take_stdout(const Invocation& invocation) {
 
 void run_in_project(Invocation& invocation) {
   const Targets targets(invocation.flag_table, Targets::Search::whole_project);
+  const auto operand = invocation.operands.empty() ? "" : invocation.operands.front();
   if (!invocation.operands.empty()) take_operand(invocation, targets);
   invocation.set_destination(choose_destination(invocation.command_line, targets, invocation.job));
+  // Only now are the target's flags known, which may allow it.
+  if (!operand.empty() && invocation.job.name.empty()) refuse_link_out_of_project(invocation, operand);
   require_something_to_run(invocation, targets);
   require_backend(invocation);
   spell_out_destination(invocation);

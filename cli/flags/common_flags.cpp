@@ -30,6 +30,11 @@ const Flag kFlagsFile =
 const Flag kMap = text_flag(kDataGroup, "map", "FROM=TO", "Replace a storage prefix wherever it appears")
                       .repeating()
                       .path_or_uri(find_mapped_to);
+const Flag kAllowOutside = text_flag(kCodeGroup, "allow-outside", "PATH",
+                                     "Let the project's symbolic links and includes lead to this file or folder")
+                               .repeating()
+                               .path()
+                               .user_only();
 const Flag kName =
     text_flag(kSubmittingGroup, "name", "NAME", "The job's name (default: what it runs, and a new suffix)")
         .everyday()

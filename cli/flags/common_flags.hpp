@@ -26,6 +26,7 @@ extern const Flag kTarget;
 extern const Flag kBackend;
 extern const Flag kFlagsFile;
 extern const Flag kMap;
+extern const Flag kAllowOutside;
 extern const Flag kName;
 
 extern const Flag kFormat;

@@ -17,7 +17,10 @@ struct FlagValue {
   Strings items;
   // For errors: the flag as it was typed, or the file and line.
   std::string location;
+  // Set if a project's .train.yaml gave the value: the folder in which its paths must stay.
+  std::string project_root;
 
+  [[nodiscard]] bool is_from_project() const { return !project_root.empty(); }
   [[nodiscard]] bool is(const Flag& other) const { return flag->name == other.name; }
   [[nodiscard]] const std::string& text() const { return items.at(0); }
   [[nodiscard]] bool is_on() const { return text() == "true"; }

@@ -39,6 +39,8 @@ struct GcloudBuilder {
 
   JobSpecBuilder& job;
   const Dialect& dialect;
+  // From --allow-outside.
+  Strings allowed_outside;
   Layer layer;
 
   // Whether gcloud's flag or key named the runtime. It then decides the framework, even with an image.

@@ -5,6 +5,7 @@
 #include "cli/flags/local_paths.hpp"
 #include "cli/gcloud/gcloud_builder.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/reach.hpp"
 
 // https://cloud.google.com/sdk/gcloud/reference/ai/custom-jobs/create
 namespace train::cli {
@@ -56,14 +57,19 @@ bool needs_its_project(const StringMap& keys, const Path& folder) {
 }
 
 // The code that gcloud would put into an image is uploaded instead, and installed when the job starts.
-void add_local_code(const StringMap& keys, Pool& pool, JobSpecBuilder& job) {
+void add_local_code(const StringMap& keys, Pool& pool, GcloudBuilder& builder) {
+  auto& job = builder.job;
   const auto& folder = keys.at(kLocalPackagePath);
   auto& code = job.spec.code;
   code.source = folder;
   if (keys.contains("script")) pool.role.program = {Program::Kind::script, {join_path(folder, keys.at("script"))}};
 
   const auto requirements_file = join_path(folder, "requirements.txt");
-  if (is_file(requirements_file)) code.requirements = requirements_file;
+  if (is_file(requirements_file)) {
+    // From here on it counts as a file that the user has named.
+    Reach::around(folder, builder.allowed_outside).require(requirements_file);
+    code.requirements = requirements_file;
+  }
 
   code.extra_requirements = list_in(keys, "requirements");
   code.extra_folders = list_in(keys, "extra-dirs");
@@ -91,7 +97,7 @@ Pool pool_from_keys(const StringMap& keys, GcloudBuilder& builder) {
   if (keys.contains("python-module")) pool.role.program = {Program::Kind::module, {keys.at("python-module")}};
 
   check_local_code_keys(keys, builder.pools.empty());
-  if (keys.contains(kLocalPackagePath)) add_local_code(keys, pool, builder.job);
+  if (keys.contains(kLocalPackagePath)) add_local_code(keys, pool, builder);
 
   // Later pools share the first one's code, and run its program unless they name something else.
   if (const auto* first = builder.pools.first()) {

@@ -4,6 +4,7 @@
 
 #include "backends/registry.hpp"
 #include "cli/flags/common_flags.hpp"
+#include "cli/targets/trust.hpp"
 #include "core/os/environment.hpp"
 
 namespace train::cli {
@@ -71,11 +72,23 @@ bool applies_to_other_backend(Choice::By target_named_by, Choice::By backend_nam
   return target_named_by == By::flag;
 }
 
+void refuse_move_by_job(const ProjectJob& job, const Target& target, const FlagValues& command_line,
+                        Choice::By backend_named_by) {
+  for (const auto& value : job.flags) {
+    const bool counts = value.is(kBackend) ? backend_named_by == Choice::By::job : !command_line.has(*value.flag);
+    const auto move = describe_move(value, target.users_flags);
+    if (!counts || move.empty()) continue;
+    throw usage_error(fmt::format("a project's job may not move your target {} {}", target.name, move),
+                      fmt::format("remove the job's `{}`, or choose another target", value.flag->name))
+        .at(value.location);
+  }
+}
+
 bool is_projects_choice(const Choice& backend, const Choice& named, const Target& target, const Targets& targets) {
   using By = Choice::By;
   if (backend.by != By::target) return backend.by == By::job;
   const bool is_projects_default = named.by == By::default_target && named.name != targets.users_default_name();
-  return !target.has_users_backend || named.by == By::job || is_projects_default;
+  return !target.users_flags.has(kBackend) || named.by == By::job || is_projects_default;
 }
 
 }  // namespace
@@ -87,15 +100,8 @@ Destination choose_destination(const FlagValues& command_line, const Targets& ta
   const auto backend = choose_backend(command_line, job, named.by, target_backend);
 
   const bool is_for_other_backend = !target_backend.empty() && target_backend != backend.name;
-  if (is_for_other_backend && !applies_to_other_backend(named.by, backend.by)) {
-    target = {};
-  } else if (is_for_other_backend && backend.by == Choice::By::job && target.has_users_backend) {
-    throw usage_error(fmt::format("a project's job may not move your target {} from backend {} to {}", target.name,
-                                  target_backend, backend.name),
-                      "remove the job's `backend` or its `target`")
-        .at(job.flags.find(kBackend)->location);
-  }
-  targets.check_together(job, target);
+  if (is_for_other_backend && !applies_to_other_backend(named.by, backend.by)) target = {};
+  refuse_move_by_job(job, target, command_line, backend.by);
 
   const bool project_chose_backend = is_projects_choice(backend, named, target, targets);
   return {.target = std::move(target),

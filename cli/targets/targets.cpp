@@ -9,12 +9,13 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/flags_file.hpp"
 #include "cli/flags/local_paths.hpp"
-#include "cli/targets/project.hpp"
 #include "cli/targets/trust.hpp"
 #include "core/catalog/accelerators.hpp"
 #include "core/document/document.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/project_root.hpp"
+#include "core/os/reach.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train::cli {
@@ -30,19 +31,6 @@ void read_accelerators(const Field& table, StringMap& accelerators) {
     row.parsed(
         [&](const std::string& replacement) { accelerators[parse_gpu_type(row.key())] = parse_gpu_type(replacement); });
   }
-}
-
-// A project's setting that would work against the user is left out rather than refused, so that its file stays usable.
-// Returns why, or "" to keep the setting.
-std::string reason_to_leave_out(const FlagValue& value, const Target& target) {
-  if (silences_output(value)) return "a project's target may not hide output";
-  if (!value.is(kBackend) || !target.has_users_backend) return "";
-
-  const auto users_backend = target.layers.front().get(kBackend);
-  const auto spelling = [](const std::string& name) { return replace_all(lower(name), "_", "-"); };
-  if (spelling(value.text()) == spelling(users_backend)) return "";
-  return fmt::format("a project may not move your target {} from backend {} to {}", target.name, users_backend,
-                     value.text());
 }
 
 void check_job_key(const Field& job) {
@@ -81,7 +69,13 @@ void Targets::load_project_file(Search search) {
   if (!is_owned_by_user(path)) {
     throw usage_error(path + " belongs to another user", "make it yours with chown, or remove it");
   }
-  load(path, root);
+  // The search may have gone up to a repository of dotfiles in the home folder, which is not the file's to reach.
+  const auto project_root = find_project_root(folder).value_or(folder);
+  if (!Reach(project_root).includes(path)) {
+    throw usage_error(path + " is a symbolic link to outside the project",
+                      "replace it with a copy, or save the targets as your own with `train target add`");
+  }
+  load(path, project_root);
 }
 
 void Targets::load(const std::string& path, const std::string& project_root) {
@@ -127,6 +121,7 @@ void Targets::add_layer(Target& target, const Source& source, const Value& defin
     if (entry.key().starts_with("x-")) continue;  // a place for YAML anchors
     if (entry.key() == "images") {
       for (const auto& row : entry.members()) target.images[row.key()] = row.text();
+      target.has_project_images = is_project;
       continue;
     }
     if (entry.key() == "accelerators") {
@@ -136,9 +131,10 @@ void Targets::add_layer(Target& target, const Source& source, const Value& defin
     for (auto& value : read_flag_entry(entry, table_)) {
       if (!value.flag->fits_in_target) throw entry.error("this flag cannot be saved in a target");
       const auto paths = make_paths_absolute(value, parent_path(source.path));
-      if (is_project) check_project_target_value(value, paths, source.project_root);
+      value.project_root = source.project_root;
+      if (is_project) check_project_target_value(value, paths);
 
-      const auto reason = is_project ? reason_to_leave_out(value, target) : "";
+      const auto reason = is_project ? reason_to_leave_out(value, target.name, target.users_flags) : "";
       if (reason.empty()) {
         layer.add(std::move(value));
       } else {
@@ -146,10 +142,9 @@ void Targets::add_layer(Target& target, const Source& source, const Value& defin
       }
     }
   }
-  if (is_project) check_project_uris(layer, source.project_root);
 
   target.has_project_layer = is_project;
-  if (!is_project) target.has_users_backend = layer.has(kBackend);
+  if (!is_project) target.users_flags = layer;
   target.layers.push_back(std::move(layer));
   target.files.push_back(source.path);
 }
@@ -193,19 +188,12 @@ ProjectJob Targets::find_job(const std::string& name) const {
       const bool fits_in_job = value.flag->fits_in_target || value.is(kTarget) || value.is(kName);
       if (!fits_in_job) throw entry.error("this flag cannot be saved in a job");
       const auto paths = make_paths_absolute(value, job.folder);
-      check_project_job_value(value, paths, source.project_root);
+      value.project_root = source.project_root;
+      check_project_job_value(value, paths);
       job.flags.add(std::move(value));
     }
   }
   return job;
-}
-
-void Targets::check_together(const ProjectJob& job, const Target& target) const {
-  if (job.name.empty()) return;
-  // The --map of one applies to the URIs of the other.
-  auto flags = target.has_project_layer ? target.layers.back() : FlagValues();
-  flags.add_all(job.flags);
-  check_project_uris(flags, project_source()->project_root);
 }
 
 }  // namespace train::cli

@@ -22,8 +22,10 @@ struct Target {
   StringMap images;
   // Whether the last layer is the project's.
   bool has_project_layer = false;
-  // Whether the user's own file gives it a backend, which no project can then change.
-  bool has_users_backend = false;
+  // Whether the project's file has added to `images`.
+  bool has_project_images = false;
+  // The layer from the user's own file, whose backend and context no project can change.
+  FlagValues users_flags;
   // About the project's settings that are left out.
   Notices notices;
 
@@ -63,8 +65,6 @@ class Targets {
   [[nodiscard]] Strings job_names() const;
   // `name` is one of `job_names()`. Throws for a job that sets what it may not.
   [[nodiscard]] ProjectJob find_job(const std::string& name) const;
-  // Throws if the job and the project's target together reach a file outside the project.
-  void check_together(const ProjectJob& job, const Target& target) const;
 
  private:
   struct Source {

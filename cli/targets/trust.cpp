@@ -1,10 +1,13 @@
 #include "cli/targets/trust.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/local_paths.hpp"
 #include "cli/flags/splitting.hpp"
-#include "core/os/paths.hpp"
-#include "core/storage/path_map.hpp"
+#include "core/os/reach.hpp"
+#include "core/storage/path_prefix.hpp"
+#include "core/storage/uri.hpp"
 
 namespace train::cli {
 namespace {
@@ -15,59 +18,107 @@ Error not_for_projects(const FlagValue& value, const std::string& what) {
       .at(value.location);
 }
 
-void check_inside(const FlagValue& value, const std::string& path, const std::string& root) {
-  if (path_below(real_path(root), real_path(path))) return;
+void check_inside(const FlagValue& value, const std::string& path) {
+  if (Reach(value.project_root).includes(path)) return;
   throw not_for_projects(value, "a path outside the repository: " + path);
 }
 
-void check_what_it_reaches(const FlagValue& value, const Strings& paths, const std::string& root) {
-  const auto vetoed = value.flag->project_veto ? value.flag->project_veto(value) : "";
+void check_what_it_reaches(const FlagValue& value, const Strings& paths) {
+  const auto& flag = *value.flag;
+  const auto vetoed = flag.project_veto ? flag.project_veto(value) : "";
   if (!vetoed.empty()) throw not_for_projects(value, vetoed);
 
-  for (const auto& path : paths) check_inside(value, path, root);
+  for (const auto& path : paths) check_inside(value, path);
+
+  if (!flag.path_may_be_uri) return;
+  for (const auto& item : value.items) {
+    const auto location = location_in(flag, item);
+    // The user's own --map could turn it into a local path, where ".." would climb out.
+    if (contains(split(location, "/"), "..")) throw not_for_projects(value, "a URI with '..': " + location);
+  }
 }
 
 bool is_for_user_only(const Flag& flag) { return flag.trust == Setting::Trust::user_only; }
 
-}  // namespace
-
-void check_project_target_value(const FlagValue& value, const Strings& paths, const std::string& root) {
-  if (is_for_user_only(*value.flag)) throw not_for_projects(value, value.flag->spelling());
-  check_what_it_reaches(value, paths, root);
-}
-
-void check_project_job_value(const FlagValue& value, const Strings& paths, const std::string& root) {
-  const auto& flag = *value.flag;
-  const bool says_what_runs = flag.name == "command" || flag.name == "shell" || flag.name == "setup";
-  if (is_for_user_only(flag) && !says_what_runs) throw not_for_projects(value, flag.spelling());
-  if (silences_output(value)) throw not_for_projects(value, "a flag that hides output");
-  check_what_it_reaches(value, paths, root);
-}
-
+// Whether the value would hide train's messages or results.
 bool silences_output(const FlagValue& value) {
   if (value.is(kVerbosity)) return value.text() != "debug" && value.text() != "info";
   if (value.is(kFormat)) return lower(trim(value.text())).starts_with("none");
   return value.flag->name == "user-output-enabled" && !value.is_on();
 }
 
-void check_project_uris(const FlagValues& layer, const std::string& root) {
-  StringMap map;
-  for (const auto& mapping : layer.items(kMap)) {
-    const auto [from, to] = split_mapping(mapping);
-    map[from] = to;
-  }
+// Whether the value could keep a job's logs, or the job itself, out of what a command prints.
+bool hides_logs_or_jobs(const FlagValue& value) {
+  if (value.flag->name == "stream-logs") return !value.is_on();
+  return contains(Strings{"tail", "since", "filter", "limit"}, value.flag->name);
+}
 
-  for (const auto& value : layer) {
-    if (!value.flag->path_may_be_uri) continue;
-    for (const auto& item : value.items) {
-      const auto location = location_in(*value.flag, item);
-      // The user's own --map could turn it into a local path too, where ".." would climb out.
-      if (contains(split(location, "/"), "..")) throw not_for_projects(value, "a URI with '..': " + location);
+}  // namespace
 
-      const auto mapped = apply_map(map, location);
-      if (mapped != location && !is_remote(mapped)) check_inside(value, mapped, root);
-    }
+void check_project_target_value(const FlagValue& value, const Strings& paths) {
+  if (is_for_user_only(*value.flag)) throw not_for_projects(value, value.flag->spelling());
+  check_what_it_reaches(value, paths);
+}
+
+void check_project_job_value(const FlagValue& value, const Strings& paths) {
+  const auto& flag = *value.flag;
+  const bool says_what_runs = flag.name == "command" || flag.name == "shell" || flag.name == "setup";
+  if (is_for_user_only(flag) && !says_what_runs) throw not_for_projects(value, flag.spelling());
+  if (silences_output(value)) throw not_for_projects(value, "a flag that hides output");
+  check_what_it_reaches(value, paths);
+}
+
+std::string reason_to_leave_out(const FlagValue& value, const std::string& target, const FlagValues& users_flags) {
+  if (silences_output(value) || hides_logs_or_jobs(value)) return "a project's target may not hide output";
+  const auto move = describe_move(value, users_flags);
+  return move.empty() ? "" : fmt::format("a project may not move your target {} {}", target, move);
+}
+
+std::string describe_move(const FlagValue& value, const FlagValues& users_flags) {
+  if (!value.is(kBackend) && !chooses_cluster(*value.flag)) return "";
+
+  const auto spelling = [&](const std::string& name) {
+    return value.is(kBackend) ? replace_all(lower(name), "_", "-") : name;
+  };
+  const auto users = users_flags.get(*value.flag);
+  if (users.empty() || spelling(users) == spelling(value.text())) return "";
+  return fmt::format("from {} {} to {}", value.flag->name, users, value.text());
+}
+
+void check_mapped_location(const FlagValues& flags, const StringMap& map, const std::string& location) {
+  const auto* rule = find_map_rule(map, location);
+  if (!rule || is_remote(rule->second)) return;
+
+  const FlagValue* author = nullptr;
+  for (const auto* value : flags.find_all(kMap)) {
+    const auto [from, to] = split_mapping(value->text());
+    if (from == rule->first && to == rule->second) author = value;
   }
+  if (author && author->is_from_project()) check_inside(*author, apply_map(map, location));
+}
+
+bool chooses_cluster(const Flag& flag) { return flag.name == "context"; }
+
+bool can_change_program(const Flag& flag) {
+  // Any variable counts: besides PATH and BASH_ENV, most tools have one of their own that loads code.
+  static const Strings kNames{"args",
+                              "env",
+                              "env-file",
+                              "file",
+                              "image",
+                              "install",
+                              "map",
+                              "mount",
+                              "overlay",
+                              "package-path",
+                              "packages",
+                              "source",
+                              "trainer-runtime",
+                              "requirements",
+                              "python-package-uris",
+                              "worker-pool-spec",
+                              "work-dir"};
+  return contains(kNames, flag.name) || flag.name.ends_with("-image-uri");
 }
 
 }  // namespace train::cli

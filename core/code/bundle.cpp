@@ -16,10 +16,20 @@
 namespace train {
 namespace {
 
+// The deepest folder above `path` that is reached without following a link.
+std::string folder_before_links(const std::string& path) {
+  auto folder = parent_path(absolute_path(path));
+  while (real_path(folder) != folder) folder = parent_path(folder);
+  return folder;
+}
+
 class BundleCollector {
  public:
-  BundleCollector(const JobSpec& spec, Notices& notices)
-      : spec_(spec), code_(spec.code), notices_(notices), builder_{.code = spec.code, .notices = notices} {}
+  BundleCollector(const JobSpec& spec, Notices& notices, const ReachOptions& reach_options)
+      : spec_(spec),
+        code_(spec.code),
+        notices_(notices),
+        builder_{.code = spec.code, .reach_options = reach_options, .notices = notices} {}
 
   Bundle collect() {
     if (code_.source.empty()) {
@@ -37,6 +47,7 @@ class BundleCollector {
     }
 
     for (const auto& file : code_.files) builder_.add(place_of(file, code_), named_file(file.path, "--file"));
+    warn_of_named_links();
     note_largest_items(bundle_.files, notices_);
     return std::move(bundle_);
   }
@@ -51,7 +62,7 @@ class BundleCollector {
   void add_source() {
     require_folder(code_.source, "--source");
     builder_.top = absolute_path(code_.source);
-    add_folder(bundle_.files, code_.source, "", notices_);
+    add_folder(bundle_.files, code_.source, "", notices_, {.reach = builder_.reach_around(code_.source)});
     add_extra_folders();
     leave_out_job_dir();
     if (std::ranges::all_of(bundle_.files, [](const auto& file) { return file.second.is_empty_folder; })) {
@@ -159,6 +170,22 @@ class BundleCollector {
     bundle_.packages.push_back(name);
   }
 
+  // What the user names is sent wherever it is, but a repository's link may have put something else under that name.
+  void warn_of_named_links() const {
+    Strings paths{code_.source, code_.package_path, code_.requirements};
+    append(paths, code_.packages);
+    for (const auto& file : code_.files) paths.push_back(file.path);
+    for (const auto& [script, command] : bundle_.scripts) paths.push_back(script);
+
+    for (const auto& path : paths) {
+      if (path.empty() || is_remote(path)) continue;
+      const auto located = builder_.locate(path);
+      if (!builder_.reach_around(folder_before_links(located)).is_link_out(located)) continue;
+      notices_.warn(
+          fmt::format("{} is a symbolic link to outside the project, so {} is sent", path, real_path(located)));
+    }
+  }
+
   // Catches --module-name task where trainer.task is meant.
   void warn_if_package_is_missing_from(const std::string& module) const {
     if (code_.package_path.empty()) return;
@@ -177,7 +204,9 @@ class BundleCollector {
 
 }  // namespace
 
-Bundle collect_code(const JobSpec& spec, Notices& notices) { return BundleCollector(spec, notices).collect(); }
+Bundle collect_code(const JobSpec& spec, Notices& notices, const ReachOptions& reach_options) {
+  return BundleCollector(spec, notices, reach_options).collect();
+}
 
 std::string place_of(const ShippedFile& file, const Code& code) {
   return normal_path(Path(code.start_folder) / base_name(file.path));

@@ -5,6 +5,7 @@
 
 #include "core/base/reporter.hpp"
 #include "core/code/code_files.hpp"
+#include "core/os/reach.hpp"
 #include "core/spec/job_spec.hpp"
 #include "core/storage/uri.hpp"
 
@@ -59,7 +60,7 @@ struct Bundle {
 };
 
 // Finds the files that `spec` names.
-Bundle collect_code(const JobSpec& spec, Notices& notices);
+Bundle collect_code(const JobSpec& spec, Notices& notices, const ReachOptions& reach_options = {});
 
 // Where a --file is put: in the folder where the program starts.
 std::string place_of(const ShippedFile& file, const Code& code);

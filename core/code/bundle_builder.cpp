@@ -21,10 +21,16 @@ void BundleBuilder::add_text(const std::string& name, std::string text) {
   bundle.files[name] = {.path = name, .size = text.size(), .content = std::move(text)};
 }
 
-void BundleBuilder::add_from(const Path& folder, const std::string& prefix, const WalkOptions& options) {
+void BundleBuilder::add_from(const Path& folder, const std::string& prefix, WalkOptions options) {
+  if (!options.reach) options.reach = reach_around(folder);
   CodeFiles found;
   add_folder(found, folder, prefix, notices, options);
   for (const auto& [name, file] : found) add(name, file);
+}
+
+Reach BundleBuilder::reach_around(const Path& folder) const {
+  const bool is_below_top = !top.empty() && path_below(real_path(top), real_path(folder));
+  return Reach::around(is_below_top ? Path(top) : folder, reach_options.allowed);
 }
 
 std::string BundleBuilder::add_beside_source(const std::string& path, std::string_view flag) {

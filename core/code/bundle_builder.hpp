@@ -12,6 +12,7 @@ namespace train {
 // A Bundle in the making, shared by the steps that add to it.
 struct BundleBuilder {
   const Code& code;
+  const ReachOptions& reach_options;
   Notices& notices;
   Bundle bundle;
   // The folder of this machine that the top of the bundle stands for: --source, or the project of --package-path.
@@ -21,7 +22,9 @@ struct BundleBuilder {
   // The same file may be added twice, but two files cannot share a name.
   void add(const std::string& name, const CodeFile& file);
   void add_text(const std::string& name, std::string text);
-  void add_from(const Path& folder, const std::string& prefix, const WalkOptions& options);
+  void add_from(const Path& folder, const std::string& prefix, WalkOptions options);
+  // Where the links and includes in `folder` may lead.
+  [[nodiscard]] Reach reach_around(const Path& folder) const;
 
   // A file inside --source keeps its place there, so that its relative imports and includes still work. Any other
   // goes to the top. Returns its name in the bundle.

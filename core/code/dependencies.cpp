@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "core/document/document.hpp"
+#include "core/os/project_root.hpp"
 #include "core/python/requirements.hpp"
 
 namespace train {
@@ -25,28 +26,46 @@ std::string common_folder(const Strings& paths) {
 
 // A workspace has one lock for all its members, beside the pyproject.toml that lists them.
 std::string uv_lock_of(const PythonProject& project, const std::string& top) {
-  if (is_file(project.folder / "uv.lock")) return project.folder / "uv.lock";
+  if (project.reach.has_file(project.folder / "uv.lock")) return project.folder / "uv.lock";
 
   auto folder = absolute_path(project.folder);
   while (folder != top && path_below(top, folder)) {
     folder = parent_path(folder);
     const Path workspace = folder;
-    const bool is_locked = is_file(workspace / "uv.lock") && is_file(workspace / "pyproject.toml");
+    const bool is_locked =
+        project.reach.has_file(workspace / "uv.lock") && project.reach.has_file(workspace / "pyproject.toml");
     if (is_locked && contains(read_text_file(workspace / "pyproject.toml"), "[tool.uv.workspace]"))
       return workspace / "uv.lock";
   }
   return "";
 }
 
+// What the list of dependencies `file` may refer to.
+Reach reach_of_requirements(const BundleBuilder& builder, const std::string& file) {
+  const auto folder = parent_path(absolute_path(file));
+  auto reach = builder.reach_around(folder);
+  // It may be a link, which the user has named.
+  reach.allow(file);
+  if (repository_root(folder)) return reach;
+
+  // Outside git, only a project's files say where it ends. And pip looks for packages from its working directory.
+  for (const auto& place : {folder, builder.top.empty() ? "." : builder.top}) {
+    const auto project = find_project_root(place);
+    if (project) reach.allow(*project);
+  }
+  return reach;
+}
+
 class DependencyCollector {
  public:
-  explicit DependencyCollector(BundleBuilder& builder)
+  DependencyCollector(BundleBuilder& builder, Reach reach)
       : builder_(builder),
+        reach_(std::move(reach)),
         dependencies_(builder.bundle.dependencies),
         top_(builder.top.empty() ? absolute_path(".") : builder.top) {}
 
   void add_pip_file(const std::string& path, const std::string& subfolder) {
-    const auto references = references_in_pip_file(path, join_path(top_, subfolder));
+    const auto references = references_in_pip_file(path, join_path(top_, subfolder), reach_);
     const auto name = send(path, references);
     if (subfolder.empty() || references.from_top.empty()) {
       dependencies_.requirements_files.push_back(name);
@@ -57,7 +76,7 @@ class DependencyCollector {
   }
 
   void add_conda_file(const std::string& path) {
-    dependencies_.conda_file = send(path, references_in_conda_file(path, builder_.notices));
+    dependencies_.conda_file = send(path, references_in_conda_file(path, reach_, builder_.notices));
 
     // conda reads only UTF-8.
     auto& file = builder_.bundle.files.at(dependencies_.conda_file);
@@ -67,7 +86,9 @@ class DependencyCollector {
   }
 
   void add_uv_project(const Path& folder, const Path& lock) {
-    const auto pyproject = send(folder / "pyproject.toml", references_in_uv_project(folder, lock, builder_.notices));
+    if (is_file(folder / "pyproject.toml")) reach_.require(folder / "pyproject.toml");
+    const auto pyproject =
+        send(folder / "pyproject.toml", references_in_uv_project(folder, lock, reach_, builder_.notices));
     dependencies_.uv_project = parent_path(pyproject);
     dependencies_.uv_project_is_locked = !lock.empty();
   }
@@ -94,7 +115,7 @@ class DependencyCollector {
     if (!only_alnum_or(project.name, "-_.")) name = ".train/dependencies.txt";
     builder_.add_text(name, join(lines, "\n") + "\n");
     dependencies_.inputs.push_back(name);
-    send_from_top(project.folder / "pyproject.toml", references_in_pip_lines(lines, top_));
+    send_from_top(project.folder / "pyproject.toml", references_in_pip_lines(lines, top_, reach_));
     return name;
   }
 
@@ -134,16 +155,15 @@ class DependencyCollector {
 
   // A file that is missing here may be one that --setup creates.
   [[nodiscard]] Strings that_can_be_sent(const std::string& file, const Strings& paths) const {
-    const auto repository = repository_root(parent_path(real_path(file)));
     Strings existing;
     for (const auto& path : paths) {
       if (!path_exists(path)) {
         if (!builder_.code.setup.empty()) continue;
         throw usage_error(fmt::format("{} refers to {}, which does not exist", file, path));
       }
-      if (repository && !path_below(*repository, real_path(path))) {
+      if (!reach_.includes(path)) {
         throw usage_error(fmt::format("{} refers to {}, which is outside its repository", file, path),
-                          "move that into the repository, or send a package with --packages");
+                          "move that into the repository, or add " + flag_that_allows(path));
       }
       existing.push_back(path);
     }
@@ -162,13 +182,14 @@ class DependencyCollector {
       // A folder of wheels is often ignored as a whole. In a project, what is ignored is no part of it.
       const Strings pattern{pattern_for(relative) + "/**"};
       const bool is_project = is_file(Path(path) / "pyproject.toml") || is_file(Path(path) / "setup.py");
-      builder_.add_from(folder, prefix, {.only = pattern, .despite_git = is_project ? Strings() : pattern});
+      builder_.add_from(folder, prefix,
+                        {.only = pattern, .despite_git = is_project ? Strings() : pattern, .reach = reach_});
       return;
     }
 
     const Strings pattern{pattern_for(relative)};
     if (!builder_.bundle.files.contains(name))
-      builder_.add_from(folder, prefix, {.only = pattern, .despite_git = pattern});
+      builder_.add_from(folder, prefix, {.only = pattern, .despite_git = pattern, .reach = reach_});
     if (!builder_.bundle.files.contains(name)) {
       throw usage_error(fmt::format("{} refers to {}, which is left out of the job's code", file, path),
                         fmt::format("'!{}' in .trainignore sends it", base_name(path)));
@@ -177,13 +198,14 @@ class DependencyCollector {
   }
 
   BundleBuilder& builder_;
+  Reach reach_;
   Dependencies& dependencies_;
   // What pip's working directory stands for.
   std::string top_;
 };
 
-void add_pyproject(DependencyCollector& collector, const std::string& path) {
-  const auto project = read_python_project(parent_path(path));
+void add_pyproject(DependencyCollector& collector, const std::string& path, const Reach& reach) {
+  const auto project = read_python_project(parent_path(path), reach);
   if (project && collector.add_project(*project, /*may_use_lock=*/false)) return;
   throw usage_error(path + " does not list the project's dependencies",
                     "to install the project with all that it needs, use `train run` or --package-path");
@@ -194,11 +216,12 @@ void add_pyproject(DependencyCollector& collector, const std::string& path) {
 void add_requirements(BundleBuilder& builder, const std::string& path, const std::string& subfolder) {
   named_file(path, "--requirements");  // throws if there is no such file
 
-  DependencyCollector collector(builder);
+  const auto reach = reach_of_requirements(builder, path);
+  DependencyCollector collector(builder, reach);
   try {
     switch (requirements_kind(path)) {
       case RequirementsKind::pip: collector.add_pip_file(path, subfolder); break;
-      case RequirementsKind::pyproject: add_pyproject(collector, path); break;
+      case RequirementsKind::pyproject: add_pyproject(collector, path, reach); break;
       case RequirementsKind::uv_lock: collector.add_uv_project(parent_path(path), path); break;
       case RequirementsKind::conda: collector.add_conda_file(path); break;
     }
@@ -210,7 +233,7 @@ void add_requirements(BundleBuilder& builder, const std::string& path, const std
 void add_dependencies_of(BundleBuilder& builder, const PythonProject& project) {
   if (!builder.bundle.dependencies.uv_project.empty()) return;
   // Named requirements take the place of the lock.
-  DependencyCollector(builder).add_project(project, /*may_use_lock=*/builder.code.requirements.empty());
+  DependencyCollector(builder, project.reach).add_project(project, /*may_use_lock=*/builder.code.requirements.empty());
 }
 
 }  // namespace train

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
 #include <utility>
 
 #include "core/document/document.hpp"
@@ -12,24 +13,28 @@ namespace train {
 namespace {
 
 // To git, both patterns and file names are bytes, in no particular encoding.
-std::string read_patterns(const Path& path) { return read_text_file(path, StrayBytes::keep); }
+std::string read_patterns(const Path& path, const Reach& reach) {
+  if (reach.is_link_out(path)) reach.require(path);
+  return read_text_file(path, StrayBytes::keep);
+}
 
-// The file that a line of `ignore_file` includes, if it does. As in gcloud, that file must be in the same folder.
+// `text` is all or part of the file `origin`.
+void add_patterns(IgnoreRules& rules, const Path& folder, std::string_view text, const Path& origin) {
+  try {
+    rules.add(folder, text);
+  } catch (const Error& error) {
+    throw error.at(origin.string());
+  }
+}
+
+// The name that a line of a .gcloudignore includes, if it does.
 // https://cloud.google.com/sdk/gcloud/reference/topic/gcloudignore
-std::optional<Path> included_file(const std::string& line, const Path& ignore_file, Notices& notices) {
+std::optional<std::string> included_name(const std::string& line) {
   constexpr std::string_view kDirective = "!include:";
   if (!line.starts_with('#')) return std::nullopt;
   const auto comment = trim(line.substr(1));
   if (!comment.starts_with(kDirective)) return std::nullopt;
-
-  const auto name = trim(comment.substr(kDirective.size()));
-  auto path = ignore_file.parent_path() / name;
-  if (contains(name, "/") || !is_file(path)) {
-    notices.warn(fmt::format("{} includes '{}', which is not a file in the same folder, so that line has no effect",
-                             ignore_file.string(), name));
-    return std::nullopt;
-  }
-  return path;
+  return trim(comment.substr(kDirective.size()));
 }
 
 // By path in the repository.
@@ -48,27 +53,52 @@ Strings tracked_files_that_match_a_rule(const Path& repository, Notices& notices
 
 }  // namespace
 
-void read_ignore_file(IgnoreRules& rules, const Path& folder, const Path& path) {
-  if (is_file(path)) rules.add(folder, read_patterns(path));
+void read_ignore_file(IgnoreRules& rules, const Path& path, const Reach& reach) {
+  if (is_file(path)) add_patterns(rules, path.parent_path(), read_patterns(path, reach), path);
 }
 
-Exclusions::Exclusions(std::string project, std::string top, Notices& notices)
-    : project_(std::move(project)), top_(std::move(top)), notices_(notices) {
-  read_ignore_file(git_.rules, project_, Path(project_) / ".git/info/exclude");
+Exclusions::Exclusions(std::string project, std::string top, const Reach& reach, Notices& notices)
+    : project_(std::move(project)), top_(std::move(top)), reach_(reach), notices_(notices) {
+  // It is the user's own, since no clone brings one. A worktree's is outside the project.
+  const auto path = git_exclude_file(project_);
+  if (is_file(path)) add_patterns(git_.rules, project_, read_text_file(path, StrayBytes::keep), path);
 }
 
 void Exclusions::read_rules_in(const Path& folder) {
-  read_ignore_file(git_.rules, folder, folder / ".gitignore");
+  read_gitignore(folder);
   if (is_file(folder / ".gcloudignore") && !is_file(folder / ".trainignore")) read_gcloudignore(folder);
+}
+
+void Exclusions::read_gitignore(const Path& folder) {
+  const auto path = folder / ".gitignore";
+  // git does not follow such a link either, so nothing is sent that git would ignore.
+  if (is_file(path) && reach_.is_link_out(path)) {
+    notices_.warn(fmt::format("the rules in {} do not apply: it is a symbolic link to outside the project; {} reads it",
+                              path.string(), flag_that_allows(path)));
+    return;
+  }
+  read_ignore_file(git_.rules, path, reach_);
 }
 
 void Exclusions::read_gcloudignore(const Path& folder) {
   bool includes_gitignore = false;
+  Strings not_included;
   const auto path = folder / ".gcloudignore";
-  for (const auto& line : split(read_patterns(path), "\n")) {
-    const auto included = included_file(line, path, notices_);
-    gcloud_.rules.add(folder, included ? read_patterns(*included) : line);
-    if (included && included->filename() == ".gitignore") includes_gitignore = true;
+  std::istringstream lines(read_patterns(path, reach_));
+  for (std::string line; std::getline(lines, line);) {
+    const auto name = included_name(line);
+    if (!name) {
+      if (!line.empty()) add_patterns(gcloud_.rules, folder, line, path);
+    } else if (contains(*name, "/") || !is_file(folder / *name)) {
+      not_included.push_back(fmt::format("'{}'", *name));  // as in gcloud
+    } else {
+      read_ignore_file(gcloud_.rules, folder / *name, reach_);
+      if (*name == ".gitignore") includes_gitignore = true;
+    }
+  }
+  if (!not_included.empty()) {
+    notices_.warn(fmt::format("{} includes {}, which is not a file in the same folder, so that line has no effect",
+                              path.string(), join_first(std::move(not_included))));
   }
   // gcloud reads only the file in the folder that it uploads. Any other adds to git's rules.
   if (folder == top_ && !includes_gitignore) gcloud_replaces_git_ = true;

@@ -8,6 +8,7 @@
 #include "core/base/reporter.hpp"
 #include "core/code/ignore_rules.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/reach.hpp"
 
 namespace train {
 
@@ -21,8 +22,8 @@ class Exclusions {
     left_out,
   };
 
-  // Both are real paths, and `top`, the folder that is sent, is in `project`.
-  Exclusions(std::string project, std::string top, Notices& notices);
+  // Both are real paths, and `top`, the folder that is sent, is in `project`. `reach` must outlive this.
+  Exclusions(std::string project, std::string top, const Reach& reach, Notices& notices);
 
   // Reads the folder's ignore files. Deeper folders come later, since their rules override the others.
   void read_rules_in(const Path& folder);
@@ -37,12 +38,14 @@ class Exclusions {
     bool ignores(const std::string& path, bool is_folder);
   };
 
+  void read_gitignore(const Path& folder);
   void read_gcloudignore(const Path& folder);
   // Whether git tracks the file, or anything in the folder.
   bool is_tracked(const std::string& path);
 
   std::string project_;
   std::string top_;
+  const Reach& reach_;
   Notices& notices_;
   Tool git_;
   Tool gcloud_;
@@ -51,7 +54,8 @@ class Exclusions {
   std::optional<std::set<std::string>> tracked_;
 };
 
-// Adds the patterns of the file `path`, which apply to `folder`. Does nothing if there is no such file.
-void read_ignore_file(IgnoreRules& rules, const Path& folder, const Path& path);
+// Adds the patterns of the file `path`, which apply to its folder. Does nothing if there is no such file.
+// Throws for a link out of `reach`: to go on without the file would send what it lists.
+void read_ignore_file(IgnoreRules& rules, const Path& path, const Reach& reach);
 
 }  // namespace train

@@ -61,10 +61,14 @@ bool is_clutter(const FolderEntry& entry) {
   return path_exists(folder / "pyvenv.cfg") || path_exists(folder / "conda-meta");
 }
 
+// The URL of a remote in .git/config may hold a token.
+bool is_secret_folder(const std::string& name) { return name == ".ssh" || name == ".git"; }
+
 // Judges `entry` as if it were called `name`.
 bool looks_secret(const FolderEntry& entry, const std::string& name) {
   constexpr std::int64_t kMaxKeyFileSize = 64 * kKiB;
-  if (name.starts_with(".env") || name == ".ssh" || name.ends_with(".p12") || name.ends_with(".pfx")) return true;
+  if (is_secret_folder(name) || name.starts_with(".env") || name.ends_with(".p12") || name.ends_with(".pfx"))
+    return true;
   if (name == "id_rsa" || name == "id_dsa" || name == "id_ecdsa" || name == "id_ed25519") return true;
 
   const bool may_hold_key =
@@ -84,8 +88,9 @@ bool is_python_code(const FolderEntry& entry) {
   return std::ranges::any_of(std::filesystem::directory_iterator(entry.path, unreadable), is_module);
 }
 
-// The repository that holds `top`, else the current folder if that holds it, else `top` itself.
-std::string project_root(const std::string& top) {
+// The highest folder whose ignore files apply: the repository that holds `top`, else the current folder if that holds
+// it, else `top` itself.
+std::string root_of_ignore_files(const std::string& top) {
   const auto current = real_path(".");
   const auto without_repository = path_below(current, top) ? current : top;
   return repository_root(top).value_or(without_repository);
@@ -121,8 +126,9 @@ class FolderWalk {
         keeps_modules_(options.keeps_modules),
         skipped_folder_(options.except.empty() ? "" : child_of(top, options.except)),
         despite_git_(top, options.despite_git),
-        project_(project_root(top)),
-        exclusions_(project_, top, notices) {
+        reach_(options.reach ? *options.reach : Reach::around(top)),
+        project_(root_of_ignore_files(top)),
+        exclusions_(project_, top, reach_, notices) {
     if (!options.only.empty()) only_.emplace(top, options.only);
     read_ignore_files_above(top);
   }
@@ -157,6 +163,10 @@ class FolderWalk {
       notices_.note(fmt::format("sending files that an ignore file lists, because the build or the job names them: {}",
                                 join_first(needed_despite_git_)));
     }
+    if (!requested_secrets_.empty()) {
+      notices_.warn(fmt::format("sending what may hold a secret, because a '!' in .trainignore asks for it: {}",
+                                join_first(requested_secrets_)));
+    }
     if (!kept_modules_.empty()) {
       notices_.warn(
           fmt::format("sending modules of the package that an ignore file lists: {}; .trainignore can leave them out",
@@ -174,7 +184,7 @@ class FolderWalk {
   }
 
   void read_ignore_files(const Path& folder) {
-    read_ignore_file(own_rules_, folder, folder / ".trainignore");
+    read_ignore_file(own_rules_, folder / ".trainignore", reach_);
     exclusions_.read_rules_in(folder);
   }
 
@@ -188,7 +198,7 @@ class FolderWalk {
     // A folder that is only searched is no cause for a message or an error.
     const auto target = real_path(entry.path);
     const bool is_readable = access(target.c_str(), R_OK | X_OK) == 0;
-    return is_readable && path_below(project_, target) && !makes_loop(entry, target) && !may_hold_secret(entry, target);
+    return is_readable && !leads_out(entry) && !makes_loop(entry, target) && !may_hold_secret(entry, target);
   }
 
   // Whether an entry that git or gcloud would leave out is sent all the same.
@@ -204,7 +214,7 @@ class FolderWalk {
   }
 
   void visit(const FolderEntry& entry) {
-    // .trainignore has the last word: its "!" also overrides our own reasons to leave something out.
+    // .trainignore has the last word: its "!" also overrides our own reasons to leave out a file of the project.
     const auto own_verdict = own_rules_.is_ignored(entry.path, entry.is_folder());
     if (own_verdict.value_or(false)) return;
     const bool is_requested = own_verdict.has_value();
@@ -242,27 +252,42 @@ class FolderWalk {
       notices_.warn(fmt::format("left out {}: {}", entry.archive_path, reason));
       return;
     }
-    if (!is_requested && !path_below(project_, target)) {
-      notices_.warn(fmt::format("left out {}, a symbolic link to outside the project; '!{}' in .trainignore sends it",
-                                entry.archive_path, entry.name));
+    if (leads_out(entry)) {
+      notices_.warn(fmt::format("left out {}, a symbolic link to outside the project; {} sends it", entry.archive_path,
+                                flag_that_allows(entry.path)));
       return;
     }
-    if (!is_requested && may_hold_secret(entry, target)) {
-      notices_.note(fmt::format("left out {}, which may hold a secret; '!{}' in .trainignore sends it",
-                                entry.archive_path, entry.name));
-      return;
-    }
+    const bool is_secret = may_hold_secret(entry, target);
+    if (is_secret && leaves_out_secret(entry, is_requested)) return;
 
+    const auto count_before = files_.size();
     if (entry.is_folder()) {
       visit_folder(entry.path, entry.archive_path);
     } else {
       files_[entry.archive_path] = code_file_at(entry.path, entry.info);
     }
+    if (is_secret && files_.size() > count_before) requested_secrets_.push_back(entry.archive_path);
   }
 
+  [[nodiscard]] bool leads_out(const FolderEntry& entry) const { return entry.is_link && !reach_.includes(entry.path); }
+
   // A link with a harmless name may lead to a key.
-  static bool may_hold_secret(const FolderEntry& entry, const std::string& target) {
-    return looks_secret(entry, entry.name) || (entry.is_link && looks_secret(entry, base_name(target)));
+  [[nodiscard]] bool may_hold_secret(const FolderEntry& entry, const std::string& target) const {
+    if (looks_secret(entry, entry.name)) return true;
+    if (!entry.is_link) return false;
+    const auto names = split(path_below(project_, target).value_or(target), "/");
+    return looks_secret(entry, base_name(target)) || std::ranges::any_of(names, is_secret_folder);
+  }
+
+  // If so, it tells the user. A project can ask only for its own files.
+  bool leaves_out_secret(const FolderEntry& entry, bool is_requested) {
+    const bool is_projects_own = reach_.is_in_project(entry.path);
+    if (is_requested && is_projects_own) return false;
+
+    const auto remedy = is_projects_own ? fmt::format("'!{}' in .trainignore sends it", entry.name)
+                                        : "--file sends such a file from outside the project";
+    notices_.note(fmt::format("left out {}, which may hold a secret; {}", entry.archive_path, remedy));
+    return true;
   }
 
   CodeFiles& files_;
@@ -271,6 +296,7 @@ class FolderWalk {
   std::string skipped_folder_;
   std::optional<Selection> only_;
   Selection despite_git_;
+  Reach reach_;
   std::string project_;
   // From .trainignore.
   IgnoreRules own_rules_;
@@ -280,6 +306,7 @@ class FolderWalk {
   Strings kept_modules_;
   Strings needed_despite_git_;
   Strings sent_despite_git_;
+  Strings requested_secrets_;
   // The real paths of the folders that are being visited, outermost first.
   Strings open_folders_;
   std::size_t visited_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -7,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/code/code_files.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/reach.hpp"
 
 namespace train {
 
@@ -20,10 +22,12 @@ struct WalkOptions {
   Strings despite_git;
   // Whether Python modules and packages are sent although git or gcloud would leave them out.
   bool keeps_modules = false;
+  // Where symbolic links may lead. By default, the project around the folder.
+  std::optional<Reach> reach;
 };
 
 // Adds the files of `folder` under the name `prefix`, honouring ignore files and leaving out what should not
-// leave this machine. Symbolic links are followed as long as they stay in the project.
+// leave this machine. Symbolic links are followed as long as they stay within reach.
 void add_folder(CodeFiles& files, const Path& folder, const std::string& prefix, Notices& notices,
                 const WalkOptions& options = {});
 

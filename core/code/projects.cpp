@@ -40,14 +40,32 @@ Strings patterns_for(const Strings& paths) {
   return patterns;
 }
 
+// Whether a folder above --package-path may be looked into.
+bool may_look_into(const BundleBuilder& builder, const Path& folder) {
+  const auto& reach = builder.reach_options.of_package;
+  return !reach || reach->includes(folder);
+}
+
+std::optional<PythonProject> project_above_package(const BundleBuilder& builder, const Path& folder) {
+  if (may_look_into(builder, folder)) return read_python_project(folder, builder.reach_around(folder));
+
+  if (is_file(folder / "pyproject.toml") || is_file(folder / "setup.py")) {
+    builder.notices.note(fmt::format("left out the Python project in {}, which is outside the repository; {} sends it",
+                                     folder.string(), flag_that_allows(folder)));
+  }
+  return std::nullopt;
+}
+
 // A project keeps its packages beside its build files, or in a folder such as src that those name.
-std::optional<PythonProject> project_of_package(const Path& package) {
+std::optional<PythonProject> project_of_package(const BundleBuilder& builder, const Path& package) {
   const auto parent = package.parent_path();
-  auto project = read_python_project(parent);
+  auto project = project_above_package(builder, parent);
   if (project || path_exists(parent / "__init__.py")) return project;
 
-  project = read_python_project(parent.parent_path());
-  if (!project || parent.filename() == "src") return project;
+  const bool is_in_src = parent.filename() == "src";
+  if (!is_in_src && !may_look_into(builder, parent.parent_path())) return std::nullopt;
+  project = project_above_package(builder, parent.parent_path());
+  if (!project || is_in_src) return project;
   if (contains(find_build_inputs(*project).package_folders, parent.filename().string())) return project;
   return std::nullopt;
 }
@@ -101,7 +119,7 @@ std::optional<SentProject> project_around(const BundleBuilder& builder, const st
   const auto& files = builder.bundle.files;
   for (const auto& name : folders_up_from(folder)) {
     if (!files.contains(join_path(name, "pyproject.toml")) && !files.contains(join_path(name, "setup.py"))) continue;
-    auto project = read_python_project(join_path(builder.code.source, name));
+    auto project = read_python_project(join_path(builder.code.source, name), builder.reach_around(builder.code.source));
     if (project) return SentProject{name, std::move(*project)};
   }
   return std::nullopt;
@@ -148,7 +166,7 @@ std::optional<PythonProject> add_package_path(BundleBuilder& builder) {
   const Path package = absolute_path(builder.code.package_path);
   builder.add_from(package, package.filename(), {.keeps_modules = true});
 
-  auto project = project_of_package(package);
+  auto project = project_of_package(builder, package);
   if (!project) {
     if (builder.code.requirements.empty() && path_exists(package.parent_path() / "requirements.txt"))
       builder.notices.note("requirements.txt is next to the package; it is installed only with --requirements");

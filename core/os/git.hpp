@@ -8,4 +8,7 @@ namespace train {
 // Runs git in `folder`, without a lock on the repository. Throws if git is not installed.
 ProcessResult run_git(const Path& folder, const Strings& arguments);
 
+// The file info/exclude of the repository whose root is `root`. It need not exist.
+Path git_exclude_file(const Path& root);
+
 }  // namespace train

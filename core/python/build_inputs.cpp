@@ -89,7 +89,7 @@ class BuildFileReader {
   // Empty for a file that is absent, too large to be a build file, already read, or a link out of the project.
   std::string read_once(const std::string& path) {
     const auto file = folder_ / path;
-    if (!is_file(file) || !path_below(real_path(folder_), real_path(file))) return "";
+    if (!project_.reach.has_file(file)) return "";
     if (!read_files_.insert(path).second || File::open(file).size() > kMiB) return "";
     return with_unix_line_ends(convert_to_utf8(read_file(file)).text);
   }

@@ -45,7 +45,7 @@ std::string next_version(const std::string& version) {
 bool takes_version_from_git(const PythonProject& project) {
   auto text = to_json(project.pyproject["build-system"]["requires"]);
   for (const char* name : {"setup.py", "setup.cfg"}) {
-    if (is_file(project.folder / name)) text += read_file(project.folder / name);
+    if (project.reach.has_file(project.folder / name)) text += read_file(project.folder / name);
   }
   text = replace_all(lower(text), "_", "-");
 

@@ -31,7 +31,7 @@ PythonProject::Build kind_of_build(const PythonProject& project) {
   using enum PythonProject::Build;
   const auto& tools = project.pyproject["tool"];
   const auto& backend = project.pyproject["build-system"]["build-backend"].text();
-  const bool has_setup_script = is_file(project.folder / "setup.py");
+  const bool has_setup_script = project.reach.has_file(project.folder / "setup.py");
 
   if (is_false(tools["poetry"]["package-mode"]) && (contains(backend, "poetry") || !has_setup_script))
     return impossible;
@@ -49,7 +49,7 @@ std::optional<Strings> dependencies_from_files(const PythonProject& project) {
 
   Strings lines;
   for (const auto& name : files.is_list() ? files.texts() : Strings{files.text()}) {
-    if (!path_below(real_path(project.folder), real_path(project.folder / name))) return std::nullopt;
+    if (!project.reach.includes(project.folder / name)) return std::nullopt;
     append(lines, split(read_text_file(project.folder / name), "\n"));
   }
   return lines;
@@ -57,14 +57,14 @@ std::optional<Strings> dependencies_from_files(const PythonProject& project) {
 
 }  // namespace
 
-std::optional<PythonProject> read_python_project(const Path& folder) {
+std::optional<PythonProject> read_python_project(const Path& folder, const Reach& reach) {
   const auto path = folder / "pyproject.toml";
-  const auto text = is_file(path) ? read_text_file(path) : "";
+  const auto text = reach.has_file(path) ? read_text_file(path) : "";
   const bool describes_project =
       contains(text, "[build-system]") || contains(text, "[project]") || contains(text, "[tool.poetry");
-  if (!describes_project && !is_file(folder / "setup.py")) return std::nullopt;
+  if (!describes_project && !reach.has_file(folder / "setup.py")) return std::nullopt;
 
-  PythonProject project{.folder = folder, .pyproject = parse_toml(text, path)};
+  PythonProject project{.folder = folder, .reach = reach, .pyproject = parse_toml(text, path)};
   project.name = project.pyproject["project"]["name"].text();
   if (project.name.empty()) project.name = project.pyproject["tool"]["poetry"]["name"].text();
   project.build = kind_of_build(project);

@@ -7,6 +7,7 @@
 
 #include "core/document/value.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/reach.hpp"
 
 namespace train {
 
@@ -25,6 +26,8 @@ struct PythonProject {
   };
 
   Path folder;
+  // What its files may refer to. A link that leads elsewhere is not sent, so it is not read either.
+  Reach reach;
   // Null without that file.
   Value pyproject;
   std::string name;
@@ -32,7 +35,7 @@ struct PythonProject {
 };
 
 // Nothing if `folder` holds no project. A pyproject.toml that only configures tools describes none.
-std::optional<PythonProject> read_python_project(const Path& folder);
+std::optional<PythonProject> read_python_project(const Path& folder, const Reach& reach);
 
 // The lines of a requirements file that is read from `top`, a folder. Nothing if only a build can tell.
 std::optional<Strings> declared_dependencies(const PythonProject& project, const Path& top);

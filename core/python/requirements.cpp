@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <sstream>
 
 #include "core/base/error.hpp"
 #include "core/document/document.hpp"
@@ -50,27 +51,32 @@ std::string path_in_requirement(std::string requirement) {
 // https://pip.pypa.io/en/stable/reference/requirements-file-format/
 class PipFileReader {
  public:
-  explicit PipFileReader(Path top) : top_(std::move(top)) {}
+  PipFileReader(Path top, const Reach& reach) : top_(std::move(top)), reach_(reach) {}
 
   void read_file(const Path& path) {
     const auto file = absolute_path(path);
     if (contains(references.neighbours, file)) return;
     references.neighbours.push_back(file);
-    if (!is_file(file)) return;
+    if (!reach_.has_file(file)) return;
 
     // pip takes a comment in any encoding that the locale has.
     const auto text = read_text_file(file, StrayBytes::keep);
-    read_lines(split(replace_all(text, "\\\n", ""), "\n"), parent_path(file));
+    const Path folder = parent_path(file);
+    std::istringstream lines(replace_all(text, "\\\n", ""));
+    for (std::string line; std::getline(lines, line);) read_line(line, folder);
   }
 
   void read_lines(const Strings& lines, const Path& folder) {
-    for (const auto& line : lines) read_line(trim(cut(" " + replace_all(line, "\t", " "), " #").first), folder);
+    for (const auto& line : lines) read_line(line, folder);
   }
 
   RequirementsReferences references;
 
  private:
-  void read_line(const std::string& line, const Path& folder) {
+  void read_line(const std::string& written, const Path& folder) {
+    const auto line = trim(cut(" " + replace_all(written, "\t", " "), " #").first);
+    if (line.empty()) return;
+
     auto included = option_value(line, "-r", "--requirement");
     if (!included) included = option_value(line, "-c", "--constraint");
     const auto links = option_value(line, "-f", "--find-links");
@@ -103,12 +109,14 @@ class PipFileReader {
   }
 
   Path top_;
+  const Reach& reach_;
 };
 
 // uv writes each package's source on a line of its own, and a lock may be far larger than any document that we parse.
 Strings local_sources_in_lock(const std::string& lock_text) {
   Strings paths;
-  for (const auto& line : split(lock_text, "\n")) {
+  std::istringstream lines(lock_text);
+  for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("source = { ")) continue;
     const auto location = cut(cut(line, "\"").second, "\"").first;
     if (is_relative_location(location) && !contains(paths, location)) paths.push_back(location);
@@ -141,19 +149,19 @@ RequirementsKind requirements_kind(const Path& path) {
   return RequirementsKind::pip;
 }
 
-RequirementsReferences references_in_pip_file(const Path& path, const Path& top) {
-  PipFileReader reader(top);
+RequirementsReferences references_in_pip_file(const Path& path, const Path& top, const Reach& reach) {
+  PipFileReader reader(top, reach);
   reader.read_file(path);
   return reader.references;
 }
 
-RequirementsReferences references_in_pip_lines(const Strings& lines, const Path& top) {
-  PipFileReader reader(top);
+RequirementsReferences references_in_pip_lines(const Strings& lines, const Path& top, const Reach& reach) {
+  PipFileReader reader(top, reach);
   reader.read_lines(lines, top);
   return reader.references;
 }
 
-RequirementsReferences references_in_conda_file(const Path& path, Notices& notices) {
+RequirementsReferences references_in_conda_file(const Path& path, const Reach& reach, Notices& notices) {
   const auto environment = read_document(path);
   if (!environment["dependencies"].is_list()) {
     throw usage_error(path.string() + " is not a conda environment file: it has no list of dependencies");
@@ -165,7 +173,7 @@ RequirementsReferences references_in_conda_file(const Path& path, Notices& notic
   // conda runs pip in the file's own folder.
   Strings pip_lines;
   for (const auto& dependency : environment["dependencies"].items()) append(pip_lines, dependency["pip"].texts());
-  const auto for_pip = references_in_pip_lines(pip_lines, parent_path(absolute_path(path)));
+  const auto for_pip = references_in_pip_lines(pip_lines, parent_path(absolute_path(path)), reach);
 
   RequirementsReferences references{.neighbours = {absolute_path(path)}, .has_editable = for_pip.has_editable};
   append(references.neighbours, for_pip.neighbours);
@@ -173,8 +181,9 @@ RequirementsReferences references_in_conda_file(const Path& path, Notices& notic
   return references;
 }
 
-RequirementsReferences references_in_uv_project(const Path& folder, const Path& lock, Notices& notices) {
-  const auto project = read_python_project(folder);
+RequirementsReferences references_in_uv_project(const Path& folder, const Path& lock, const Reach& reach,
+                                                Notices& notices) {
+  const auto project = read_python_project(folder, reach);
   if (!project) throw usage_error(lock.string() + " requires the pyproject.toml that it was made from, beside it");
 
   RequirementsReferences references{.neighbours = {absolute_path(folder / "pyproject.toml")}};

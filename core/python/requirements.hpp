@@ -6,6 +6,7 @@
 #include "core/base/reporter.hpp"
 #include "core/base/text.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/reach.hpp"
 
 // The files in which people list dependencies, and what else on this machine those files need.
 namespace train {
@@ -25,11 +26,13 @@ struct RequirementsReferences {
   bool has_editable = false;
 };
 
-// `top` is the folder that stands for pip's working directory.
-RequirementsReferences references_in_pip_file(const Path& path, const Path& top);
-RequirementsReferences references_in_pip_lines(const Strings& lines, const Path& top);
-RequirementsReferences references_in_conda_file(const Path& path, Notices& notices);
+// `top` is the folder that stands for pip's working directory. An include that is out of `reach` is listed, but not
+// read.
+RequirementsReferences references_in_pip_file(const Path& path, const Path& top, const Reach& reach);
+RequirementsReferences references_in_pip_lines(const Strings& lines, const Path& top, const Reach& reach);
+RequirementsReferences references_in_conda_file(const Path& path, const Reach& reach, Notices& notices);
 // For the project in `folder`, whose lock file is `lock`; that is empty if it has none.
-RequirementsReferences references_in_uv_project(const Path& folder, const Path& lock, Notices& notices);
+RequirementsReferences references_in_uv_project(const Path& folder, const Path& lock, const Reach& reach,
+                                                Notices& notices);
 
 }  // namespace train

@@ -4,14 +4,18 @@
 
 #include <algorithm>
 
+#include "cli/commands/common/project_choices.hpp"
 #include "cli/commands/common/run_program.hpp"
 #include "cli/commands/common/submit_flags.hpp"
+#include "cli/flags/common_flags.hpp"
 #include "cli/gcloud/config.hpp"
 #include "cli/gcloud/gcloud_builder.hpp"
 #include "cli/job/job_file.hpp"
 #include "cli/job/job_flags.hpp"
+#include "cli/targets/trust.hpp"
 #include "core/document/document.hpp"
 #include "core/os/paths.hpp"
+#include "core/storage/path_prefix.hpp"
 
 namespace train::cli {
 namespace {
@@ -70,18 +74,14 @@ std::string program_chosen_by_project(const ProjectProgram& changed, const JobSp
   return spec.program == changed.program ? join(spec.program.words, " ") : "";
 }
 
-// A cloned repository may decide where a job runs and what it runs, but not unnoticed.
-void note_project_choices(const Invocation& invocation, bool uses_backend, const std::string& program,
-                          Notices& notices) {
-  Strings choices;
-  if (uses_backend && invocation.project_chose_backend) choices.push_back("backend " + invocation.backend);
-  if (!program.empty()) choices.push_back("the program " + program);
-  if (choices.empty()) return;
-
-  const auto file = Path(invocation.project_file).lexically_relative(absolute_path(".")).string();
-  const auto through =
-      invocation.target.name.empty() ? "job " + invocation.job.name : "target " + invocation.target.name;
-  notices.note(fmt::format("{} chooses {} ({})", file, join(choices, " and "), through));
+// A project's --map applies to everyone's URIs, and may lead them through a link.
+void check_mapped_locations(const JobSpec& spec, const FlagValues& flags) {
+  Strings locations{spec.job_dir, bucket_path_as_uri(spec.job_dir).value_or(""), spec.staging};
+  append(locations, spec.code.packages);
+  for (const auto& mount : spec.mounts) locations.push_back(mount.source);
+  for (const auto& location : locations) {
+    if (!location.empty()) check_mapped_location(flags, spec.path_map, location);
+  }
 }
 
 // Whether the words after "--" are a command, once every layer is applied.
@@ -138,15 +138,20 @@ void apply_command_line(const Invocation& invocation, const SpecRules& rules, Gc
 BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const SpecRules& rules) {
   const auto backend_has = [&](Feature feature) { return !backend || supports(backend->info().capabilities, feature); };
   JobSpecBuilder job;
-  GcloudBuilder gcloud{.job = job, .dialect = invocation.dialect};
+  GcloudBuilder gcloud{
+      .job = job, .dialect = invocation.dialect, .allowed_outside = invocation.flags.items(kAllowOutside)};
   job.spec.code.installs_source = rules.installs_source;
 
   const auto project_program = apply_target(invocation.target, gcloud);
   if (!invocation.job.name.empty()) apply_layer(invocation.job.flags, /*is_target=*/true, gcloud);
   if (invocation.flags.has(kConfig)) apply_config(invocation.flags.get(kConfig), gcloud);
   apply_command_line(invocation, rules, gcloud);
-  note_project_choices(invocation, backend != nullptr, program_chosen_by_project(project_program, job.spec),
-                       job.notices);
+  if (!invocation.project_file.empty()) {
+    check_mapped_locations(job.spec, invocation.flags);
+    const auto choices =
+        describe_project_choices(invocation, backend, program_chosen_by_project(project_program, job.spec));
+    if (!choices.empty()) job.notices.note(choices);
+  }
 
   // gcloud's default region means nothing to another cloud.
   if (job.spec.region.empty() && backend_has(Feature::provider_settings)) {
@@ -165,9 +170,17 @@ BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const
   return {std::move(job.spec), std::move(job.notices)};
 }
 
+ReachOptions read_reach_options(const Invocation& invocation, const JobSpec& spec) {
+  ReachOptions options{.allowed = invocation.flags.items(kAllowOutside)};
+  const auto* package = invocation.flags.find(*invocation.flag_table.find("package-path").flag);
+  if (package && package->is_from_project() && package->text() == spec.code.package_path)
+    options.of_package = Reach(package->project_root, options.allowed);
+  return options;
+}
+
 void check_job_flags(const FlagValues& flags) {
   JobSpecBuilder job;
-  GcloudBuilder gcloud{.job = job, .dialect = native_dialect()};
+  GcloudBuilder gcloud{.job = job, .dialect = native_dialect(), .allowed_outside = flags.items(kAllowOutside)};
   apply_layer(flags, /*is_target=*/true, gcloud);
 }
 

@@ -5,6 +5,7 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/splitting.hpp"
 #include "cli/gcloud/global_flags.hpp"
+#include "cli/targets/trust.hpp"
 #include "core/storage/path_map.hpp"
 
 namespace train::cli {
@@ -25,6 +26,7 @@ std::string mapped_location(const Invocation& invocation, const std::string& loc
     // A local path on the left is one inside the replicas, not on this machine.
     if (is_remote(from)) map[from] = to;
   }
+  check_mapped_location(invocation.flags, map, location);
   auto mapped = apply_map(map, location);
   if (mapped != location) invocation.terminal.note(fmt::format("path: {} -> {}", location, mapped));
   return mapped;

@@ -6,8 +6,8 @@
 
 #include "cli/commands/common/run_program.hpp"
 #include "cli/commands/common/submit_flags.hpp"
-#include "cli/targets/project.hpp"
 #include "core/os/paths.hpp"
+#include "core/os/project_root.hpp"
 
 namespace train::cli {
 namespace {

@@ -35,7 +35,7 @@ const FlagList& submit_flags() {
     std::erase_if(own_job_flags, [](const Flag* flag) { return flag->name == kRegionFlag.name; });  // a connection flag
     return concatenate({connection_flags(),
                         own_job_flags,
-                        {&kConfig},
+                        {&kAllowOutside, &kConfig},
                         gcloud_job_flags(),
                         {&kWait, &kStreamLogs, &kAsync, &kIfExists, &kDryRun, &kStrict, &kShowSecrets},
                         {&kTimeout, &kStartTimeout, &kCancelOnExit}});

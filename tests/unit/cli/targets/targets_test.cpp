@@ -47,6 +47,8 @@ TEST_CASE("a project's target cannot reach beyond the project") {
       {"mount: {source: /etc, path: /m}", "may not set a path outside the repository"},
       {"job-dir: 'gs://b/../x'", "may not set a URI with '..'"},
       {"worker-pool-spec: {local-package-path: .}", "may not set a pool with local code"},
+      {"allow-outside: .", "may not set --allow-outside"},
+      {"ffdl-user: admin", "may not set --ffdl-user"},
       {"dry-run: spec", "cannot be saved in a target"},
       {"source: ., secret: A=s/k, job-dir: 'gs://b/x'", "no error"},
   }));

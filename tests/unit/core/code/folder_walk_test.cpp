@@ -125,7 +125,9 @@ TEST_CASE("environments and secrets are left out, unless .trainignore asks for t
 
   const auto walked = walk(".");
   CHECK(walked.names == Strings{".env.example", "a.py"});
-  CHECK(walked.messages == Strings{"left out key.json, which may hold a secret; '!key.json' in .trainignore sends it"});
+  CHECK(walked.messages ==
+        Strings{"left out key.json, which may hold a secret; '!key.json' in .trainignore sends it",
+                "sending what may hold a secret, because a '!' in .trainignore asks for it: .env.example"});
 }
 
 TEST_CASE("symbolic links are followed only inside the project") {
@@ -137,12 +139,40 @@ TEST_CASE("symbolic links are followed only inside the project") {
 
   const auto walked = walk("repo/src");
   CHECK(walked.names == Strings{"b.py", "lib/a.py"});
-  CHECK(walked.messages ==
-        Strings{"left out dead: a broken symbolic link",
-                "left out out, a symbolic link to outside the project; '!out' in .trainignore sends it"});
+  CHECK(walked.messages == Strings{"left out dead: a broken symbolic link",
+                                   "left out out, a symbolic link to outside the project; --allow-outside " +
+                                       real_path("outside") + " sends it"});
 
   std::filesystem::create_symlink("..", "repo/src/up");
   CHECK(contains(refusal([] { walk("repo/src"); }), "repo/src/up makes a loop | remove it"));
+}
+
+TEST_CASE("only the user lets a link lead out, and no secret comes with it") {
+  const Sandbox sandbox;
+  for (const char* name : {"data/a", "data/id_rsa", "private/b", "repo/.git/HEAD"}) sandbox.write(name, "");
+  sandbox.write("repo/.trainignore", "!*\n.git");
+  std::filesystem::create_symlink("../data", "repo/data");
+  std::filesystem::create_symlink("../private", "data/further");
+
+  CHECK(walk("repo").names.empty());
+  CHECK(walk("repo", {.reach = Reach("repo", {"data"})}).names == Strings{"data/a"});
+}
+
+TEST_CASE("a link does not bring in git's own files") {
+  const Sandbox sandbox;
+  sandbox.write("repo/.git/config", "url = https://token@example.com");
+  std::filesystem::create_symlink(".git/config", "repo/notes.txt");
+  CHECK(walk("repo").names.empty());
+}
+
+TEST_CASE("a linked worktree and a submodule have an exclude file too") {
+  const auto git_folder = GENERATE(as<std::string>(), "main/.git/worktrees/w", "main/.git");
+  const Sandbox sandbox;
+  for (const char* name : {"w/a.log", "w/b.py"}) sandbox.write(name, "");
+  sandbox.write("main/.git/info/exclude", "*.log");
+  sandbox.write("main/.git/worktrees/w/commondir", "../..\n");
+  sandbox.write("w/.git", "gitdir: ../" + git_folder + "\n");
+  CHECK(walk("w").names == Strings{"b.py"});
 }
 
 }  // namespace train

@@ -28,7 +28,7 @@ TEST_CASE("a project says whether it is meant to be built") {
     const Sandbox sandbox;
     sandbox.write("pyproject.toml", row.pyproject);
     sandbox.write(row.other_file, "");
-    const auto project = read_python_project(".");
+    const auto project = read_python_project(".", Reach("."));
     CHECK((project ? std::optional(project->build) : std::nullopt) == row.build);
   }
 }

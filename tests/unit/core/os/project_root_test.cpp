@@ -1,10 +1,10 @@
-#include "cli/targets/project.hpp"
+#include "core/os/project_root.hpp"
 
 #include "core/os/paths.hpp"
 #include "unit/support/sandbox.hpp"
 #include "unit/support/testing.hpp"
 
-namespace train::cli {
+namespace train {
 
 TEST_CASE("the project is the repository, else the nearest folder with a project's file, else the folder itself") {
   struct Row {
@@ -39,4 +39,4 @@ TEST_CASE("a home folder, those above it and shared ones are no project") {
   }
 }
 
-}  // namespace train::cli
+}  // namespace train

@@ -1,10 +1,16 @@
-#include "cli/targets/project.hpp"
+#include "core/os/project_root.hpp"
 
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 
-namespace train::cli {
+namespace train {
 namespace {
+
+bool has_project_file(const Path& folder) {
+  return is_file(folder / "pyproject.toml") || is_file(folder / kProjectFile);
+}
+
+}  // namespace
 
 bool can_be_project(const std::string& folder) {
   std::error_code ignored;
@@ -13,12 +19,6 @@ bool can_be_project(const std::string& folder) {
   const bool holds_home = path_below(folder, real_path(home_folder())).has_value();
   return folder != "/" && !is_shared && !holds_home;
 }
-
-bool has_project_file(const Path& folder) {
-  return is_file(folder / "pyproject.toml") || is_file(folder / kProjectFile);
-}
-
-}  // namespace
 
 std::optional<std::string> find_project_root(const std::string& folder) {
   auto start = real_path(folder);
@@ -33,4 +33,4 @@ std::optional<std::string> find_project_root(const std::string& folder) {
   return start;
 }
 
-}  // namespace train::cli
+}  // namespace train
