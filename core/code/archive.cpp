@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <exception>
@@ -9,6 +10,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/units.hpp"
+#include "core/os/file_version.hpp"
 #include "core/os/signals.hpp"
 
 namespace train {
@@ -28,6 +30,16 @@ EntryHandle make_entry(const std::string& name, const CodeFile& file) {
   archive_entry_set_mtime(entry.get(), kFixedTime, 0);
   archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.size));
   return entry;
+}
+
+struct stat status_of(const File& file, const std::string& path) {
+  struct stat status{};
+  if (fstat(file.descriptor(), &status) != 0) throw errno_error("cannot read " + path);
+  return status;
+}
+
+Error changed_code_error(const CodeFile& file) {
+  return {ErrorKind::io, file.path + " changed while it was being packed", "try again"};
 }
 
 class TarWriter {
@@ -62,6 +74,10 @@ class TarWriter {
  private:
   void copy_from_disk(const CodeFile& file) {
     const auto input = File::open(file.path);
+    const auto before = status_of(input, file.path);
+    const bool needs_second_reading = is_recently_written(before);
+
+    ReadRecord record;
     std::array<char, 64 * kKiB> buffer;
     std::uint64_t copied = 0;
     while (true) {
@@ -69,9 +85,14 @@ class TarWriter {
       if (count == 0) break;
       throw_if_interrupted();
       check(archive_write_data(tar_.get(), buffer.data(), count));
+      if (needs_second_reading) record.add(copied, {buffer.data(), count});
       copied += count;
     }
-    if (copied != file.size) throw Error(ErrorKind::io, file.path + " changed while it was being packed", "try again");
+
+    const auto read_again = [&](std::uint64_t offset, std::size_t size) { return input.read_at(offset, size); };
+    const bool has_same_bytes = copied == file.size && record.matches(read_again);
+    const bool has_same_version = is_same_version(file_version(before), file_version(status_of(input, file.path)));
+    if (!has_same_bytes || !has_same_version) throw changed_code_error(file);
   }
 
   // An exception must not pass through libarchive's C code, so it is kept for `check` to throw.

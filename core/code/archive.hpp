@@ -18,6 +18,7 @@ struct Archive {
   std::string digest;
 };
 
+// Throws if a file changes meanwhile.
 Archive pack(const CodeFiles& files);
 // An uncompressed zip of small files, given as name and content.
 std::string zip(const StringMap& files);
