@@ -36,10 +36,11 @@ Strings texts_with_paths(const Job& job, const std::vector<Mount>& mounts) {
 
 // What follows `path` in each place where one of `texts` has it.
 Strings texts_after(const std::string& path, const Strings& texts) {
+  const StringMap only_path{{path, path}};
   Strings rests;
   for (const auto& text : texts) {
     std::size_t offset = 0;
-    split_at_paths(text, {path}, [&](std::string_view piece, const std::string* found) {
+    split_at_paths(text, only_path, [&](std::string_view piece, const std::string* found) {
       offset += piece.size();
       if (!found) return;
       const auto end = text.find_first_of(kPathDelimiters, offset);

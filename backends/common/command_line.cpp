@@ -76,13 +76,10 @@ JobSpec with_one_machine_size(JobSpec spec, std::string_view backend, Notices& n
 std::string CommandLineBuilder::word(const std::string& text) const {
   if (text.empty()) return quote_(text);
 
-  Strings mount_paths;
-  for (const auto& [path, expression] : mount_expressions_) mount_paths.push_back(path);
-
   // The expressions stay outside the quotes, for the shell to expand.
   std::string result;
-  split_at_paths(text, mount_paths, [&](std::string_view piece, const std::string* mount_path) {
-    result += mount_path ? mount_expressions_.at(*mount_path) : quote_(piece);
+  split_at_paths(text, mount_expressions_, [&](std::string_view piece, const std::string* expression) {
+    result += expression ? *expression : quote_(piece);
   });
   return result;
 }

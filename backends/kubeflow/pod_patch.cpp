@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "backends/common/kubernetes/render/placement.hpp"
 #include "backends/common/kubernetes/render/security.hpp"
 #include "backends/common/kubernetes/render/volumes.hpp"
@@ -29,15 +31,15 @@ void check_only_fields(const Value& map, const Strings& allowed, TrainerRelease 
 
 // A patch's mounts are keyed by their volume's name.
 void check_volumes_mounted_once(const Value& container) {
-  Strings volumes;
+  std::set<std::string> volumes;
   for (const auto& mount : container["volumeMounts"].items()) {
     const auto& volume = mount["name"].text();
-    if (contains(volumes, volume)) {
+    const bool is_first_mount = volumes.insert(volume).second;
+    if (!is_first_mount) {
       throw usage_error(fmt::format("a TrainJob can mount a bucket, share or PVC only once, and {} is a second mount",
                                     mount["mountPath"].text()),
                         "mount the folder that holds both");
     }
-    volumes.push_back(volume);
   }
 }
 

@@ -1,11 +1,11 @@
 #include "core/storage/mounts.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/os/paths.hpp"
+#include "core/storage/store.hpp"
 
 namespace train {
 namespace {
@@ -33,45 +33,87 @@ Uri mount_source_for(const Uri& uri) {
   return uri.root().child(top_folder);
 }
 
-bool overlay_mounts(const Value& overlay, const std::string& path) {
-  if (overlay.has("mountPath") && path_below(normal_path(overlay["mountPath"].text()), path)) return true;
-  const auto item_mounts = [&](const Value& item) { return overlay_mounts(item, path); };
-  const auto member_mounts = [&](const auto& member) { return overlay_mounts(member.second, path); };
-  return std::ranges::any_of(overlay.items(), item_mounts) || std::ranges::any_of(overlay.members(), member_mounts);
+// Equal for all spellings of the folder `path` in the store of `uri`.
+std::string source_key(const Uri& uri, const std::string& path) {
+  return join({mount_folder_for(uri.kind), uri.account, uri.container, path}, "/");
+}
+
+// "a/b" for "a/b/c", and "" for "a" or "/a".
+std::string without_last_segment(const std::string& path) {
+  const auto slash = path.rfind('/');
+  return slash == std::string::npos ? "" : path.substr(0, slash);
 }
 
 }  // namespace
 
 bool DataAccess::can_mount(Uri::Kind kind) const { return std::ranges::find(mountable, kind) != mountable.end(); }
 
-bool is_in_own_volume(const JobSpec& spec, const std::string& path) {
-  const auto holds_path = [&](const auto& volume) { return path_below(normal_path(volume.path), path).has_value(); };
-  return std::ranges::any_of(spec.mounts, holds_path) || std::ranges::any_of(spec.scratch, holds_path) ||
-         overlay_mounts(spec.overlay, path);
+OwnVolumes::OwnVolumes(const JobSpec& spec) {
+  for (const auto& mount : spec.mounts) add(mount.path);
+  for (const auto& disk : spec.scratch) add(disk.path);
+  add_from_overlay(spec.overlay);
+}
+
+bool OwnVolumes::hold(const std::string& path) const {
+  auto folder = path;
+  while (!folders_.contains(folder)) {
+    if (!contains(folder, "/")) return false;
+    folder = without_last_segment(folder);
+  }
+  return true;
+}
+
+void OwnVolumes::add(const std::string& folder) { folders_.insert(trim_trailing(normal_path(folder), '/')); }
+
+void OwnVolumes::add_from_overlay(const Value& overlay) {
+  if (overlay.has("mountPath")) add(overlay["mountPath"].text());
+  for (const auto& item : overlay.items()) add_from_overlay(item);
+  for (const auto& [key, member] : overlay.members()) add_from_overlay(member);
+}
+
+bool is_in_own_volume(const JobSpec& spec, const std::string& path) { return OwnVolumes(spec).hold(path); }
+
+MountIndex::MountIndex(const std::vector<Mount>& mounts) {
+  for (const auto& mount : mounts) add(mount);
+}
+
+void MountIndex::add(const Mount& mount) {
+  const auto source = parse_uri(mount.source);
+  // Of two mounts of one source, the first is used.
+  path_by_source_.emplace(source_key(source, source.path), mount.path);
+}
+
+std::optional<std::string> MountIndex::path_of(const Uri& uri) const {
+  auto folder = uri.path;
+  while (true) {
+    const auto found = path_by_source_.find(source_key(uri, folder));
+    if (found != path_by_source_.end()) {
+      const auto& mount_path = found->second;
+      if (folder == uri.path) return mount_path;
+      return mount_path + "/" + uri.path.substr(folder_prefix(folder).size());
+    }
+    if (folder.empty()) return std::nullopt;
+    folder = without_last_segment(folder);
+  }
+}
+
+Mount automatic_mount(const Uri& uri, bool read_only) {
+  // Each kind leaves some of these parts empty, and normal_path drops the extra slashes.
+  const auto source = mount_source_for(uri);
+  const auto path =
+      join({"/mnt/train", mount_folder_for(uri.kind), source.account, source.container, source.path}, "/");
+  return {.source = source.text(), .path = normal_path(path), .read_only = read_only, .is_automatic = true};
 }
 
 std::optional<std::string> mounted_path(const std::vector<Mount>& mounts, const Uri& uri) {
-  std::optional<std::string> best_path;
-  std::size_t shortest_rest = SIZE_MAX;
-  for (const auto& mount : mounts) {
-    const auto rest = parse_uri(mount.source).below(uri);
-    if (!rest || rest->size() >= shortest_rest) continue;
-    shortest_rest = rest->size();
-    best_path = rest->empty() ? mount.path : mount.path + "/" + *rest;
-  }
-  return best_path;
+  return MountIndex(mounts).path_of(uri);
 }
 
 std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read_only) {
   const auto existing = mounted_path(mounts, uri);
   if (existing) return *existing;
 
-  // Each kind leaves some of these parts empty, and normal_path drops the extra slashes.
-  const auto source = mount_source_for(uri);
-  const auto path =
-      join({"/mnt/train", mount_folder_for(uri.kind), source.account, source.container, source.path}, "/");
-  mounts.push_back({.source = source.text(), .path = normal_path(path), .read_only = read_only, .is_automatic = true});
-
+  mounts.push_back(automatic_mount(uri, read_only));
   const auto added = mounted_path(mounts, uri);
   if (!added) throw Error(ErrorKind::bug, "the new mount does not hold " + uri.text());
   return *added;

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/spec/job_spec.hpp"
@@ -23,13 +25,43 @@ struct DataAccess {
   [[nodiscard]] bool can_mount(Uri::Kind kind) const;
 };
 
-// Whether `path` is in a folder where the job itself puts something: a mount, a scratch disk, or a volume of its
-// overlay.
+// The folders where the job itself puts something: its mounts, its scratch disks, and the volumes of its overlay.
+class OwnVolumes {
+ public:
+  OwnVolumes() = default;
+  explicit OwnVolumes(const JobSpec& spec);
+
+  [[nodiscard]] bool hold(const std::string& path) const;
+
+ private:
+  void add(const std::string& folder);
+  void add_from_overlay(const Value& overlay);
+
+  std::set<std::string> folders_;
+};
+
 bool is_in_own_volume(const JobSpec& spec, const std::string& path);
 
-// Where `uri` is in a replica, if one of `mounts` holds it. The mount whose source is closest to it wins.
+// Finds locations in mounts, in a time that does not depend on how many there are.
+class MountIndex {
+ public:
+  MountIndex() = default;
+  explicit MountIndex(const std::vector<Mount>& mounts);
+
+  void add(const Mount& mount);
+  // Where `uri` is in a replica, if a mount holds it. The mount whose source is closest to it wins.
+  [[nodiscard]] std::optional<std::string> path_of(const Uri& uri) const;
+
+ private:
+  std::unordered_map<std::string, std::string> path_by_source_;
+};
+
+// A mount under /mnt/train that holds `uri`.
+Mount automatic_mount(const Uri& uri, bool read_only);
+
+// MountIndex::path_of, for a single location.
 std::optional<std::string> mounted_path(const std::vector<Mount>& mounts, const Uri& uri);
-// The same, adding a mount under /mnt/train if none holds it.
+// The same, adding an automatic mount if none holds it.
 std::string ensure_mounted(std::vector<Mount>& mounts, const Uri& uri, bool read_only);
 
 }  // namespace train

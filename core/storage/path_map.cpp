@@ -10,6 +10,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/os/paths.hpp"
+#include "core/spec/by_path.hpp"
 
 namespace train {
 namespace {
@@ -72,6 +73,7 @@ void PathMapper::map_job() {
   resolve_local_map_targets();
   text_rules_ = with_uri_twins(spec_.path_map);
   for (auto& mount : spec_.mounts) map_mount(mount);
+  own_volumes_ = OwnVolumes(spec_);
   map_job_dir();
 
   spec_.code.setup = rewrite_text(spec_.code.setup, TextKind::shell);
@@ -90,8 +92,11 @@ void PathMapper::map_job() {
 std::string PathMapper::rewrite(std::string_view text) { return rewrite_text(text, TextKind::plain); }
 
 JobSpec PathMapper::mapped_spec() const {
+  auto buckets = bucket_mounts_;
+  keep_last_by_path(buckets);
+
   auto spec = spec_;
-  spec.mounts.insert(spec.mounts.end(), bucket_mounts_.begin(), bucket_mounts_.end());
+  spec.mounts.insert(spec.mounts.end(), buckets.begin(), buckets.end());
   return spec;
 }
 
@@ -118,11 +123,28 @@ void PathMapper::map_mount(Mount& mount) {
   check_mountable(source);
   if (is_local && !path_exists(source.path)) throw usage_error(source.path + " does not exist").at("--mount");
 
-  const auto real_mount_path = access_.fixed_path ? access_.fixed_path(mount) : mount.path;
+  index_mount(mount);
+  const auto real_mount_path = access_.fixed_path ? fixed_paths_.at(mount.path) : mount.path;
   if (real_mount_path != mount.path) {
     notices_.note(fmt::format("backend {} has no mount at {}, so that path is rewritten to {}", backend_, mount.path,
                               real_mount_path));
   }
+}
+
+void PathMapper::index_mount(const Mount& mount) {
+  mount_index_.add(mount);
+  if (access_.fixed_path) fixed_paths_.emplace(mount.path, access_.fixed_path(mount));
+}
+
+std::string PathMapper::mount_if_needed(const Uri& uri) {
+  if (!mount_index_.path_of(uri)) {
+    spec_.mounts.push_back(automatic_mount(uri, /*read_only=*/false));
+    index_mount(spec_.mounts.back());
+  }
+
+  const auto path = mount_index_.path_of(uri);
+  if (!path) throw Error(ErrorKind::bug, "the new mount does not hold " + uri.text());
+  return *path;
 }
 
 // A job dir is one path, whatever characters it holds, so it is not searched for locations as other text is.
@@ -132,7 +154,7 @@ void PathMapper::map_job_dir() {
       bucket_path_as_uri(original) ? map_bucket_path(original) : reach_bucket_path(apply_map(spec_.path_map, original));
   if (access_.mounts_job_dir) {
     const auto uri = try_parse_uri(job_dir);
-    if (uri && access_.can_mount(uri->kind)) ensure_mounted(spec_.mounts, *uri, /*read_only=*/false);
+    if (uri && access_.can_mount(uri->kind)) mount_if_needed(*uri);
   }
 
   if (is_remote(job_dir)) {
@@ -233,7 +255,7 @@ std::string PathMapper::map_bucket_path(const std::string& path) {
     if (mapped == path) return path;
     return is_remote(mapped) ? through_mount(mapped, Origin::map_rule, TextKind::plain) : reach_bucket_path(mapped);
   }
-  if (is_in_own_volume(spec_, path)) return path;
+  if (own_volumes_.hold(path)) return path;
 
   const auto as_uri = bucket_path_as_uri(path).value_or(path);
   const auto* rule = find_map_rule(spec_.path_map, as_uri);
@@ -252,16 +274,16 @@ std::string PathMapper::map_bucket_path(const std::string& path) {
         fmt::format("--map moves {} to {}, which backend {} cannot mount", path, cut_query(mapped).first, backend_),
         fmt::format("write it as {} if the program can read a URI, or else {}", as_uri, access_.remedy));
   }
-  return ensure_mounted(spec_.mounts, *uri, /*read_only=*/false) + (path.ends_with('/') ? "/" : "");
+  return mount_if_needed(*uri) + (path.ends_with('/') ? "/" : "");
 }
 
 std::string PathMapper::reach_bucket_path(const std::string& path) {
   const auto as_uri = bucket_path_as_uri(path);
-  if (!as_uri || is_in_own_volume(spec_, path)) return path;
+  if (!as_uri || own_volumes_.hold(path)) return path;
   const auto uri = parse_location(*as_uri, Origin::as_written, TextKind::plain);
   if (!uri) return path;
 
-  const auto in_mount = mounted_path(spec_.mounts, *uri);
+  const auto in_mount = mount_index_.path_of(*uri);
   if (in_mount) return *in_mount + (path.ends_with('/') ? "/" : "");
 
   const auto bucket = uri->root().text();
@@ -274,7 +296,7 @@ std::string PathMapper::reach_bucket_path(const std::string& path) {
   } else if (!access_.fixed_path) {
     // At its usual path, so that paths which are written in the code work too. The one backend that chooses its own
     // paths for buckets has them all there already.
-    put_by_path(bucket_mounts_, {.source = bucket, .path = folder});
+    bucket_mounts_.push_back({.source = bucket, .path = folder});
     notices_.note(fmt::format("{} is mounted at {}", bucket, folder));
   }
   return path;
@@ -286,13 +308,14 @@ std::string PathMapper::through_mount(const std::string& location, Origin origin
   if (!uri || uri->kind == Uri::Kind::local || !uri->query.empty()) return location;
 
   const char* trailing_slash = location.ends_with('/') ? "/" : "";
-  const auto path = mounted_path(spec_.mounts, *uri);
+  const auto path = mount_index_.path_of(*uri);
   if (path) return *path + trailing_slash;
 
   // Frameworks read gs:// and s3:// by themselves.
   if (uri->kind == Uri::Kind::gcs || uri->kind == Uri::Kind::s3) {
     const auto bucket = uri->root().text();
-    if (!contains(unmounted_, bucket)) unmounted_.push_back(bucket);
+    const bool is_new = unmounted_set_.insert(bucket).second;
+    if (is_new) unmounted_.push_back(bucket);
     return location;
   }
 
@@ -301,7 +324,7 @@ std::string PathMapper::through_mount(const std::string& location, Origin origin
   if (rule && rule->first == rule->second) return location;
 
   check_mountable(*uri);
-  return ensure_mounted(spec_.mounts, *uri, /*read_only=*/false) + trailing_slash;
+  return mount_if_needed(*uri) + trailing_slash;
 }
 
 std::optional<Uri> PathMapper::parse_location(const std::string& location, Origin origin, TextKind kind) {
@@ -325,17 +348,9 @@ std::optional<Uri> PathMapper::parse_location(const std::string& location, Origi
 std::string PathMapper::with_fixed_paths(const std::string& text) const {
   if (!access_.fixed_path) return text;
 
-  Strings mount_paths;
-  for (const auto& mount : spec_.mounts) mount_paths.push_back(mount.path);
-
   std::string result;
-  split_at_paths(text, mount_paths, [&](std::string_view piece, const std::string* mount_path) {
-    if (mount_path) {
-      const auto index = static_cast<std::size_t>(mount_path - mount_paths.data());
-      result += access_.fixed_path(spec_.mounts.at(index));
-    } else {
-      result += piece;
-    }
+  split_at_paths(text, fixed_paths_, [&](std::string_view piece, const std::string* fixed_path) {
+    result += fixed_path ? std::string_view(*fixed_path) : piece;
   });
   return result;
 }

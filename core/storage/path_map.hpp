@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -45,6 +46,9 @@ class PathMapper {
 
   void resolve_local_map_targets();
   void map_mount(Mount& mount);
+  void index_mount(const Mount& mount);
+  // Where `uri` is in a replica. Adds a mount if none holds it.
+  std::string mount_if_needed(const Uri& uri);
   void map_job_dir();
   void map_program(Program& program);
   void map_variables(StringMap& variables);
@@ -75,10 +79,16 @@ class PathMapper {
   Notices& notices_;
   // The --map rules for text: the job's own, and a gs:// twin for each one of /gcs/.
   StringMap text_rules_;
+  // These three follow `spec_.mounts`. The last has each mount's real path, if the backend chooses that.
+  MountIndex mount_index_;
+  OwnVolumes own_volumes_;
+  StringMap fixed_paths_;
   // The buckets to mount at /gcs/BUCKET. They join the job's mounts only in mapped_spec(), so that they do not turn
   // gs:// URIs into paths.
   std::vector<Mount> bucket_mounts_;
+  // In the order in which the job names them, and as a set.
   Strings unmounted_;
+  std::set<std::string> unmounted_set_;
   std::size_t rewrite_count_ = 0;
 };
 

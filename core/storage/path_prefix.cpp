@@ -1,5 +1,7 @@
 #include "core/storage/path_prefix.hpp"
 
+#include <algorithm>
+
 #include "core/storage/uri.hpp"
 
 namespace train {
@@ -18,14 +20,50 @@ std::optional<std::string> respell_bucket(std::string_view text, std::string_vie
 
 bool is_path_delimiter(char c) { return kPathDelimiters.find(c) != std::string_view::npos; }
 
-// The longest of `paths` that `text` starts with, or null.
-const std::string* longest_path_at_start(std::string_view text, const Strings& paths) {
-  const std::string* longest = nullptr;
-  for (const auto& path : paths) {
-    const bool is_longer = !longest || path.size() > longest->size();
-    if (is_longer && starts_with_path(text, path)) longest = &path;
+// How many characters of `text` some key of `map` starts with. Its time hardly depends on the number of keys.
+std::size_t length_shared_with_a_key(std::string_view text, const StringMap& map) {
+  std::size_t shared = 0;
+  while (shared < text.size()) {
+    // If any key shares one more character, this one does.
+    const auto entry = map.lower_bound(std::string(text.substr(0, shared + 1)));
+    if (entry == map.end()) break;
+
+    const auto common = static_cast<std::size_t>(std::ranges::mismatch(text, entry->first).in1 - text.begin());
+    if (common <= shared) break;
+    shared = common;
   }
-  return longest;
+  return shared;
+}
+
+// The whole paths that `text` starts with and that may be keys of `map`, longest first.
+Strings candidate_paths(std::string_view text, const StringMap& map) {
+  Strings paths;
+  for (auto length = length_shared_with_a_key(text, map); length > 0; --length) {
+    const auto path = text.substr(0, length);
+    if (starts_with_path(text, path)) paths.emplace_back(path);
+  }
+  return paths;
+}
+
+// The entry for the longest path that `text` starts with, or null.
+const StringMap::value_type* longest_path_at_start(std::string_view text, const StringMap& paths) {
+  for (const auto& path : candidate_paths(text, paths)) {
+    const auto entry = paths.find(path);
+    if (entry != paths.end()) return &*entry;
+  }
+  return nullptr;
+}
+
+// The rule whose FROM is `path`, with the most slashes after it if there are several. Null if there is none.
+const MapRule* rule_for_path(const StringMap& map, std::string path) {
+  const MapRule* found = nullptr;
+  auto rule = map.lower_bound(path);
+  while (rule != map.end() && rule->first.starts_with(path)) {
+    if (rule->first == path) found = &*rule;
+    path += '/';
+    rule = map.lower_bound(path);
+  }
+  return found;
 }
 
 }  // namespace
@@ -51,20 +89,21 @@ bool starts_with_path(std::string_view text, std::string_view path) {
   return after == '/' || after == ':' || after == '\\' || is_path_delimiter(after);
 }
 
-void split_at_paths(std::string_view text, const Strings& paths,
+void split_at_paths(std::string_view text, const StringMap& paths,
                     const std::function<void(std::string_view, const std::string*)>& visit) {
   std::size_t visited = 0;
   auto slash = text.find('/');
   while (slash != std::string_view::npos) {
-    const auto* path = can_start_path(text, slash) ? longest_path_at_start(text.substr(slash), paths) : nullptr;
-    if (!path) {
+    const auto* entry = can_start_path(text, slash) ? longest_path_at_start(text.substr(slash), paths) : nullptr;
+    if (!entry) {
       slash = text.find('/', slash + 1);
       continue;
     }
 
     if (slash > visited) visit(text.substr(visited, slash - visited), nullptr);
-    visit(*path, path);
-    visited = slash + path->size();
+    const auto& [path, replacement] = *entry;
+    visit(path, &replacement);
+    visited = slash + path.size();
     slash = text.find('/', visited);
   }
   if (visited < text.size()) visit(text.substr(visited), nullptr);
@@ -79,13 +118,11 @@ std::optional<std::string> bucket_uri_as_path(std::string_view text) {
 }
 
 const MapRule* find_map_rule(const StringMap& map, std::string_view text) {
-  const MapRule* longest = nullptr;
-  for (const auto& rule : map) {
-    const auto& from = rule.first;
-    const bool is_longer = !longest || from.size() > longest->first.size();
-    if (is_longer && starts_with_path(text, trim_trailing(from, '/'))) longest = &rule;
+  for (const auto& path : candidate_paths(text, map)) {
+    const auto* rule = path.ends_with('/') ? nullptr : rule_for_path(map, path);
+    if (rule) return rule;
   }
-  return longest;
+  return nullptr;
 }
 
 std::string apply_map(const StringMap& map, const std::string& location) {

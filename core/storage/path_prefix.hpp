@@ -18,10 +18,10 @@ bool can_start_path(std::string_view text, std::size_t at);
 // Whether `text` starts with the whole of `path`: /data/x starts with /data, and /database does not.
 bool starts_with_path(std::string_view text, std::string_view path);
 
-// Cuts `text` into pieces, and calls `visit` with each in turn. `path` points to the element of `paths` that the piece
-// is, and is null for the text in between. Only absolute paths are found, and the longest one wins.
-void split_at_paths(std::string_view text, const Strings& paths,
-                    const std::function<void(std::string_view piece, const std::string* path)>& visit);
+// Cuts `text` into pieces, and calls `visit` with each in turn. For a piece that is a key of `paths`, `replacement`
+// points to its value; it is null for the text in between. Only absolute paths are found, and the longest one wins.
+void split_at_paths(std::string_view text, const StringMap& paths,
+                    const std::function<void(std::string_view piece, const std::string* replacement)>& visit);
 
 // Vertex AI mounts each bucket at /gcs/BUCKET. These convert between the two spellings of a location, and give nothing
 // for text that does not start with the other one. Both spellings have the same length.

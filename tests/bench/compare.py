@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from standins import arm
 from support import stores
 from support.api import add_idle_jobs
 from support.cli import ROOT, Train, example
@@ -193,6 +194,16 @@ def copy(train):
             )
 
 
+def tenfold(train, what, small, large):
+    times = seconds(train, train.argv(small), train.argv(large), runs=7)
+    ratios = [times[1] / times[0], train.measure(*large)[1] / train.measure(*small)[1]]
+    return (
+        f"Ten times the {what}",
+        "{:.1f} times the time, {:.1f} times the memory".format(*ratios),
+        max(ratios) <= 11,
+    )
+
+
 def growth(train):
     def replicas(scale):
         return ["submit", "--dry-run", "--backend=kubeflow", "--image=i", "--shell=x", f"--nodes={400 * scale}"]
@@ -206,14 +217,47 @@ def growth(train):
         return ["logs", f"j{scale}", "--backend=local"]
 
     for make in (replicas, files, log_lines):
-        small, large = make(1), make(10)
-        times = seconds(train, train.argv(small), train.argv(large), runs=7)
-        ratios = [times[1] / times[0], train.measure(*large)[1] / train.measure(*small)[1]]
-        yield (
-            f"Ten times the {make.__name__.replace('_', ' ')}",
-            "{:.1f} times the time, {:.1f} times the memory".format(*ratios),
-            max(ratios) <= 11,
-        )
+        yield tenfold(train, make.__name__.replace("_", " "), make(1), make(10))
+
+
+def mounts(train):
+    """A job file holds the mounts, since hyperfine takes a command as one argument, which is limited to 128 KiB."""
+    share = "https://acct.file.core.windows.net/share{}"
+    # Each backend that accepts thousands: its flags, a source to mount, and a path that is mounted automatically.
+    backends = {
+        "kubernetes": (["--image=i"], "pvc://data{}", "pvc://data{}"),
+        "kubeflow": (["--image=i", "--framework=pytorch"], share, "/gcs/bucket{}"),
+        "vertex": (["--image=i", "--project=p", "--region=r"], "gs://bucket{}", "nfs://10.0.0.1/export{}"),
+        "batch-ai": (["--image=i", *arm.FLAGS, "--cluster=c", f"--job-dir={share.format('')}/out"], share, share),
+        "ffdl": (["--image=i", "--storage-endpoint=http://s3.test"], "s3://bucket/folder{}", None),
+        "local": ([], "data/{}", None),
+    }
+    for n in range(2000):
+        (train.cwd / f"data/{n}").mkdir(parents=True)
+
+    def job(backend, count, source, is_explicit):
+        sources = [source.format(n) for n in range(count)]
+        spec = {"apiVersion": "train/v1", "args": [f"{source}/x" for source in sources]}
+        if is_explicit:
+            spec["mounts"] = [{"source": source, "path": f"/data/{n}"} for n, source in enumerate(sources)]
+            spec["args"] += [f"/data/{n}/y" for n in range(count)]
+        config = train.write(f"job{count}.json", json.dumps(spec))
+        return [
+            "submit",
+            "j",
+            "--dry-run",
+            f"--backend={backend}",
+            *backends[backend][0],
+            "--command=x",
+            "--config",
+            config,
+        ]
+
+    for backend, (_, explicit, automatic) in backends.items():
+        for kind, source in (("explicit", explicit), ("automatic", automatic)):
+            if source:
+                small, large = (job(backend, count, source, kind == "explicit") for count in (200, 2000))
+                yield tenfold(train, f"{kind} mounts on {backend}", small, large)
 
 
 def install(train):
@@ -263,7 +307,7 @@ def build(train):
 def main():
     missed = 0
     # Those that leave the cluster busy come last.
-    for benchmark in (dry_run, build, install, pack, growth, copy, submit, wait, diagnosis, read):
+    for benchmark in (dry_run, build, install, pack, growth, mounts, copy, submit, wait, diagnosis, read):
         if sys.argv[1:] and benchmark.__name__ not in sys.argv[1:]:
             continue
         with tempfile.TemporaryDirectory() as folder:

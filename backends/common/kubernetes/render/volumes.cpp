@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <set>
 
 #include "backends/common/kubernetes/render/storage.hpp"
 #include "core/base/error.hpp"
+#include "core/document/json.hpp"
 
 namespace train::k8s {
 namespace {
@@ -71,17 +72,14 @@ void add_volume(Value& pod_template, const std::string& name, const Value& sourc
 void mount_storage(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
                    const Settings& settings) {
   // A pod that has one PVC as two volumes never starts, so mounts of one source share a volume.
-  List sources;
+  StringMap volume_by_source;
   for (const auto& mount : mounts) {
     const auto uri = parse_uri(mount.source);
     const auto source = storage_source(mount, uri, spec, settings);
-    const auto index = std::ranges::find(sources, source) - sources.begin();
-    const auto name = fmt::format("data-{}", index);
-    const bool is_new_source = index == std::ssize(sources);
-    if (is_new_source) {
-      sources.push_back(source);
-      add_volume(pod_template, name, source);
-    }
+    const auto new_name = fmt::format("data-{}", volume_by_source.size());
+    const auto [volume, is_new_source] = volume_by_source.emplace(to_canonical_json(source), new_name);
+    const auto& name = volume->second;
+    if (is_new_source) add_volume(pod_template, name, source);
 
     Value volume_mount = Map{{"name", name}, {"mountPath", mount.path}};
     // An NFS volume already names its directory.
@@ -94,11 +92,11 @@ void mount_storage(Value& container, Value& pod_template, const std::vector<Moun
 }
 
 void check_mount_paths_differ(const Value& container) {
-  Strings paths;
+  std::set<std::string> paths;
   for (const auto& volume_mount : container["volumeMounts"].items()) {
     const auto& path = volume_mount["mountPath"].text();
-    if (contains(paths, path)) throw usage_error("train itself mounts something at " + path, "choose another path");
-    paths.push_back(path);
+    const bool is_new = paths.insert(path).second;
+    if (!is_new) throw usage_error("train itself mounts something at " + path, "choose another path");
   }
 }
 

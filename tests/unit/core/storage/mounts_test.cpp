@@ -13,6 +13,16 @@ TEST_CASE("a location is reached through the mount that is closest to it") {
   for (const auto& [uri, path] : rows) CHECK(mounted_path(mounts, parse_uri(uri)).value_or("none") == path);
 }
 
+TEST_CASE("a path is in the job's own volume if a mount, a scratch disk or the overlay has a folder above it") {
+  JobSpec spec;
+  spec.mounts = {{.source = "pvc://a", .path = "/gcs/mounted/"}};
+  spec.scratch = {{.path = "/gcs/b/scratch"}};
+  spec.overlay = Map{{"volumeMounts", List(1, Map{{"mountPath", "/gcs/overlaid"}})}};
+
+  for (const auto* path : {"/gcs/mounted", "/gcs/b/scratch/", "/gcs/overlaid/x/y"}) CHECK(is_in_own_volume(spec, path));
+  for (const auto* path : {"/gcs/mounted-2", "/gcs/b", "/", ""}) CHECK_FALSE(is_in_own_volume(spec, path));
+}
+
 TEST_CASE("storage that has no mount gets one under /mnt/train, once") {
   // The location, the new mount's source, and the location's path.
   const std::vector<Strings> rows{

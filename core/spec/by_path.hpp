@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+namespace train {
+
+// Of the items that share a path, keeps the last. It gives the same list as put_by_path for each, in one pass.
+template <typename Item>
+void keep_last_by_path(std::vector<Item>& list) {
+  std::unordered_set<std::string> later_paths;
+  std::vector<Item> kept;
+  for (auto item = list.rbegin(); item != list.rend(); ++item) {
+    const bool is_last = later_paths.insert(item->path).second;
+    if (is_last) kept.push_back(std::move(*item));
+  }
+  std::ranges::reverse(kept);
+  list = std::move(kept);
+}
+
+}  // namespace train
