@@ -3,7 +3,7 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/format.hpp"
 #include "core/base/unicode.hpp"
-#include "core/storage/copy_tree.hpp"
+#include "core/storage/listing.hpp"
 
 namespace train::cli {
 namespace {

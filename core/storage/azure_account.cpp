@@ -16,6 +16,10 @@
 
 namespace train {
 
+bool is_azure_folder_marker(const Response& response) {
+  return lower(lookup(response.headers, "x-ms-meta-hdi_isfolder")) == "true" && content_length(response) == 0;
+}
+
 AzureAccount::AzureAccount(HttpClient& http, const LoginOptions& options, Uri root, std::string endpoint)
     : http_(http), root_(std::move(root)), credentials_(find_azure_credentials(root_)) {
   if (!endpoint.empty()) credentials_.endpoint = std::move(endpoint);
@@ -111,8 +115,7 @@ std::optional<Entry> AzureAccount::stat(const std::string& path) {
   if (path.empty()) return std::nullopt;
 
   const auto response = send({.method = "HEAD", .path = path, .allowed_statuses = {404}});
-  const bool stands_for_folder = lower(lookup(response.headers, "x-ms-meta-hdi_isfolder")) == "true";
-  if (!response.ok() || stands_for_folder) return std::nullopt;
+  if (!response.ok() || is_azure_folder_marker(response)) return std::nullopt;
 
   return Entry{.name = base_name(path),
                .size = content_length(response),
@@ -120,9 +123,14 @@ std::optional<Entry> AzureAccount::stat(const std::string& path) {
                .version = lookup(response.headers, "etag")};
 }
 
-std::string AzureAccount::read(const std::string& path, std::uint64_t offset, std::size_t size, StringMap headers) {
+std::string AzureAccount::read(const std::string& path, const std::string& version, std::uint64_t offset,
+                               std::size_t size, StringMap headers) {
   headers["x-ms-range"] = byte_range(offset, size);
-  return ranged_body(send({.path = path, .headers = headers}), offset, size, root_.child(path).text());
+  auto response = send({.path = path, .headers = headers, .allowed_statuses = statuses_of_a_changed_file(version)});
+
+  const auto name = root_.child(path).text();
+  check_version(response, "etag", version, name);
+  return ranged_body(std::move(response), offset, size, name);
 }
 
 void AzureAccount::list(const std::string& path, StringMap query,

@@ -12,6 +12,9 @@
 
 namespace train {
 
+// Whether the reply to a HEAD request shows a blob that stands for a folder.
+bool is_azure_folder_marker(const Response& response);
+
 // Requests to one blob container or file share, with the first of: a shared access signature, a key, a token.
 // With none of them, requests are anonymous.
 class AzureAccount : public Authorizer {
@@ -26,7 +29,8 @@ class AzureAccount : public Authorizer {
 
   // What Blob Storage and Azure Files do alike; see Store.
   std::optional<Entry> stat(const std::string& path);
-  std::string read(const std::string& path, std::uint64_t offset, std::size_t size, StringMap headers = {});
+  std::string read(const std::string& path, const std::string& version, std::uint64_t offset, std::size_t size,
+                   StringMap headers = {});
   void list(const std::string& path, StringMap query, const std::function<void(const AzureListItem&)>& visit);
   std::string presigned_url(const std::string& path);
 

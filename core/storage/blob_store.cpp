@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <set>
 #include <utility>
 
 #include "core/base/digest.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unicode.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/stores.hpp"
 #include "core/storage/xml_bodies.hpp"
@@ -61,19 +61,20 @@ class BlobStore : public Store {
     if (!prefix.empty()) query["prefix"] = prefix;
     if (!recursive) query["delimiter"] = "/";
 
-    // A folder may be listed twice: as the blob that stands for it, and as the prefix of its files.
-    std::set<std::string> folders;
     account_->list("", query, [&](const AzureListItem& item) {
       const auto name = name_after_prefix(item.name, prefix);
-      if (item.element == "BlobPrefix" || (item.is_folder && !is_folder_marker(name))) {
-        const auto subfolder = trim_trailing(name, '/');
-        if (recursive || folders.contains(subfolder)) return;
-        folders.insert(subfolder);
-        visit({.name = subfolder, .is_folder = true});
-      } else if (!is_folder_marker(name)) {
+      // The listed folder's own marker has no name here.
+      const bool is_subfolder = item.is_folder && item.size == 0 && !name.empty();
+      if (item.element == "BlobPrefix" || is_subfolder) {
+        visit({.name = trim_trailing(name, '/'), .is_folder = true});
+      } else {
         visit({.name = name, .size = item.size, .checksum = {.digest = item.md5}, .version = item.etag});
       }
     });
+  }
+
+  bool has_folder(const std::string& path) override {
+    return is_azure_folder_marker(account_->send({.method = "HEAD", .path = path, .allowed_statuses = {404}}));
   }
 
   std::string read(const std::string& path, const std::string& version, std::uint64_t offset,
@@ -81,7 +82,11 @@ class BlobStore : public Store {
     // An ETag is quoted in a header, but not in a listing.
     StringMap headers;
     if (!version.empty()) headers["if-match"] = '"' + replace_all(version, "\"", "") + '"';
-    return account_->read(path, offset, size, headers);
+    return account_->read(path, version, offset, size, headers);
+  }
+
+  void check_path(const std::string& path) const override {
+    check_object_name_length(character_count(path), "characters");
   }
 
   [[nodiscard]] Layout layout(std::uint64_t size) const override {

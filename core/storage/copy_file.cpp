@@ -5,6 +5,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/error.hpp"
+#include "core/os/file_version.hpp"
 #include "core/os/parallel.hpp"
 #include "core/os/signals.hpp"
 
@@ -89,11 +90,37 @@ void verify_checksum(const Source& source, const Checksum& expected, const std::
               "it is corrupted, or changed while it was being read; try again");
 }
 
+// Reads a source, and can then confirm that it held all those bytes at one time.
+class WholeVersionReader {
+ public:
+  explicit WholeVersionReader(const Source& source) : source_(source) {}
+
+  // Safe to call from several threads.
+  std::string read(std::uint64_t offset, std::uint64_t max_size) {
+    auto bytes = read_part(source_, offset, max_size);
+    if (source_.entry.is_recently_written) record_.add(offset, bytes);
+    return bytes;
+  }
+
+  void confirm() const {
+    // Each read checks the version, but an empty file has had none. It may have been emptied only to be saved again.
+    if (source_.is_local && source_.entry.size == 0) source_.read(0, 0);
+
+    const auto read_again = [&](std::uint64_t offset, std::size_t size) { return read_part(source_, offset, size); };
+    if (!record_.matches(read_again)) throw changed_file_error(source_.name, ErrorKind::io);
+  }
+
+ private:
+  const Source& source_;
+  ReadRecord record_;
+};
+
 // Parts are read and written in parallel. Only hashing, and writing to a store that asks for it, are done in order.
 class MultipartCopy {
  public:
   MultipartCopy(const Source& from, Checksum expected, Store& store, const std::string& path)
       : from_(from),
+        reader_(from),
         expected_(std::move(expected)),
         layout_(store.layout(from.entry.size)),
         expects_md5_(expected_.is_known() && expected_.part_size == 0),
@@ -117,6 +144,7 @@ class MultipartCopy {
       }
     });
 
+    reader_.confirm();
     const auto md5_digest = computes_md5_ ? md5_.finish() : "";
     verify_checksum(from_, expected_, computes_part_checksum_ ? part_checksum_.finish() : md5_digest);
     upload_->finish(md5_digest);
@@ -126,7 +154,7 @@ class MultipartCopy {
   // Returns the part's size.
   std::size_t copy_part(std::size_t index) {
     const auto offset = index * layout_.part_size;
-    const auto bytes = read_part(from_, offset, layout_.part_size);
+    const auto bytes = reader_.read(offset, layout_.part_size);
     if (!layout_.in_order) upload_->put(index, offset, bytes);
 
     const bool has_ordered_step = computes_md5_ || computes_part_checksum_ || layout_.in_order;
@@ -141,6 +169,7 @@ class MultipartCopy {
   }
 
   const Source& from_;
+  WholeVersionReader reader_;
   Checksum expected_;
   Store::Layout layout_;
   // Hashing costs time, so only what the source can confirm or the destination needs is computed.
@@ -154,7 +183,10 @@ class MultipartCopy {
 };
 
 void copy_in_one_part(const Source& from, const Checksum& expected, Store& store, const std::string& path) {
-  const auto bytes = read_part(from, 0, from.entry.size);
+  WholeVersionReader reader(from);
+  const auto bytes = reader.read(0, from.entry.size);
+  reader.confirm();
+
   const auto md5_digest = md5(bytes);
   if (expected.part_size == 0) {
     verify_checksum(from, expected, md5_digest);

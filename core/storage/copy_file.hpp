@@ -33,7 +33,8 @@ bool has_same_content(const Source& a, const Source& b);
 // Is told of each part that has been copied, from several threads at once.
 using OnBytesCopied = std::function<void(std::uint64_t bytes)>;
 
-// Copies in parallel parts. What was read is checked against the source's checksum before the file gets its name.
+// Copies in parallel parts. The file gets its name only if what was read is of one version, and matches the source's
+// checksum.
 void copy_file(const Source& from, Store& store, const std::string& path, const OnBytesCopied& on_copied = nullptr);
 
 }  // namespace train

@@ -3,10 +3,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <utility>
 
 #include "core/base/text.hpp"
+#include "core/os/file_version.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
 #include "core/storage/stores.hpp"
@@ -17,8 +21,22 @@ namespace {
 // The umask narrows it.
 constexpr unsigned kNewFileMode = 0666;
 
-std::string version_of(const struct stat& status) {
-  return fmt::format("{}:{}:{}", status.st_ino, status.st_size, status.st_mtime);
+// Only the file system knows its limit, and whether that counts bytes or characters.
+bool has_too_long_name(const Path& path) {
+  constexpr std::size_t kAlwaysAllowed = 128;
+  Path folder = ".";
+  for (const auto& name : path) {
+    if (name.native().size() > kAlwaysAllowed) {
+      auto existing_folder = folder;
+      while (!is_folder(existing_folder) && existing_folder.has_relative_path()) {
+        existing_folder = existing_folder.parent_path();
+      }
+      struct stat status{};
+      if (lstat((existing_folder / name).c_str(), &status) != 0 && errno == ENAMETOOLONG) return true;
+    }
+    folder /= name;
+  }
+  return false;
 }
 
 // The permissions of the file that a new one at `path` would replace. Throws if that is a folder, pipe or device.
@@ -47,7 +65,7 @@ class FolderUpload : public Upload {
  public:
   explicit FolderUpload(std::string path) : path_(std::move(path)), partial_path_(partial_name(path_)) {
     const auto permissions = permissions_to_keep(path_);
-    const auto folder = parent_path(absolute_path(path_));
+    const auto folder = parent_path(path_);
     make_folders(folder);
 
     file_ = open_unnamed_file(folder, path_);
@@ -93,27 +111,37 @@ class FolderStore : public Store {
   std::optional<Entry> stat(const std::string& path) override {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-    return Entry{
-        .name = base_name(path), .size = static_cast<std::uint64_t>(status.st_size), .version = version_of(status)};
+    return Entry{.name = base_name(path),
+                 .size = static_cast<std::uint64_t>(status.st_size),
+                 .version = file_version(status),
+                 .is_recently_written = is_recently_written(status)};
   }
 
   void list(const std::string& folder, bool recursive, const std::function<void(Entry)>& visit) override {
     if (is_folder(folder)) walk(folder, "", {real_path(folder)}, recursive, visit);
   }
 
+  bool has_folder(const std::string& path) override { return is_folder(path); }
+
   std::string read(const std::string& path, const std::string& version, std::uint64_t offset,
                    std::size_t size) override {
-    const auto file = File::open(path);
-    auto bytes = file.read_at(offset, size);
+    // An empty file can be copied without permission to open it.
+    auto bytes = size == 0 ? std::string() : File::open(path).read_at(offset, size);
 
     // The version is checked after the read, to catch a change during it.
-    struct stat status{};
-    const bool has_status = fstat(file.descriptor(), &status) == 0;
-    const bool same_version = has_status && (version.empty() || version == version_of(status));
-    if (!same_version || bytes.size() != size) {
-      throw Error(ErrorKind::io, path + " changed while it was being read", "try again");
-    }
+    const auto current = stat(path);
+    const bool same_version = current && (version.empty() || is_same_version(version, current->version));
+    if (!same_version || bytes.size() != size) throw changed_file_error(path, ErrorKind::io);
     return bytes;
+  }
+
+  void check_path(const std::string& path) const override {
+    // The file is written under a temporary name first.
+    const bool path_is_too_long = std::max(path.size(), partial_name(path).size()) >= PATH_MAX;
+    if (path_is_too_long || has_too_long_name(path)) {
+      throw Error(ErrorKind::io, "the name is too long for this file system",
+                  "copy the file by itself, to another name");
+    }
   }
 
   [[nodiscard]] Layout layout(std::uint64_t) const override { return {.needs_md5 = false}; }
@@ -131,7 +159,7 @@ class FolderStore : public Store {
       auto file = stat(path);
       if (file) {
         file->name = prefix + name;
-        if (!is_partial_name(name)) visit(std::move(*file));
+        visit(std::move(*file));
       } else if (!is_folder(path)) {
         const char* reason = path_exists(path) ? "not a regular file" : "a broken symbolic link";
         reporter_.warn(fmt::format("left out {}: {}", path, reason));

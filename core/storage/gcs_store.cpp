@@ -15,6 +15,7 @@
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/random.hpp"
+#include "core/storage/store_request.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {
@@ -195,8 +196,7 @@ class GcsStore : public Store {
         visit({.name = trim_trailing(name_after_prefix(subfolder.text(), prefix), '/'), .is_folder = true});
       }
       for (const auto& object : page["items"].items()) {
-        const auto name = name_after_prefix(object["name"].text(), prefix);
-        if (!is_folder_marker(name)) visit(entry_of_object(object, name));
+        visit(entry_of_object(object, name_after_prefix(object["name"].text(), prefix)));
       }
 
       const auto& next_token = page["nextPageToken"].text();
@@ -213,7 +213,17 @@ class GcsStore : public Store {
     // Without accept-encoding, an object that is stored compressed would come unpacked, at another size.
     const Request request{.url = with_query(bucket_.object_url(path), query),
                           .headers = {{"range", byte_range(offset, size)}, {"accept-encoding", "gzip"}}};
-    return ranged_body(bucket_.send(request, path), offset, size, bucket_.name_of(path));
+    // A generation that has been replaced is not found.
+    auto response = bucket_.send(request, path, version.empty() ? std::nullopt : std::optional(404));
+    check_version(response, "x-goog-generation", version, bucket_.name_of(path));
+    return ranged_body(std::move(response), offset, size, bucket_.name_of(path));
+  }
+
+  void check_path(const std::string& path) const override {
+    check_object_name_length(path.size(), "bytes");
+    if (path.find_first_of("\r\n") != std::string::npos) {
+      throw Error(ErrorKind::rejected, "a name in Cloud Storage cannot contain a line break");
+    }
   }
 
   [[nodiscard]] Layout layout(std::uint64_t) const override { return {.in_order = true}; }

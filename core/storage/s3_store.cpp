@@ -57,7 +57,6 @@ void visit_s3_page(const Value& page, const std::string& prefix, const std::func
   for (const auto* element : children_named(page, "Contents")) {
     const auto& object = *element;
     const auto name = name_of(object["Key"]);
-    if (is_folder_marker(name)) continue;
 
     // A multipart ETag is of no use without the part size, which only `stat` finds out.
     const auto etag = parse_etag(object["ETag"].text());
@@ -164,9 +163,15 @@ class S3Store : public Store {
                    std::size_t size) override {
     StringMap headers{{"range", byte_range(offset, size)}};
     if (!version.empty()) headers["if-match"] = version;
-    return ranged_body(bucket_.send({.path = path, .headers = headers}), offset, size,
-                       bucket_.root().child(path).text());
+    auto response =
+        bucket_.send({.path = path, .headers = headers, .allowed_statuses = statuses_of_a_changed_file(version)});
+
+    const auto name = bucket_.root().child(path).text();
+    check_version(response, "etag", version, name);
+    return ranged_body(std::move(response), offset, size, name);
   }
+
+  void check_path(const std::string& path) const override { check_object_name_length(path.size(), "bytes"); }
 
   [[nodiscard]] Layout layout(std::uint64_t size) const override {
     constexpr std::uint64_t kMaxParts = 10'000;

@@ -1,5 +1,7 @@
 // Azure Files: https://learn.microsoft.com/en-us/rest/api/storageservices/file-service-rest-api
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <mutex>
 #include <set>
@@ -7,6 +9,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unicode.hpp"
 #include "core/http/byte_range.hpp"
 #include "core/storage/azure_account.hpp"
 #include "core/storage/stores.hpp"
@@ -15,6 +18,9 @@ namespace train {
 namespace {
 
 constexpr int kAlreadyExists = 409;
+// Azure's limits, in characters.
+constexpr std::size_t kMaxShareNameLength = 255;
+constexpr std::size_t kMaxSharePathLength = 2048;
 
 // What an emulator or an older service answers to an operation that it does not have.
 std::vector<int> unknown_operation_statuses() { return {400, 405, 501}; }
@@ -35,9 +41,15 @@ StringMap unchanged_smb_headers() {
           {"x-ms-file-last-write-time", "preserve"}};
 }
 
-// The service would silently drop a final dot, and so write another file.
 void check_share_path(const std::string& path) {
   for (const auto& name : split(path, "/")) {
+    if (character_count(name) > kMaxShareNameLength || character_count(path) > kMaxSharePathLength) {
+      throw Error(
+          ErrorKind::rejected, path + " is too long for an Azure file share",
+          fmt::format("a name there can have {} characters, and a path {}", kMaxShareNameLength, kMaxSharePathLength));
+    }
+
+    // The service would silently drop a final dot, and so write another file.
     const bool has_reserved_character = name.find_first_of(R"("\:|<>*?)") != std::string::npos;
     if (has_reserved_character || name.ends_with('.')) {
       throw usage_error(path + " is not a valid file name in an Azure file share",
@@ -125,9 +137,6 @@ class ShareStore : public Store {
 
   // The service lists one directory at a time.
   void list(const std::string& folder, bool recursive, const std::function<void(Entry)>& visit) override {
-    // Azure's own limit, which also ends the listing of a service that invents directories.
-    constexpr std::size_t kMaxPathLength = 2048;
-
     Strings pending_prefixes{""};
     while (!pending_prefixes.empty()) {
       const auto prefix = pending_prefixes.back();
@@ -136,20 +145,30 @@ class ShareStore : public Store {
       const auto directory = trim_trailing(folder_prefix(folder) + prefix, '/');
       account_->list(directory, {{"restype", "directory"}}, [&](const AzureListItem& item) {
         if (item.element == "File") {
-          if (!is_partial_name(item.name)) visit({.name = prefix + item.name, .size = item.size});
+          visit({.name = prefix + item.name, .size = item.size});
         } else if (!recursive) {
           visit({.name = item.name, .is_folder = true});
-        } else if (prefix.size() < kMaxPathLength) {
+        } else if (prefix.size() < kMaxSharePathLength) {
+          // The limit ends the listing of a service that invents directories.
           pending_prefixes.push_back(prefix + item.name + "/");
         }
       });
     }
   }
 
-  // The service has no conditional reads, so the version cannot be checked.
-  std::string read(const std::string& path, const std::string&, std::uint64_t offset, std::size_t size) override {
-    return account_->read(path, offset, size);
+  bool has_folder(const std::string& path) override {
+    const auto response = account_->send(
+        {.method = "HEAD", .path = path, .query = {{"restype", "directory"}}, .allowed_statuses = {404}});
+    return response.ok();
   }
+
+  // The service has no conditional reads, but each reply names the version that it is from.
+  std::string read(const std::string& path, const std::string& version, std::uint64_t offset,
+                   std::size_t size) override {
+    return account_->read(path, version, offset, size);
+  }
+
+  void check_path(const std::string& path) const override { check_share_path(path); }
 
   // One request can write at most 4 MiB.
   [[nodiscard]] Layout layout(std::uint64_t) const override { return {.part_size = 4 * kMiB}; }

@@ -1,5 +1,7 @@
 #include "core/storage/store.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <exception>
 
@@ -10,8 +12,13 @@ namespace train {
 namespace {
 
 constexpr std::string_view kPartialPrefix = ".train-partial-";
+constexpr std::size_t kPartialDigits = 12;
 
 }  // namespace
+
+bool Store::has_folder(const std::string&) { return false; }
+
+void Store::check_path(const std::string&) const {}
 
 void Store::write(const std::string& path, std::string_view bytes, const std::string& md5) {
   const auto upload = begin(path, bytes.size(), md5);
@@ -47,7 +54,16 @@ std::string name_after_prefix(const std::string& name, const std::string& prefix
   return name.substr(std::min(prefix.size(), name.size()));
 }
 
-bool is_folder_marker(const std::string& name) { return name.empty() || name.ends_with('/'); }
+void check_object_name_length(std::size_t length, std::string_view unit) {
+  constexpr std::size_t kMaxLength = 1024;
+  if (length <= kMaxLength) return;
+  throw Error(ErrorKind::rejected,
+              fmt::format("the name is too long: it would have {} {}, and the limit is {}", length, unit, kMaxLength));
+}
+
+Error changed_file_error(const std::string& name, ErrorKind kind) {
+  return {kind, name + " changed while it was being read", "try again"};
+}
 
 void try_to_clean_up(const std::function<void()>& action) {
   // A pending signal would abort the clean-up's requests, and its error has been thrown already.
@@ -61,9 +77,13 @@ void try_to_clean_up(const std::function<void()>& action) {
 std::string partial_name(const std::string& path) {
   const auto slash = path.rfind('/');
   const auto folder = slash == std::string::npos ? "" : path.substr(0, slash + 1);
-  return folder + std::string(kPartialPrefix) + random_hex(12);
+  return folder + std::string(kPartialPrefix) + random_hex(kPartialDigits);
 }
 
-bool is_partial_name(std::string_view name) { return name.starts_with(kPartialPrefix); }
+bool is_partial_name(std::string_view name) {
+  if (!name.starts_with(kPartialPrefix)) return false;
+  const auto digits = name.substr(kPartialPrefix.size());
+  return digits.size() == kPartialDigits && digits.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
 
 }  // namespace train

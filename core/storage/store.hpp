@@ -31,6 +31,8 @@ struct Entry {
   Checksum checksum;
   // Changes when the content does.
   std::string version;
+  // Whether a write that goes on now may not show in `version`, so that only a second reading can rule one out.
+  bool is_recently_written = false;
   bool is_folder = false;
 };
 
@@ -64,12 +66,17 @@ class Store {
 
   // Nothing if there is no such file.
   virtual std::optional<Entry> stat(const std::string& path) = 0;
-  // A recursive listing has only files. A folder that does not exist is empty.
+  // Everything as it is stored, with folder markers and unfinished files: list_folder_at sorts those out. A recursive
+  // listing need not have the folders. A folder that does not exist is empty.
   virtual void list(const std::string& folder, bool recursive, const std::function<void(Entry)>& visit) = 0;
+  // Whether the store itself keeps a folder at `path`, as most object stores do not.
+  virtual bool has_folder(const std::string& path);
   // Exactly `size` bytes, which are at most 8 MiB. Throws if the file is no longer of `version`.
   virtual std::string read(const std::string& path, const std::string& version, std::uint64_t offset,
                            std::size_t size) = 0;
 
+  // Throws if no file can be called `path` here. It sends no request.
+  virtual void check_path(const std::string& path) const;
   [[nodiscard]] virtual Layout layout(std::uint64_t size) const = 0;
   // Writes a file of at most one part.
   virtual void write(const std::string& path, std::string_view bytes, const std::string& md5);
@@ -95,12 +102,14 @@ std::size_t part_count(std::uint64_t size, std::uint64_t part_size);
 std::string folder_prefix(const std::string& folder);
 // What follows that prefix in a name from the listing.
 std::string name_after_prefix(const std::string& name, const std::string& prefix);
-// Whether such a name is the empty object that some tools create to stand for a folder.
-bool is_folder_marker(const std::string& name);
+// Throws if an object's name is too long. `length` is in `unit`, which differs between the services.
+void check_object_name_length(std::size_t length, std::string_view unit);
+
+Error changed_file_error(const std::string& name, ErrorKind kind);
 
 // Runs an upload's clean-up after a failure or a signal. Its own failure is ignored, since it would hide the first.
 void try_to_clean_up(const std::function<void()>& action);
-// A temporary name beside `path`, for stores that have no other place for an unfinished file. Listings skip it.
+// A temporary name beside `path`, for stores that have no other place for an unfinished file.
 std::string partial_name(const std::string& path);
 bool is_partial_name(std::string_view name);
 

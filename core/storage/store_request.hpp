@@ -27,6 +27,12 @@ struct StoreRequest {
   [[nodiscard]] const char* verb() const;
 };
 
+// The statuses with which a store refuses to read `version` of a file, because that is gone. None for no version.
+std::vector<int> statuses_of_a_changed_file(const std::string& version);
+// Throws unless `response` holds a part of that version, which it names in `header`. Not every service heeds If-Match.
+void check_version(const Response& response, const std::string& header, const std::string& version,
+                   const std::string& name);
+
 // 0 if the reply does not say.
 std::uint64_t content_length(const Response& response);
 

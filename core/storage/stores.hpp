@@ -26,6 +26,8 @@ class Stores {
   std::string azure_key(const Uri& uri);
   // The blob container that a service hands out as a URL with a shared access signature, on any host.
   std::unique_ptr<Store> open_signed_container(const std::string& presigned_url);
+  // For warnings about what is in the stores.
+  [[nodiscard]] Reporter& reporter() const { return reporter_; }
 
  private:
   std::unique_ptr<Store> make_store(const Uri& uri);

@@ -62,11 +62,17 @@ std::optional<Uri> parse_remote(const std::string& scheme, const std::string& re
   return std::nullopt;
 }
 
-// gs:/bucket is a valid local path, but surely a typo.
+// gs:/bucket and gs:bucket are valid local paths, but surely typos.
 void check_for_missing_slash(std::string_view text) {
-  const auto [scheme, rest] = cut(text, ":/");
-  if (rest.empty() || !contains({"gs", "s3", "pvc", "https"}, scheme)) return;
-  throw usage_error(fmt::format("'{}' is missing a slash", text), fmt::format("did you mean {}://{}?", scheme, rest));
+  const auto parts = split_once(text, ":");
+  if (!parts) return;
+  const auto& [scheme, rest] = *parts;
+  if (!contains({"gs", "s3", "pvc", "nfs", "https", "wasb", "wasbs", "abfs", "abfss"}, lower(scheme))) return;
+
+  const bool has_one_slash = rest.starts_with('/');
+  throw usage_error(fmt::format("'{}' is missing {}", text, has_one_slash ? "a slash" : "two slashes"),
+                    fmt::format("did you mean {}:{}{}? For a local path, write ./{}", scheme,
+                                has_one_slash ? "/" : "//", rest, text));
 }
 
 // These names end up in host names and mount paths.

@@ -28,6 +28,10 @@ struct Uri {
   bool data_lake = false;
 
   [[nodiscard]] bool is_azure() const { return kind == Kind::azure_blob || kind == Kind::azure_files; }
+  // Whether it is in a store of names that have no real folders.
+  [[nodiscard]] bool is_in_object_store() const {
+    return kind == Kind::gcs || kind == Kind::s3 || kind == Kind::azure_blob;
+  }
   // In one spelling, without the query.
   [[nodiscard]] std::string text() const;
   // The whole bucket, container or share.

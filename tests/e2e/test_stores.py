@@ -4,7 +4,6 @@ import itertools
 import json
 import os
 import pty
-import random
 import select
 import signal
 import threading
@@ -15,10 +14,9 @@ from standins.azure_files import ACCOUNT
 from standins.tokens import FEDERATED_TOKEN, MSI_SECRET, REFRESH_TOKEN
 from support.cli import TIMEOUT
 from support.server import Reply, Server
-from support.stores import S3_KEYS, create_in_azurite, rclone, set_public_policy
+from support.stores import BIG, S3_KEYS, create_in_azurite, rclone, read_tree, set_public_policy, write_tree
 
 servers = pytest.mark.servers
-BIG = random.Random(0).randbytes((20 << 20) + 5)
 TREE = {
     "empty": b"",
     "a b/c+d%20&e=#.txt": b"odd",
@@ -33,15 +31,6 @@ TREE = {
 @pytest.fixture(params=[pytest.param("s3", marks=servers), pytest.param("blob", marks=servers), "files", "gcs"])
 def store(request):
     return request.getfixturevalue(request.param)
-
-
-def write_tree(train, folder, tree):
-    for name, content in tree.items():
-        train.write(f"{folder}/{name}", content)
-
-
-def read_tree(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def is_write(request):

@@ -6,6 +6,7 @@ import hmac
 import os
 import re
 import urllib.parse
+import zlib
 from xml.sax.saxutils import escape
 
 from support.server import Reply, Server
@@ -97,12 +98,18 @@ class AzureFiles(Server):
             return self.list(path, int(query.get("marker", 0)))
         if request.method == "PUT":
             return self.put(request, path)
+        if query.get("restype") == "directory":
+            require(path.is_dir(), 404, "ResourceNotFound")
+            return Reply(200)
         require(path.is_file(), 404, "ResourceNotFound")
         if request.method == "DELETE":
             path.unlink()
             return Reply(202)
-        whole = {"Content-MD5": self.md5[path]} if path in self.md5 and request.method == "HEAD" else {}
-        return ranged(path.read_bytes(), request.headers.get("x-ms-range") or request.headers.get("range"), whole)
+        data = path.read_bytes()
+        headers = {"ETag": f'"0x{zlib.crc32(data):X}"'}
+        if path in self.md5 and request.method == "HEAD":
+            headers["Content-MD5"] = self.md5[path]
+        return ranged(data, request.headers.get("x-ms-range") or request.headers.get("range"), headers)
 
     def list(self, folder, start):
         require(folder.is_dir(), 404, "ResourceNotFound")

@@ -94,10 +94,8 @@ class Gcs(Server):
         names = sorted(set(names))
         end = start + self.page_size
         page = names[start:end]
-        reply = {
-            "items": [self.objects[name][1] for name in page if name in self.objects],
-            "prefixes": [name for name in page if name not in self.objects],
-        }
+        prefixes = [name for name in page if "delimiter" in query and name[len(prefix) :].endswith("/")]
+        reply = {"items": [self.objects[name][1] for name in page if name not in prefixes], "prefixes": prefixes}
         return Reply(200, {**reply, **({"nextPageToken": str(end)} if end < len(names) else {})})
 
     def upload(self, request):

@@ -6,6 +6,7 @@ import hashlib
 import http.client
 import json
 import os
+import random
 import secrets
 import shutil
 import socket
@@ -22,6 +23,17 @@ from support.server import Reply, Server
 
 TOOLS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "train-ci"
 S3_KEYS = {"AWS_ACCESS_KEY_ID": "labkey", "AWS_SECRET_ACCESS_KEY": "made-up-s3-secret"}
+# A file of several parts in every store.
+BIG = random.Random(0).randbytes((20 << 20) + 5)
+
+
+def write_tree(train, folder, tree):
+    for name, content in tree.items():
+        train.write(f"{folder}/{name}", content)
+
+
+def read_tree(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def host():

@@ -28,7 +28,7 @@ TEST_CASE_METHOD(BlobFixture, "a blob's size and checksum come from a HEAD reque
   CHECK(request_lines().at(0) == "HEAD " + url + "/d/a%20b");
 }
 
-TEST_CASE_METHOD(BlobFixture, "a container is listed page by page, without folder markers") {
+TEST_CASE_METHOD(BlobFixture, "a container is listed page by page") {
   reply_with_page(
       "<Blob><Name>d/</Name></Blob>"
       "<Blob><Name>d/a&amp;b</Name><Properties><Content-Length>5</Content-Length>"
@@ -38,7 +38,7 @@ TEST_CASE_METHOD(BlobFixture, "a container is listed page by page, without folde
       "<BlobPrefix><Name>d/sub/</Name></BlobPrefix>\n"
       "<Blob><Name>d/lake</Name><Properties><ResourceType>directory</ResourceType></Properties></Blob>");
 
-  CHECK(listing(store, "d", false) == Strings{std::string("a&b 5 ") + kHelloMd5Hex, "sub/", "lake/"});
+  CHECK(listing(store, "d", false) == Strings{"(marker) 0", std::string("a&b 5 ") + kHelloMd5Hex, "sub/", "lake/"});
   CHECK(request_lines() ==
         Strings{"GET " + url + "?comp=list&delimiter=%2F&include=metadata&prefix=d%2F&restype=container",
                 "GET " + url + "?comp=list&delimiter=%2F&include=metadata&marker=page2&prefix=d%2F&restype=container"});
@@ -107,16 +107,21 @@ TEST_CASE_METHOD(BlobFixture, "creating a container that exists is not an error"
   CHECK(request_lines() == Strings{"PUT " + url + "?restype=container"});
 }
 
-TEST_CASE_METHOD(BlobFixture, "a blob that is marked hdi_isfolder is a folder, and is listed once") {
+TEST_CASE_METHOD(BlobFixture, "a blob that is marked hdi_isfolder is a folder, unless it holds data") {
   const std::string blobs =
       "<Blob><Name>ckpt</Name><Metadata><hdi_isfolder>true</hdi_isfolder></Metadata></Blob>"
       "<Blob><Name>empty</Name><Metadata><a>b</a><Hdi_isfolder>True</Hdi_isfolder></Metadata></Blob>"
-      "<Blob><Name>file</Name><Metadata><hdi_isfolder>false</hdi_isfolder></Metadata></Blob>";
+      "<Blob><Name>file</Name><Metadata><hdi_isfolder>false</hdi_isfolder></Metadata></Blob>"
+      "<Blob><Name>full</Name><Properties><Content-Length>5</Content-Length></Properties>"
+      "<Metadata><hdi_isfolder>true</hdi_isfolder></Metadata></Blob>";
 
-  reply_with_page(blobs + "<BlobPrefix><Name>ckpt/</Name></BlobPrefix>");
-  CHECK(listing(store, "", false) == Strings{"ckpt/", "empty/", "file 0"});
-  reply_with_page(blobs + "<Blob><Name>ckpt/a</Name></Blob>");
-  CHECK(listing(store, "", true) == Strings{"file 0", "ckpt/a 0"});
+  reply_with_page(blobs);
+  CHECK(listing(store, "", false) == Strings{"ckpt/", "empty/", "file 0", "full 5"});
+
+  transport.reply({.status = 200, .headers = {{"x-ms-meta-hdi_isfolder", "true"}}});
+  CHECK(store.has_folder("empty"));
+  transport.reply({.status = 200, .headers = {{"x-ms-meta-hdi_isfolder", "true"}, {"content-length", "5"}}});
+  CHECK(describe_entry(store.stat("full")) == "full 5");
 }
 
 }  // namespace train

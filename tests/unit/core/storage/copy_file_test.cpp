@@ -132,6 +132,24 @@ TEST_CASE("a file that does not match its checksum never gets its name") {
   }
 }
 
+TEST_CASE("a file that was written a moment ago is read twice, as its version may not show a change") {
+  OneFileStore store;
+  store.wanted.part_size = GENERATE(4, 100);
+  std::atomic<std::size_t> bytes_read = 0;
+  auto source = source_of(kTenBytes, "ckpt");
+  source.entry.is_recently_written = true;
+  source.read = [&](std::uint64_t, std::size_t size) {
+    const bool is_saved_again = bytes_read.fetch_add(size) >= 4;
+    return std::string(size, is_saved_again ? 'B' : 'A');
+  };
+
+  CHECK(refusal([&] { copy_file(source, store, "a"); }) == "ckpt changed while it was being read | try again");
+  CHECK(store.content == "absent");
+
+  copy_file(source, store, "a");
+  CHECK(store.content == "BBBBBBBBBB");
+}
+
 TEST_CASE("two files are the same only if their checksums can show it") {
   struct Row {
     const char* name;

@@ -116,20 +116,40 @@ TEST_CASE_METHOD(CopyFixture, "a copy that makes no sense is refused") {
   for (const auto& row : rows) CHECK(refusal([&] { copy(row[0], row[1]); }) == row[2]);
 }
 
-TEST_CASE_METHOD(CopyFixture, "a location is listed sorted by name, and only a bucket's root may be empty") {
-  const auto names_at = [&](const std::string& location) {
-    Strings names;
-    for (const auto& entry : list_location(context.stores, location, /*recursive=*/true)) names.push_back(entry.name);
-    return names;
+TEST_CASE_METHOD(CopyFixture, "a name that is too long for this machine does not stop the other files") {
+  const std::string too_long(300, 'n');
+  serve_bucket({"a", too_long, "sub/" + too_long + "/b", "z"});
+
+  CHECK(refusal([&] { copy("gs://bkt", "out"); }) ==
+        "2 names such as '" + too_long + "' cannot be written under out, so only the other files were copied | " +
+            "the name is too long for this file system; copy the file by itself, to another name");
+  CHECK(list_folder("out") == Strings{"a", "z"});
+  REQUIRE(reporter.lines.size() == 1);
+  CHECK(reporter.lines[0].starts_with("left out 'sub/" + too_long + "/b': the name is too long"));
+}
+
+TEST_CASE_METHOD(CopyFixture, "a file that is saved again after the listing is not copied as it was listed") {
+  const std::string listed = GENERATE("", "old");
+  // Larger files are copied first.
+  sandbox.write("in/first", std::string(2 * kMiB, 'x'));
+  sandbox.write("in/second", listed);
+  const auto time = std::filesystem::last_write_time("in/second");
+  const auto save_again = [&](const CopyProgress& progress) {
+    if (progress.copied_files > 0) return;
+    sandbox.write("in/second", "new");
+    std::filesystem::last_write_time("in/second", time + std::chrono::milliseconds(1));
   };
 
-  serve_bucket({"d/b", "d/a"});
-  CHECK(names_at("gs://bkt/d/") == Strings{"a", "b"});
-  CHECK(names_at("gs://bkt/d/b") == Strings{"b"});
+  CHECK(refusal([&] { copy_tree(context.stores, "in", "out", save_again); }) ==
+        "in/second changed while it was being read | try again");
+  CHECK(list_folder("out") == Strings{"first"});
+}
 
-  serve_bucket({});
-  CHECK(names_at("gs://bkt").empty());
-  CHECK(refusal([&] { names_at("gs://bkt/d/"); }) == "there is nothing at gs://bkt/d");
+TEST_CASE_METHOD(CopyFixture, "a local name like a mistyped URI is read, but is written only if it starts with ./") {
+  sandbox.write("f", "hello");
+  CHECK(refusal([&] { copy("f", "gs:bkt/x"); }).starts_with("'gs:bkt/x' is missing two slashes"));
+  CHECK(copy("f", "./gs:bkt/x") == "1 copied, 0 skipped");
+  CHECK(copy("gs:bkt", "out") == "1 copied, 0 skipped");
 }
 
 }  // namespace train

@@ -4,9 +4,8 @@
 
 namespace train {
 
-TEST_CASE_METHOD(StoreFixture, "a local folder is listed through links, without unfinished files") {
+TEST_CASE_METHOD(StoreFixture, "a local folder is listed through links") {
   sandbox.write("d/a", "hello");
-  sandbox.write("d/.train-partial-0123456789ab", "");
   sandbox.write("elsewhere/b", "hi");
   std::filesystem::create_directory_symlink("../elsewhere", "d/sub");
   std::filesystem::create_symlink("absent", "d/broken");

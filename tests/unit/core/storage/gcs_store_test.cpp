@@ -47,12 +47,12 @@ TEST_CASE_METHOD(GcsFixture, "a Cloud Storage object's size and checksum come fr
   CHECK(refusal([&] { store().stat("b"); }) == "cannot read gs://bkt/b: Denied. (HTTP 403)");
 }
 
-TEST_CASE_METHOD(GcsFixture, "a Cloud Storage bucket is listed page by page, without folder markers") {
+TEST_CASE_METHOD(GcsFixture, "a Cloud Storage bucket is listed page by page") {
   transport.reply({.status = 200, .body = R"({"nextPageToken": "page2", "prefixes": ["d/sub/"],
                                               "items": [{"name": "d/"}, {"name": "d/a", "size": "5"}]})"});
   transport.reply({.status = 200, .body = R"({"items": [{"name": "d/b", "size": "6"}]})"});
 
-  CHECK(listing(store(), "d", false) == Strings{"sub/", "a 5", "b 6"});
+  CHECK(listing(store(), "d", false) == Strings{"sub/", "(marker) 0", "a 5", "b 6"});
   CHECK(sent(1).url == url + "?delimiter=%2F&pageToken=page2&prefix=d%2F");
 }
 

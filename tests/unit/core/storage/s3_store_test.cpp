@@ -136,7 +136,7 @@ TEST_CASE_METHOD(S3Fixture, "a bucket is listed page by page, with names decoded
                    .body = "<R><IsTruncated>false</IsTruncated>"
                            "<Contents><Key>d/c+%2B</Key><Size>9</Size><ETag>\"abcd-2\"</ETag></Contents></R>"});
 
-  CHECK(listing(store(), "d", false) == Strings{"sub/", "a b+ 5 abcd", "c+%2B 9"});
+  CHECK(listing(store(), "d", false) == Strings{"sub/", "(marker) 0", "a b+ 5 abcd", "c+%2B 9"});
   CHECK(sent(1).url == url + "?continuation-token=page2&delimiter=%2F&encoding-type=url&list-type=2&prefix=d%2F");
 
   transport.reply({.status = 200, .body = "Welcome"});
@@ -149,6 +149,21 @@ TEST_CASE_METHOD(S3Fixture, "an S3 object is read by range, at the version that 
   CHECK(store().read("a", "\"abcd\"", 1, 3) == "ell");
   CHECK(sent(0).headers.at("range") == "bytes=1-3");
   CHECK(sent(0).headers.at("if-match") == "\"abcd\"");
+}
+
+TEST_CASE_METHOD(S3Fixture, "an S3 object of another version is not read, even if the service ignores If-Match") {
+  const std::vector<Response> replies{{.status = 412},
+                                      {.status = 404},
+                                      {.status = 416},
+                                      {.status = 206, .headers = {{"etag", "\"ef01\""}}, .body = "ell"}};
+  for (const auto& reply : replies) {
+    transport.reply(reply);
+    CHECK(refusal([&] { store().read("a", "\"abcd\"", 1, 3); }) ==
+          "s3://bkt/a changed while it was being read | try again");
+  }
+
+  transport.reply({.status = 206, .headers = {{"etag", "W/\"ABCD\""}}, .body = "ell"});
+  CHECK(store().read("a", "\"abcd\"", 1, 3) == "ell");
 }
 
 TEST_CASE_METHOD(S3Fixture, "a multipart upload lists its parts in order, whichever was sent first") {

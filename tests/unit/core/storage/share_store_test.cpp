@@ -33,10 +33,10 @@ struct ShareFixture : StoreFixture {
 
 }  // namespace
 
-TEST_CASE_METHOD(ShareFixture, "a share is listed directory by directory, without unfinished files") {
+TEST_CASE_METHOD(ShareFixture, "a share is listed directory by directory") {
   const std::string top =
       "<File><Name>a</Name><Properties><Content-Length>5</Content-Length></Properties></File>"
-      "<File><Name>.train-partial-0123456789ab</Name></File><Directory><Name>sub</Name></Directory>";
+      "<Directory><Name>sub</Name></Directory>";
   reply_with_entries(top);
   reply_with_entries("<File><Name Encoded=\"true\">b%EF%BF%BE</Name></File>");
   CHECK(listing(store, "d", true) == Strings{"a 5", "sub/b\xEF\xBF\xBE 0"});

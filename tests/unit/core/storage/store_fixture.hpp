@@ -14,11 +14,13 @@ constexpr const char* kHelloMd5Base64 = "XUFAKrxLKna5cZ2REBfFkg==";
 // 32 times the letter k, in base64.
 constexpr const char* kLabAccountKey = "a2tra2tra2tra2tra2tra2tra2tra2tra2tra2tra2s=";
 
-// "NAME/" for a folder; otherwise "NAME SIZE", and the checksum in hex if there is one.
+// "NAME/" for a folder; otherwise "NAME SIZE", and the checksum in hex if there is one. The NAME of the listed folder's
+// own marker is shown as "(marker)".
 inline std::string describe_entry(const std::optional<Entry>& entry) {
   if (!entry) return "nothing";
   if (entry->is_folder) return entry->name + "/";
-  return trim(entry->name + " " + std::to_string(entry->size) + " " + to_hex(entry->checksum.digest));
+  const auto name = entry->name.empty() ? "(marker)" : entry->name;
+  return trim(name + " " + std::to_string(entry->size) + " " + to_hex(entry->checksum.digest));
 }
 
 struct StoreFixture : CloudFixture {

@@ -47,7 +47,10 @@ TEST_CASE("other URLs are not storage") {
 TEST_CASE("a mistyped storage location is refused") {
   const std::string bad_name = "has no valid bucket, container, share or PVC name";
   const StringMap rows{
-      {"gs:/b/x", "is missing a slash | did you mean gs://b/x?"},
+      {"gs:/b/x", "is missing a slash | did you mean gs://b/x? For a local path, write ./gs:/b/x"},
+      {"gs:b/x", "is missing two slashes | did you mean gs://b/x? For a local path, write ./gs:b/x"},
+      {"S3:b", "is missing two slashes | did you mean S3://b? For a local path, write ./S3:b"},
+      {"nfs:/h/x", "is missing a slash | did you mean nfs://h/x? For a local path, write ./nfs:/h/x"},
       {"gs:///x", bad_name + " | is a shell variable unset?"},
       {"https://acct.blob.core.windows.net", bad_name + " | is a shell variable unset?"},
       {"s3://$BUCKET/x", bad_name},
