@@ -44,17 +44,52 @@ std::string LogPrinter::prefix_of(std::string_view replica) const {
   return terminal_.coloured(style_.stream, std::to_string(colour), prefix);
 }
 
+std::string LogPrinter::start_of(const LogLine& line) const {
+  if (style_.columns) return style_.columns(line);
+
+  std::string start;
+  if (style_.timestamps && line.time) start += format_precise_time(*line.time) + " ";
+  if (style_.prefix) start += prefix_of(line.replica);
+  return start;
+}
+
 void LogPrinter::write(const LogLine& line) {
   constexpr auto kBufferSize = 32 * kKiB;
-  if (style_.columns) {
-    pending_ += style_.columns(line);
-  } else {
-    if (style_.timestamps && line.time) pending_ += format_precise_time(*line.time) + " ";
-    if (style_.prefix) pending_ += prefix_of(line.replica);
+  const auto text = on_terminal_ ? with_colours_only(redact(line.text)) : redact(line.text);
+  if (line.continues) {
+    hold_part(line, text);
+    return;
   }
-  pending_ += on_terminal_ ? with_colours_only(redact(line.text)) : redact(line.text);
+
+  const auto held = held_parts_.find(line.replica);
+  if (held == held_parts_.end()) {
+    pending_ += start_of(line);
+  } else {
+    const auto parts = std::move(held->second);
+    held_parts_.erase(held);
+    print_held_parts(parts);
+  }
+  pending_ += text;
   pending_ += '\n';
   if (std::ssize(pending_) > kBufferSize) flush();
+}
+
+void LogPrinter::hold_part(const LogLine& line, std::string_view text) {
+  auto& parts = held_parts_[std::string(line.replica)];
+  if (!parts.is_open()) {
+    parts = File::temporary();
+    parts.write(start_of(line));
+  }
+  parts.write(text);
+}
+
+void LogPrinter::print_held_parts(const File& parts) {
+  constexpr std::size_t kChunkSize = kMiB;
+  const auto size = parts.size();
+  for (std::uint64_t offset = 0; offset < size; offset += kChunkSize) {
+    pending_ += parts.read_at(offset, kChunkSize);
+    flush();
+  }
 }
 
 void LogPrinter::flush() {

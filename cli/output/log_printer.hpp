@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "cli/output/terminal.hpp"
 #include "core/backend/logs.hpp"
+#include "core/os/files.hpp"
 
 namespace train::cli {
 
@@ -27,11 +29,16 @@ class LogPrinter : public LogSink {
 
  private:
   [[nodiscard]] std::string prefix_of(std::string_view replica) const;
+  [[nodiscard]] std::string start_of(const LogLine& line) const;
+  void hold_part(const LogLine& line, std::string_view text);
+  void print_held_parts(const File& parts);
 
   Terminal& terminal_;
   Style style_;
   bool on_terminal_;
   std::string pending_;
+  // By replica: the start of a very long line. It waits in a file for its end, so that no other line gets into it.
+  std::map<std::string, File, std::less<>> held_parts_;
 };
 
 // Keeps a program's colours and progress bars, and spells out every other sequence that would control the terminal.

@@ -285,9 +285,14 @@ class Follower {
 };
 
 struct LineCollector : LogSink {
-  void write(const LogLine& line) override { lines.emplace_back(line.text); }
+  // Of a very long line, only the end is kept.
+  void write(const LogLine& line) override {
+    if (!line.continues) lines.push_back((is_in_long_line ? "..." : "") + std::string(line.text));
+    is_in_long_line = line.continues;
+  }
 
   Strings lines;
+  bool is_in_long_line = false;
 };
 
 }  // namespace
