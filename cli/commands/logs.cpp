@@ -21,7 +21,7 @@ bool shows_one_replica(const JobStatus& job, const LogQuery& query) {
 
 void run_logs(Invocation& invocation) {
   const auto query = read_log_query(invocation);
-  const auto timeout = invocation.flags.parsed(kTimeout, parse_duration);
+  const auto timeout = start_timeout(invocation);
   // A target's --format is meant for other commands.
   if (invocation.command_line.has(kFormat)) throw usage_error("logs are printed as they are, with no --format");
 

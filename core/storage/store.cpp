@@ -7,6 +7,7 @@
 
 #include "core/os/random.hpp"
 #include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train {
 namespace {
@@ -68,6 +69,8 @@ Error changed_file_error(const std::string& name, ErrorKind kind) {
 void try_to_clean_up(const std::function<void()>& action) {
   // A pending signal would abort the clean-up's requests, and its error has been thrown already.
   if (std::uncaught_exceptions() > 0) forget_interruption();
+  constexpr Milliseconds kTimeToCleanUp{500};
+  const auto limit = TimeLimit::at_least(kTimeToCleanUp);
   try {
     action();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
