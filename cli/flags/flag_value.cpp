@@ -36,12 +36,13 @@ StringMap FlagValue::record(const Strings& known_keys) const {
 }
 
 FlagValue parse_flag_value(const Flag& flag, std::string text, std::string location) {
+  Strings items;
   try {
     text = checked_text(flag, std::move(text));
+    items = flag.has_items() ? split_list(text) : Strings{text};
   } catch (const Error& error) {
     throw error.at(location);
   }
-  auto items = flag.has_items() ? split_list(text) : Strings{text};
   return {.flag = &flag, .items = std::move(items), .location = std::move(location)};
 }
 

@@ -3,6 +3,7 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/splitting.hpp"
 #include "cli/flags/typos.hpp"
+#include "core/base/units.hpp"
 #include "core/document/document.hpp"
 
 namespace train::cli {
@@ -49,7 +50,25 @@ FlagTable::Match find_entry_flag(const Field& entry, const FlagTable& table) {
   }
 }
 
-void add_expanded(FlagValues& expanded, const FlagValue& value, const FlagTable& table, int depth) {
+// The flags so far, with those of flags files in the files' place.
+struct Expansion {
+  FlagValues values;
+  std::size_t items = 0;
+  std::size_t bytes = 0;
+
+  void add(const FlagValue& value) {
+    constexpr std::size_t kMaxItems = 500'000;
+    constexpr std::size_t kMaxBytes = 16 * kMiB;
+    items += value.items.size();
+    for (const auto& item : value.items) bytes += item.size();
+    if (items > kMaxItems || bytes > kMaxBytes) {
+      throw usage_error("the flags files hold more than the limit of 500000 values or 16 MiB").at(value.location);
+    }
+    values.add(value);
+  }
+};
+
+void add_expanded(Expansion& expanded, const FlagValue& value, const FlagTable& table, int depth) {
   if (!value.is(kFlagsFile)) {
     expanded.add(value);
     return;
@@ -57,7 +76,7 @@ void add_expanded(FlagValues& expanded, const FlagValue& value, const FlagTable&
   // A file may include itself, and a few small ones can multiply into billions of flags.
   constexpr int kMaxDepth = 4;
   constexpr std::size_t kMaxValues = 100'000;
-  if (depth > kMaxDepth || expanded.size() > kMaxValues) {
+  if (depth > kMaxDepth || expanded.values.size() > kMaxValues) {
     throw usage_error("flags files include each other too deeply").at(value.location);
   }
 
@@ -108,9 +127,9 @@ FlagValues read_flag_entry(const Field& entry, const FlagTable& table) {
 }
 
 FlagValues expand_flags_files(const FlagValues& values, const FlagTable& table) {
-  FlagValues expanded;
+  Expansion expanded;
   for (const auto& value : values) add_expanded(expanded, value, table, 0);
-  return expanded;
+  return std::move(expanded.values);
 }
 
 Value write_flag_entries(const FlagValues& values) {

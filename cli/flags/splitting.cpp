@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/spec/job_size.hpp"
 
 namespace train::cli {
 namespace {
@@ -26,6 +27,11 @@ Strings split_list(std::string_view text) {
     separator = text.substr(1, second_caret - 1);
     text.remove_prefix(second_caret + 1);
   }
+  // Once split, an item takes many times the memory of its text.
+  const auto separators = (text.size() - replace_all(text, separator, "").size()) / separator.size();
+  if (separators > kMaxArguments)
+    throw usage_error(fmt::format("the list has more than the limit of {} items", kMaxArguments));
+
   auto items = split(text, separator);
   if (items.back().empty()) items.pop_back();
   return items;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/key_like.hpp"
 
 namespace train::cli {
 
@@ -30,7 +31,8 @@ void refuse_curly_quote(const Flag& flag, const std::string& value) {
     // Free text may hold such quotes, but does not open with one.
     const bool opens_record_field = flag.shape == Setting::Shape::record && contains(value, "=" + quote);
     if (!value.starts_with(quote) && !opens_record_field) continue;
-    throw usage_error(fmt::format("{} has a curly quote, as text pasted from a web page may", value),
+    const auto shown = flag.is_free_text || may_be_key(value) ? "the value" : value;
+    throw usage_error(fmt::format("{} has a curly quote, as text pasted from a web page may", shown),
                       "type a straight quote instead");
   }
 }

@@ -1,6 +1,7 @@
 #include "cli/job/job_file.hpp"
 
 #include "core/catalog/machines.hpp"
+#include "core/spec/masked_file.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train::cli {
@@ -18,6 +19,11 @@ void apply_job_file(const Field& file, JobSpecBuilder& builder) {
 
   if (document.has("roles")) builder.roles.clear();
   read_spec(file, builder.spec);
+  if (may_hold_masked_secret(document)) {
+    builder.notices.warn(
+        "the job file has secrets, and a *** that reaches the job as it is; if a dry run masked a "
+        "secret there, write the file again with --show-secrets");
+  }
   if (document.has("framework")) builder.has_framework = true;
 
   for (const auto& [kind, role] : builder.spec.roles) {

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/base/redaction.hpp"
 #include "core/base/text.hpp"
 #include "core/document/json.hpp"
 
@@ -31,8 +32,9 @@ Error reply_error(const Response& response, std::string_view action, std::string
 
   const bool is_redirect = response.status >= 300 && response.status < 400;
   if (is_redirect) reason = "a redirect, which train does not follow";
-  if (reason.empty()) reason = trim(response.body.substr(0, kMaxExcerptLength));
-  if (!reason.empty()) reason = reason.substr(0, kMaxReasonLength) + " ";
+  // Secrets are hidden first: the half of one that a cut leaves would not be recognised.
+  if (reason.empty()) reason = trim(redact(response.body).substr(0, kMaxExcerptLength));
+  if (!reason.empty()) reason = redact(reason).substr(0, kMaxReasonLength) + " ";
 
   const auto kind = response.transient() ? ErrorKind::unavailable : ErrorKind::rejected;
   return {kind, fmt::format("{}: {}(HTTP {})", action, reason, response.status), std::move(hint)};
