@@ -7,6 +7,7 @@
 
 #include "core/auth/logins.hpp"
 #include "core/base/error.hpp"
+#include "core/base/key_like.hpp"
 #include "core/base/redaction.hpp"
 #include "core/catalog/accelerators.hpp"
 #include "core/catalog/machines.hpp"
@@ -29,6 +30,10 @@ StringMap read_caller_secrets(const JobSpec& spec, bool needs_values) {
     if (!source.from_caller()) continue;
 
     const auto value = environment_or(name);
+    if (needs_values && !environment(name) && may_be_key(name)) {
+      throw usage_error("--secret names a variable that is not set, or was given a value in place of a name",
+                        "export the value as NAME, and give --secret NAME");
+    }
     if (needs_values && value.empty()) {
       const auto* problem = environment(name) ? "empty" : "not set";
       throw usage_error(fmt::format("--secret {0}: the variable {0} is {1}", name, problem),
@@ -88,9 +93,9 @@ void take_replica_view(Job& job, const PathMapper& mapper) {
 }
 
 // The two steps are one, because a path in a --file is mapped too, and may add a mount.
-void pack_code_and_map_paths(Job& job, const BackendInfo& backend, Notices& notices) {
+void pack_code_and_map_paths(Job& job, const BackendInfo& backend, const ReachOptions& reach, Notices& notices) {
   const auto spec = with_mapped_packages(job.origin.spec);
-  job.bundle = collect_code(spec, notices);
+  job.bundle = collect_code(spec, notices, reach);
 
   PathMapper mapper(spec, backend.data, backend.name, notices);
   mapper.map_job();
@@ -160,7 +165,7 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
 
   bool reused_code = false;
   if (options.reuse_code_of) reused_code = reuse_code_and_map_paths(job, *options.reuse_code_of, backend, notices);
-  if (!reused_code) pack_code_and_map_paths(job, backend, notices);
+  if (!reused_code) pack_code_and_map_paths(job, backend, options.reach, notices);
   job.identity = identity_of(job);
 
   check_job_dir(job, backend, notices);

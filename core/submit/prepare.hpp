@@ -2,6 +2,7 @@
 
 #include "core/backend/backend.hpp"
 #include "core/backend/job.hpp"
+#include "core/os/reach.hpp"
 
 namespace train {
 
@@ -13,6 +14,7 @@ struct PrepareOptions {
   // An earlier job whose archive is sent again, without reading or packing any file. It is passed over if this job
   // names other code, or if the paths in a --file would be rewritten differently for it.
   const Job* reuse_code_of = nullptr;
+  ReachOptions reach;
 };
 
 // Checks `spec` against what `backend` can do, packs its code, and maps its paths to those inside a replica.

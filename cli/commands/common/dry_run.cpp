@@ -49,7 +49,7 @@ void print_code_files(const Invocation& invocation, const JobSpec& spec) {
   const Format format(invocation.flags.get(kFormat, "value(path)"), fields);
 
   Notices notices;
-  const auto bundle = collect_code(spec, notices);
+  const auto bundle = collect_code(spec, notices, read_reach_options(invocation, spec));
   notices.flush(terminal, invocation.flags.is_on(kStrict));
 
   List records;

@@ -37,11 +37,12 @@ void check_waiting_flags(const Invocation& invocation, bool waits) {
   }
 }
 
-PlanOptions read_plan_options(const Invocation& invocation) {
+PlanOptions read_plan_options(const Invocation& invocation, const JobSpec& spec) {
   const auto& flags = invocation.flags;
   PlanOptions options{.prepare = {.needs_secret_values = !flags.has(kDryRun) || flags.is_on(kShowSecrets)},
                       .discover = flags.get(kDryRun) != "client",
                       .strict = flags.is_on(kStrict)};
+  options.prepare.reach = read_reach_options(invocation, spec);
   for (const auto& [requested, chosen] : invocation.target.accelerators) options.prepare.chosen_gpus.push_back(chosen);
   return options;
 }
@@ -104,7 +105,8 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
     notices.ignored(fmt::format("backend {} ignores {}", invocation.backend, join(unused_flags, ", ")));
 
   auto session = open_session(invocation, spec.region);
-  auto planned = plan_job(session, std::move(spec), read_plan_options(invocation), std::move(notices));
+  const auto plan_options = read_plan_options(invocation, spec);
+  auto planned = plan_job(session, std::move(spec), plan_options, std::move(notices));
   if (!dry_run.empty()) {
     print_plan(invocation, session, planned.plan, dry_run == "server");
     return;
