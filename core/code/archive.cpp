@@ -42,6 +42,14 @@ Error changed_code_error(const CodeFile& file) {
   return {ErrorKind::io, file.path + " changed while it was being packed", "try again"};
 }
 
+// The job's dependencies and mounts were chosen by what its files said when they were found.
+void check_unchanged_since_found(const CodeFile& file) {
+  if (file.version.empty() || file.is_empty_folder) return;
+  struct stat status{};
+  const bool exists = stat(file.path.c_str(), &status) == 0;
+  if (!exists || !is_same_version(file.version, file_version(status))) throw changed_code_error(file);
+}
+
 class TarWriter {
  public:
   explicit TarWriter(const File& output) : output_(output) {
@@ -56,6 +64,7 @@ class TarWriter {
   }
 
   void add(const std::string& name, const CodeFile& file) {
+    check_unchanged_since_found(file);
     const auto entry = make_entry(name, file);
     check(archive_write_header(tar_.get(), entry.get()));
     if (file.content) {

@@ -11,6 +11,8 @@ struct CodeFile {
   // On this machine.
   std::string path;
   std::uint64_t size = 0;
+  // Its file_version when it was found. Empty if train made up the file.
+  std::string version;
   bool executable = false;
   // Its name then ends in a slash. Other folders have no entry: they are made for the files in them.
   bool is_empty_folder = false;

@@ -10,6 +10,7 @@
 
 #include "core/base/units.hpp"
 #include "core/code/exclusions.hpp"
+#include "core/os/file_version.hpp"
 #include "core/os/files.hpp"
 #include "core/os/signals.hpp"
 
@@ -50,7 +51,10 @@ FolderEntry inspect_entry(const std::string& folder, const std::string& prefix, 
 }
 
 CodeFile code_file_at(const std::string& path, const struct stat& info) {
-  return {.path = path, .size = static_cast<std::uint64_t>(info.st_size), .executable = (info.st_mode & S_IXUSR) != 0};
+  return {.path = path,
+          .size = static_cast<std::uint64_t>(info.st_size),
+          .version = file_version(info),
+          .executable = (info.st_mode & S_IXUSR) != 0};
 }
 
 // Version control, caches, and virtual or conda environments.

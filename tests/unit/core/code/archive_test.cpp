@@ -1,6 +1,10 @@
 #include "core/code/archive.hpp"
 
+#include <chrono>
+#include <filesystem>
+
 #include "core/base/digest.hpp"
+#include "core/code/folder_walk.hpp"
 #include "unit/support/sandbox.hpp"
 #include "unit/support/testing.hpp"
 
@@ -27,6 +31,20 @@ TEST_CASE("a file that changes while it is packed is refused") {
   sandbox.write("log", "longer now");
   const CodeFiles files{{"log", {.path = "log", .size = 3}}};
   CHECK(refusal([&] { pack(files); }) == "log changed while it was being packed | try again");
+}
+
+TEST_CASE("a file that is saved again between being found and being packed is refused") {
+  const Sandbox sandbox;
+  sandbox.write("config", "old");
+  auto file = named_file("config", "--file");
+  const bool was_read_already = GENERATE(false, true);
+  if (was_read_already) file.content = "old";
+
+  const auto time = std::filesystem::last_write_time("config");
+  sandbox.write("config", "new");
+  std::filesystem::last_write_time("config", time + std::chrono::milliseconds(1));
+
+  CHECK(refusal([&] { pack({{"config", file}}); }) == "config changed while it was being packed | try again");
 }
 
 TEST_CASE("a zip holds its files uncompressed") {
