@@ -140,7 +140,7 @@ void Pools::apply_to(JobSpecBuilder& builder) {
     const auto kind = parse_role(role_names()[position]);
     spec.roles[kind] = as_override(pool->role, spec, common_env_);
     if (pool->role.size.accelerator.count > 0) builder.roles.keep_gpus(kind);
-    for (const auto& mount : pool->mounts) put_by_path(spec.mounts, mount);
+    for (const auto& mount : pool->mounts) spec.mounts.push_back(mount);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/spec/by_path.hpp"
 #include "core/storage/uri.hpp"
 
 namespace train::cli {
@@ -74,6 +75,7 @@ void JobSpecBuilder::apply_replacements(const Target& target, Notices& replaceme
 }
 
 void JobSpecBuilder::finish() {
+  keep_last_by_path(spec.mounts);
   if (spec.nproc_per_node > 0 && spec.framework == Framework::none) spec.framework = Framework::pytorch;
   // Packages in storage are installed before local ones, as they were with gcloud.
   std::ranges::stable_partition(spec.code.packages, is_remote);

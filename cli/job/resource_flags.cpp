@@ -71,7 +71,7 @@ void add_mount(JobSpecBuilder& builder, const FlagValue& value) {
                     .path = fields.at("path"),
                     .read_only = fields.contains("read-only") && parse_boolean(fields.at("read-only")),
                     .secret = lookup(fields, "secret")};
-  put_by_path(builder.spec.mounts, mount);
+  builder.spec.mounts.push_back(mount);
 }
 
 std::optional<Span> find_mount_source(const std::string& item) { return find_record_value(item, "source"); }

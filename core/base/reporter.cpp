@@ -1,6 +1,6 @@
 #include "core/base/reporter.hpp"
 
-#include <algorithm>
+#include <set>
 #include <utility>
 
 #include "core/base/error.hpp"
@@ -18,8 +18,12 @@ void Notices::add_all(const Notices& others) {
 
 void Notices::flush(Reporter& reporter, bool strict) {
   const auto entries = std::exchange(entries_, {});
+  std::set<std::pair<Kind, std::string_view>> reported;
   Strings errors;
   for (const auto& [kind, message] : entries) {
+    const bool is_new = reported.emplace(kind, message).second;
+    if (!is_new) continue;
+
     if (kind == Kind::note) {
       reporter.note(message);
     } else if (kind == Kind::ignored && strict) {
@@ -31,8 +35,6 @@ void Notices::flush(Reporter& reporter, bool strict) {
   if (!errors.empty()) throw usage_error(join(errors, "; "), "remove that setting, or run without --strict");
 }
 
-void Notices::add(Entry entry) {
-  if (std::ranges::find(entries_, entry) == entries_.end()) entries_.push_back(std::move(entry));
-}
+void Notices::add(Entry entry) { entries_.push_back(std::move(entry)); }
 
 }  // namespace train

@@ -3,6 +3,7 @@
 #include "core/catalog/accelerators.hpp"
 #include "core/catalog/machines.hpp"
 #include "core/catalog/provider.hpp"
+#include "core/spec/by_path.hpp"
 #include "core/spec/masked_file.hpp"
 #include "core/spec/misplaced_keys.hpp"
 #include "core/spec/overlay_file.hpp"
@@ -211,7 +212,8 @@ Scratch read_scratch(const Field& map) {
 }
 
 void read_data(const Fields& fields, JobSpec& spec) {
-  for (const auto& item : items_of(fields, "mounts")) put_by_path(spec.mounts, read_mount(item));
+  for (const auto& item : items_of(fields, "mounts")) spec.mounts.push_back(read_mount(item));
+  keep_last_by_path(spec.mounts);
   read_into_map(fields, "map", spec.path_map);
   fields.read("storageSecret", spec.storage_secret);
   for (const auto& item : items_of(fields, "scratch")) put_by_path(spec.scratch, read_scratch(item));
