@@ -87,7 +87,7 @@ Response HttpClient::send(const Request& request, Authorizer* authorizer, Status
     auto pause = backoff(attempt, clock_.now());
     std::string failure;
     try {
-      auto response = transport_.send(signed_request);
+      auto response = send_once(signed_request);
       reporter_.debug(fmt::format("{} {}: {}", request.method, request.url, response.status));
       if (status_of) response.status = status_of(request, response);
 
@@ -106,6 +106,23 @@ Response HttpClient::send(const Request& request, Authorizer* authorizer, Status
     }
     pause_before_retry(clock_, pause, failure);
   }
+}
+
+Milliseconds HttpClient::time_without_reply() const {
+  const std::scoped_lock lock(mutex_);
+  if (!first_unanswered_) return Milliseconds(0);
+  return std::chrono::floor<Milliseconds>(clock_.steady_now() - *first_unanswered_);
+}
+
+Response HttpClient::send_once(const Request& request) {
+  std::unique_lock lock(mutex_);
+  if (!first_unanswered_) first_unanswered_ = clock_.steady_now();
+  lock.unlock();
+
+  auto response = transport_.send(request);
+  lock.lock();
+  first_unanswered_.reset();
+  return response;
 }
 
 }  // namespace train

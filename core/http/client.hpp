@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,13 +40,20 @@ class HttpClient {
   // For long-lived requests, which their owner reopens when they break.
   std::unique_ptr<StreamGroup> make_stream_group() { return transport_.make_stream_group(); }
 
+  // How long requests have been sent without any reply. Zero if the last one was answered.
+  [[nodiscard]] Milliseconds time_without_reply() const;
+
   // Signatures and tokens are dated by the clock that times the retries.
   [[nodiscard]] Clock& clock() const { return clock_; }
 
  private:
+  Response send_once(const Request& request);
+
   Transport& transport_;
   Clock& clock_;
   Reporter& reporter_;
+  mutable std::mutex mutex_;
+  std::optional<Clock::Instant> first_unanswered_;
 };
 
 }  // namespace train

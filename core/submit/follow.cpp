@@ -59,10 +59,20 @@ class ProgressReporter {
   std::set<std::string> reported_in_state_;
 };
 
+std::string incomplete_log_of(const JobStatus& job, const LogQuery& query) {
+  Strings names;
+  for (const auto& status : job.replicas) {
+    if (query.selects(status.replica.name())) names.push_back(status.replica.name());
+  }
+  if (names.empty()) return "the log may be incomplete";
+  return fmt::format("the log of {} may be incomplete", join_first(names));
+}
+
 // Passes lines on to the caller's sink, and keeps a log's errors from taking the place of the job's result.
 class FollowerSink : public LogSink {
  public:
-  FollowerSink(const FollowOptions& options, Reporter& reporter) : options_(options), reporter_(reporter) {}
+  FollowerSink(const JobStatus& job, const FollowOptions& options, Reporter& reporter)
+      : job_(job), options_(options), reporter_(reporter) {}
 
   void write(const LogLine& line) override {
     pass_on([&] { options_.sink->write(line); });
@@ -79,7 +89,7 @@ class FollowerSink : public LogSink {
     if (has_warned_ && !job_ended) return;
     has_warned_ = true;
 
-    const auto* outcome = job_ended ? "the log may be incomplete" : "still waiting for the job";
+    const auto outcome = job_ended ? incomplete_log_of(job_, options_.query) : "still waiting for the job";
     const auto hint = error.hint().empty() ? "" : "\n" + error.hint();
     reporter_.warn(fmt::format("{}; {}{}", error.what(), outcome, hint));
   }
@@ -97,6 +107,7 @@ class FollowerSink : public LogSink {
     }
   }
 
+  const JobStatus& job_;
   const FollowOptions& options_;
   Reporter& reporter_;
   std::optional<Error> write_failure_;
@@ -117,7 +128,7 @@ class Follower {
         first_status_(job),
         job_(std::move(job)),
         has_started_(job_.start_time.has_value()),
-        sink_(options, context.reporter),
+        sink_(job_, options, context.reporter),
         progress_(context.reporter),
         outage_timer_(context.clock),
         stuck_timer_(context.clock, options.stuck_timeout),
@@ -168,7 +179,8 @@ class Follower {
     if (!has_ended(job_.state)) throw WaitTimedOut(job_, options_.timeout);
     if (!options_.sink) return;
 
-    const auto message = fmt::format("--timeout expired after job {} had ended; the log may be incomplete", job_.name);
+    const auto message =
+        fmt::format("--timeout expired after job {} had ended; {}", job_.name, incomplete_log_of(job_, options_.query));
     if (options_.needs_logs) throw Error(ErrorKind::timed_out, message);
     const auto limit = TimeLimit::at_least(kTimeForLastWords);
     context_.reporter.warn(message);

@@ -84,6 +84,14 @@ def test_a_timeout_ends_a_reply_that_never_completes(train, silence, fault):
         assert "if the job is still running" in train.refused("wait", "j", "--timeout=1", code=124)
 
 
+def test_a_silent_server_gets_no_time_for_a_cancel_after_the_timeout(train, silence):
+    with Server() as server:
+        server.fault = silence
+        use_server(train, server.url)
+        errors = train.refused("wait", "j", "--timeout=1", "--cancel-on-exit", code=124)
+    assert "could not be cancelled: the service does not answer" in errors
+
+
 def test_a_read_that_meets_silence_is_sent_again_within_the_timeout(train, silence):
     with Server() as server:
         server.fault = lambda _: silence() if len(server.requests) == 1 else Reply(404)
@@ -149,7 +157,8 @@ def test_a_job_that_ends_behind_a_stopped_reader_gives_its_own_exit_code(local, 
 
     assert process.wait(TIMEOUT) == code
     writer.close()
-    assert "\nwarning: --timeout expired after job j had ended; the log may be incomplete\n" in reader.read().decode()
+    warning = "\nwarning: --timeout expired after job j had ended; the log of chief-0 may be incomplete\n"
+    assert warning in reader.read().decode()
 
 
 def test_following_a_log_that_is_cut_short_is_a_timeout(local, unread_pipe):
@@ -230,5 +239,5 @@ def test_a_silent_log_does_not_turn_a_result_into_a_timeout(kube, silence):
         proxy.serve_to(kube)
         proxy.fault = lambda request: silence() if request.path.endswith("/log") else proxy.handle(request)
         result = kube("wait", "j", "--stream-logs", "--timeout=4")
-    assert "the log may be incomplete" in result.stderr
+    assert "the log of chief-0 may be incomplete" in result.stderr
     assert "state: SUCCEEDED" in result.stdout

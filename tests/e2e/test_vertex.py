@@ -318,7 +318,7 @@ def test_an_unreadable_log_does_not_replace_the_result(train, vertex, code):
     denied = Reply(403, {"error": {"message": "Permission denied"}})
     vertex.fault = lambda request: denied if "entries" in request.path else vertex.handle(request)
     result = train("submit", "j", f"--shell=exit {code}", "--stream-logs", code=code)
-    assert "cannot read the logs: Permission denied (HTTP 403); the log may be incomplete" in result.stderr
+    assert "cannot read the logs: Permission denied (HTTP 403); the log of chief-0 may be incomplete" in result.stderr
     assert "Logs Viewer" in train.refused("logs", "j", code=3)
 
 

@@ -88,7 +88,10 @@ class InformerWatch : public JobWatch {
       if (has_unread_changes_ || diagnosis_is_due) {
         const auto* job = find_job();
         if (!job) job = find_job_deleted_after_its_end();
-        if (!job) return std::nullopt;
+        if (!job) {
+          if (logs_) logs_->give_up("the job was deleted");
+          return std::nullopt;
+        }
         update_status(*job);
         has_unread_changes_ = false;
       }

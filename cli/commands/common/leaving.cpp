@@ -18,6 +18,9 @@ constexpr Seconds kTimeToCancel{10};
 // How long a job may take to show up after a request that was cut off.
 constexpr Seconds kTimeToAppear{1};
 constexpr Milliseconds kPauseBetweenLooks{250};
+// Together with the wait's own last look, this stays within two seconds of --timeout.
+constexpr Milliseconds kTimeForSignOfLife{800};
+constexpr Milliseconds kLongestSilence{1500};
 
 // Whether the command was stopped from outside, with nothing wrong with the job or the service.
 bool is_interruption(const Error& cause) { return is_signal(cause) || cause.kind() == ErrorKind::timed_out; }
@@ -47,6 +50,7 @@ class JobLeaver {
 
     std::optional<JobStatus> cancelled;
     try {
+      if (cause_.kind() == ErrorKind::timed_out) require_sign_of_life();
       cancelled = cancel_in_time();
     } catch (const std::exception&) {
       return describe_failed_cancel(current_error());
@@ -58,6 +62,19 @@ class JobLeaver {
   }
 
  private:
+  // A slow service gets its time to cancel. One that says nothing at all must not keep the command past --timeout.
+  void require_sign_of_life() {
+    const TimeLimit limit(clock_, kTimeForSignOfLife);
+    try {
+      look_up_job(session_.service(), job_.name);
+    } catch (const Error& error) {
+      const bool is_silent = session_.context().http.time_without_reply() >= kLongestSilence;
+      if (error.kind() == ErrorKind::timed_out && is_silent) {
+        throw Error(ErrorKind::unavailable, "the service does not answer");
+      }
+    }
+  }
+
   // Nothing if there is no job to cancel.
   std::optional<JobStatus> cancel_in_time() {
     const TimeLimit limit(clock_, kTimeToCancel);

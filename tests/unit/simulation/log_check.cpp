@@ -11,7 +11,8 @@ constexpr Seconds kSuspiciousSilence{10};
 
 bool reports_gap(const std::string& errors, const std::string& replica) {
   return std::ranges::any_of(split(errors, "\n"), [&](const std::string& line) {
-    return contains(line, replica) && (contains(line, " missing") || contains(line, " deleted with "));
+    const bool speaks_of_gap = contains(line, " missing") || contains(line, " may be incomplete");
+    return speaks_of_gap && contains(line, replica);
   });
 }
 

@@ -166,7 +166,7 @@ TEST_CASE_METHOD(WatchedJob, "a log that stays over the quota does not replace a
 
   CHECK(follow_job().state == State::succeeded);
   CHECK(reporter.lines.back().starts_with(
-      "cannot read the logs: Quota exceeded (HTTP 429); the log may be incomplete\nCloud Logging allows"));
+      "cannot read the logs: Quota exceeded (HTTP 429); the log of chief-0 may be incomplete\nCloud Logging allows"));
 }
 
 }  // namespace train::vertex
