@@ -8,6 +8,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/percent.hpp"
 #include "core/base/unicode.hpp"
 
 namespace train {
@@ -22,7 +23,8 @@ constexpr auto kNamedEscapes = std::to_array<std::pair<std::string_view, std::st
     {"\r", "\\r"},  // JSON and Python
     {" ", "+"},     // a form in a URL
     {"'", "'\\''"},
-    {"'", "'\"'\"'"},  // a shell
+    {"'", "'\"'\"'"},      // a shell
+    {"'", R"(\'"\'"\')"},  // that in Python
     {"'", "''"},
     {"\"", "\"\""},  // YAML and CSV
     {"&", "&amp;"},
@@ -68,6 +70,9 @@ Strings spellings_of(const Character& character) {
   add_hex_escapes(spellings, "%25", 2, bytes);  // a URL inside a URL
   add_hex_escapes(spellings, "\\x", 2, bytes);
   add_hex_escapes(spellings, "\\u", 4, utf16_units(code_point));
+  // HTML's character references
+  append(spellings,
+         {fmt::format("&#{};", code_point), fmt::format("&#x{:x};", code_point), fmt::format("&#x{:X};", code_point)});
   if (code_point <= 0xFF) add_hex_escapes(spellings, "\\x", 2, {code_point});
   if (code_point > 0xFFFF) add_hex_escapes(spellings, "\\U", 8, {code_point});
 
@@ -76,6 +81,7 @@ Strings spellings_of(const Character& character) {
   for (const auto& spelling : spellings) {
     if (!spelling.starts_with('\\')) continue;
     escaped_twice.push_back(replace_all(spelling, "\\", "\\\\"));
+    escaped_twice.push_back(url_encode(spelling));
   }
   if (plain == "\"" || plain == "'" || plain == "/") escaped_twice.push_back(R"(\\\)" + plain);
   append(spellings, escaped_twice);

@@ -51,18 +51,29 @@ std::string_view scheme_before(std::string_view text, std::size_t scheme_end) {
 }
 
 // In these a "?" is part of the name of a file or an object. Every store has a scheme of its own, of up to three
-// characters; those of protocols are longer, but for WebSocket's.
+// characters; those of protocols are longer, with a few exceptions.
 bool is_scheme_without_query(std::string_view scheme) {
   constexpr std::size_t kMaxStoreSchemeLength = 3;
   const auto name = lower(scheme);
-  return name == "file" || (name.size() <= kMaxStoreSchemeLength && !name.starts_with("ws"));
+  const bool is_protocol = contains(Strings{"ws", "wss", "ftp", "git", "ssh", "hf"}, name);
+  return name == "file" || (name.size() <= kMaxStoreSchemeLength && !is_protocol);
 }
 
 // HTTP libraries print a request without its host. Its query is then known by the fields that go with a signature.
 bool has_presigned_fields(std::string_view word) {
   const bool is_shared_access_signature = contains(word, "sv=20") && contains(word, "sig=");
   const bool is_version_4 = contains(word, "-Credential=") && contains(word, "-Signature=");
-  return is_shared_access_signature || is_version_4;
+  const bool is_version_2 =
+      (contains(word, "AccessKeyId=") || contains(word, "AccessId=")) && contains(word, "Signature=");
+  return is_shared_access_signature || is_version_4 || is_version_2;
+}
+
+// Servers such as Jupyter print "/lab?token=..." and "localhost:8888/?token=...".
+bool is_request_with_token(std::string_view word) {
+  const auto slash = word.find('/');
+  if (slash > word.find('?') || !contains(word, "?token=")) return false;
+  const auto [host, port] = cut(word.substr(0, slash), ":");
+  return slash == 0 || to_integer(port).has_value();
 }
 
 // The position of the "?" of the first URL in `word` that has a query.
@@ -72,7 +83,7 @@ std::size_t find_query(std::string_view word) {
     scheme_end = find_scheme_end(word, scheme_end + 1);
   }
   if (scheme_end != kNotFound) return word.find('?', scheme_end);
-  return has_presigned_fields(word) ? word.find('?') : kNotFound;
+  return has_presigned_fields(word) || is_request_with_token(word) ? word.find('?') : kNotFound;
 }
 
 bool grants_access(std::string_view parameter) {
@@ -91,8 +102,19 @@ bool grants_access(std::string_view parameter) {
 // Such as $TOKEN or ${token}, which the job fills in.
 bool is_variable_reference(std::string_view value) {
   if (value.starts_with("${") || value.starts_with("$(")) return true;
-  const auto is_name_character = [](char c) { return (c >= 'A' && c <= 'Z') || c == '_'; };
-  return value.size() > 1 && value.starts_with('$') && std::ranges::all_of(value.substr(1), is_name_character);
+  if (value.size() < 2 || !value.starts_with('$')) return false;
+
+  // A password may start with a dollar sign too, but is seldom in one case or has an underscore.
+  const auto name = value.substr(1);
+  const bool is_name = only_alnum_or(name, "_") && !is_digit(name.front());
+  return is_name && (upper(name) == name || (lower(name) == name && contains(name, "_")));
+}
+
+// A count or a name, such as 1024 or serving_default, rather than something random.
+bool is_plain_value(std::string_view value) {
+  constexpr std::size_t kMaxCountDigits = 9;
+  if (std::ranges::all_of(value, is_digit)) return value.size() <= kMaxCountDigits;
+  return value == "serving_default";
 }
 
 // Without the punctuation of the text around the URL.
@@ -125,8 +147,34 @@ void add_signatures_of_query(std::string_view text, TextRange query, TextRanges&
     const auto value_begin = name.end + 1;
     const auto value = leading_value(text.substr(value_begin));
     position = value_begin + value.size();
-    if (!value.empty() && !is_variable_reference(value)) signatures.push_back({value_begin, position});
+    if (!is_plain_value(value) && !is_variable_reference(value)) signatures.push_back({value_begin, position});
   }
+}
+
+// Azure's connection strings and variables hold a shared access signature with no URL around it.
+void add_bare_signatures(std::string_view text, TextRanges& signatures) {
+  auto position = text.find("sig=");
+  while (position != kNotFound) {
+    const auto word = word_around(text, position, {0, text.size()});
+    const bool is_bare = !contains(word.in(text), "?") && contains(word.in(text), "sv=20");
+    if (is_bare) add_signatures_of_query(text, word, signatures);
+    position = text.find("sig=", word.end);
+  }
+}
+
+// A comma ends the authority in a list of addresses, but may also be part of a password.
+std::size_t end_of_authority(std::string_view text, std::size_t begin) {
+  auto end = begin;
+  bool comma_is_in_password = false;
+  for (; end < text.size() && !ends_url(text.substr(end)) && !contains("/?", text.substr(end, 1)); ++end) {
+    if (text[end] == '@') comma_is_in_password = false;
+    if (text[end] != ',' || comma_is_in_password) continue;
+
+    const auto [host, port] = cut(text.substr(begin, end - begin), ":");
+    comma_is_in_password = !contains(host + port, "@") && !std::ranges::all_of(port, is_digit);
+    if (!comma_is_in_password) break;
+  }
+  return end;
 }
 
 }  // namespace
@@ -140,6 +188,7 @@ TextRanges find_url_signatures(std::string_view text) {
     if (query != kNotFound) add_signatures_of_query(text, {word.begin + query, word.end}, signatures);
     question_mark = text.find('?', word.end);
   }
+  add_bare_signatures(text, signatures);
   return signatures;
 }
 
@@ -148,8 +197,7 @@ TextRanges find_url_passwords(std::string_view text) {
   auto scheme_end = find_scheme_end(text);
   while (scheme_end != kNotFound) {
     const auto begin = scheme_end + prefix_size(text.substr(scheme_end), kSchemeEnds);
-    auto end = begin;
-    while (end < text.size() && !ends_url(text.substr(end)) && !contains("/?,", text.substr(end, 1))) ++end;
+    const auto end = end_of_authority(text, begin);
     scheme_end = find_scheme_end(text, begin);
 
     const auto authority = text.substr(begin, end - begin);
@@ -178,10 +226,8 @@ std::size_t start_of_url_at(std::string_view text, std::size_t position) {
   const auto range = word_around(text, position, limits);
   const auto word = range.in(text);
 
-  auto begin = word.find('?');
-  const auto scheme_end = find_scheme_end(word);
-  if (scheme_end != kNotFound) begin = scheme_end - scheme_before(word, scheme_end).size();
-  return begin == kNotFound ? position : std::min(position, range.begin + begin);
+  const bool may_be_url = word.find_first_of("/?=") != kNotFound || find_scheme_end(word) != kNotFound;
+  return may_be_url ? range.begin : position;
 }
 
 }  // namespace train

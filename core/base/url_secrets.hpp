@@ -15,7 +15,7 @@ TextRanges find_url_passwords(std::string_view text);
 
 // Where the last bytes of `text` begin that more text could make the start of a URL.
 std::size_t find_unfinished_scheme(std::string_view text);
-// The start of the URL that a cut at `position` would divide, or else `position`.
+// The start of the word that a cut at `position` would divide, if that may be a URL, or else `position`.
 std::size_t start_of_url_at(std::string_view text, std::size_t position);
 
 }  // namespace train

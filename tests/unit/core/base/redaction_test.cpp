@@ -48,6 +48,8 @@ Strings escaped_forms(const std::string& secret) {
           url_encode(secret, "/"),
           replace_all(url_encode(secret), "%20", "+"),
           url_encode(url_encode(secret)),
+          url_encode(ascii_json),
+          replace_all(replace_all(secret, "&", "&amp;"), "'", "&#x27;"),
           replace_all(secret, "'", R"('"'"')")};
 }
 
@@ -71,6 +73,13 @@ TEST_CASE("signatures and passwords in URLs are hidden") {
       {"GET https://h/o?X-Amz-Signature=deadbeef failed", "GET https://h/o?X-Amz-Signature=*** failed"},
       {"https://h/o?access_token=abc", "https://h/o?access_token=***"},
       {"postgres://me:hunter@2@h/db", "postgres://me:***@h/db"},
+      {"postgres://me:hun,ter@h:1,other:2/db", "postgres://me:***@h:1,other:2/db"},
+      {"ftp://h/o?token=abc", "ftp://h/o?token=***"},
+      {"GET /lab?token=abc", "GET /lab?token=***"},
+      {"at localhost:8888/?token=abc", "at localhost:8888/?token=***"},
+      {"url: /b/k?AWSAccessKeyId=A&Signature=abc", "url: /b/k?AWSAccessKeyId=A&Signature=***"},
+      {"Endpoint=https://a.example/;SharedAccessSignature=sv=2020-01-01&sig=abc",
+       "Endpoint=https://a.example/;SharedAccessSignature=sv=2020-01-01&sig=***"},
       {"wss://h/o?token=abc", "wss://h/o?token=***"},
       {"libsql://h/db?authToken=abc", "libsql://h/db?authToken=***"},
       {"az://c/f?sv=2022-11-02&sig=abc", "az://c/f?sv=2022-11-02&sig=***"},
@@ -97,10 +106,12 @@ TEST_CASE("ordinary text is left alone") {
 }
 
 TEST_CASE("what only looks like a signature stays as it is, and does not become a secret") {
-  for (const char* text : {"which one?eos_token=2&pad_token=0", "--prompt=Why? stop_token=python", "f?sig=abcdefgh",
-                           "s3://b/f?sig=abcdefgh", "see https://h/a and ask?token=python",
-                           "http://h/generate?eos_token=python", "https://h/o?token=$TOKEN",
-                           "https://h/o?token=", "postgres://me:${PASSWORD}@h/db", "docker://python:3.12@sha256:abc"}) {
+  for (const char* text :
+       {"which one?eos_token=2&pad_token=0", "--prompt=Why? stop_token=python", "f?sig=abcdefgh",
+        "s3://b/f?sig=abcdefgh", "see https://h/a and ask?token=python", "http://h/generate?eos_token=python",
+        "https://h/o?token=$TOKEN", "https://h/o?token=", "https://h/x?num_token=1234567",
+        "https://h/m?signature=serving_default", "https://me:$GH_TOKEN2@h/r", "https://me:$hf_token@h/r",
+        "grpc://h:2222,me@example.com", "postgres://me:${PASSWORD}@h/db", "docker://python:3.12@sha256:abc"}) {
     register_signatures(text);
     CHECK(redact(text) == text);
   }
@@ -147,7 +158,7 @@ TEST_CASE("redaction changes no text that holds no secret") {
                       "\u00e9",
                       "sig=",
                       "?sig=",
-                      "token=",
+                      " token=",
                       "eos_token=",
                       "&X-Amz-Signature=",
                       "Why",
