@@ -6,6 +6,7 @@
 #include <toml++/toml.h>
 
 #include "core/base/error.hpp"
+#include "core/base/units.hpp"
 
 namespace train {
 namespace {
@@ -30,6 +31,8 @@ Value toml_to_value(const toml::node& node) {
 }  // namespace
 
 Value parse_toml(const std::string& text, const std::string& origin) {
+  // toml++ builds its whole tree before ours can count the nodes.
+  if (std::ssize(text) > kMiB) throw usage_error(origin + " is larger than the limit of 1 MiB for a TOML file");
   try {
     return toml_to_value(toml::parse(text));
   } catch (const toml::parse_error& error) {
