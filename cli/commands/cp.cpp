@@ -46,8 +46,9 @@ class ProgressBar {
 void run_cp(Invocation& invocation) {
   const Strings fields{"copied", "skipped", "bytes"};
   const Format format(invocation.flags.get(kFormat, "none"), fields);
-  const auto from = mapped_location(invocation, invocation.operands[0]);
-  const auto to = mapped_location(invocation, invocation.operands[1]);
+  const auto from = mapped_location(invocation, invocation.operands[0], Reach::Links::all);
+  // A copy replaces a link to a file, and does not write through it.
+  const auto to = mapped_location(invocation, invocation.operands[1], Reach::Links::to_folders);
 
   auto& context = invocation.context();
   ProgressBar bar(invocation.terminal, context.clock);

@@ -19,10 +19,12 @@ void run_ls(Invocation& invocation) {
   // Like ls, it gives a pipe only the names.
   const auto* default_format = invocation.terminal.is_terminal(Stream::out) ? "table" : "value(name)";
   const Format format(invocation.flags.get(kFormat, default_format), fields);
-  const auto location = mapped_location(invocation, invocation.operands[0]);
+  const bool is_recursive = invocation.flags.is_on(kRecursive);
+  const auto followed = is_recursive ? std::optional(Reach::Links::to_folders) : std::nullopt;
+  const auto location = mapped_location(invocation, invocation.operands[0], followed);
 
   List records;
-  for (const auto& entry : list_location(invocation.context().stores, location, invocation.flags.is_on(kRecursive))) {
+  for (const auto& entry : list_location(invocation.context().stores, location, is_recursive)) {
     records.push_back(record_of(entry));
   }
   invocation.terminal.print(format.print(std::move(records), fields));

@@ -5,7 +5,6 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/local_paths.hpp"
 #include "cli/flags/splitting.hpp"
-#include "core/os/reach.hpp"
 #include "core/storage/path_prefix.hpp"
 #include "core/storage/uri.hpp"
 
@@ -85,7 +84,8 @@ std::string describe_move(const FlagValue& value, const FlagValues& users_flags)
   return fmt::format("from {} {} to {}", value.flag->name, users, value.text());
 }
 
-void check_mapped_location(const FlagValues& flags, const StringMap& map, const std::string& location) {
+void check_mapped_location(const FlagValues& flags, const StringMap& map, const std::string& location,
+                           std::optional<Reach::Links> links_below) {
   const auto* rule = find_map_rule(map, location);
   if (!rule || is_remote(rule->second)) return;
 
@@ -94,7 +94,12 @@ void check_mapped_location(const FlagValues& flags, const StringMap& map, const 
     const auto [from, to] = split_mapping(value->text());
     if (from == rule->first && to == rule->second) author = value;
   }
-  if (author && author->is_from_project()) check_inside(*author, apply_map(map, location));
+  if (!author || !author->is_from_project()) return;
+
+  const auto path = apply_map(map, location);
+  check_inside(*author, path);
+  const auto link = links_below ? Reach(author->project_root).find_link_out(path, *links_below) : std::nullopt;
+  if (link) check_inside(*author, *link);
 }
 
 bool chooses_cluster(const Flag& flag) { return flag.name == "context"; }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/flags/flag_value.hpp"
+#include "core/os/reach.hpp"
 
 // Which flags a project's .train.yaml may set. It arrives with a cloned repository, so its author may be a stranger.
 // Where its paths may lead is for core/os/reach.hpp to say.
@@ -21,7 +22,9 @@ std::string reason_to_leave_out(const FlagValue& value, const std::string& targe
 std::string describe_move(const FlagValue& value, const FlagValues& users_flags);
 
 // Throws if `map` turns `location` into a path outside the project, by a rule that a project's file put in `flags`.
-void check_mapped_location(const FlagValues& flags, const StringMap& map, const std::string& location);
+// The same for `links_below` that path, for a command that would follow them.
+void check_mapped_location(const FlagValues& flags, const StringMap& map, const std::string& location,
+                           std::optional<Reach::Links> links_below = {});
 
 // Whether the flag chooses a cluster and a login among those that the user has.
 bool chooses_cluster(const Flag& flag);

@@ -16,13 +16,6 @@
 namespace train {
 namespace {
 
-// The deepest folder above `path` that is reached without following a link.
-std::string folder_before_links(const std::string& path) {
-  auto folder = parent_path(absolute_path(path));
-  while (real_path(folder) != folder) folder = parent_path(folder);
-  return folder;
-}
-
 class BundleCollector {
  public:
   BundleCollector(const JobSpec& spec, Notices& notices, const ReachOptions& reach_options)

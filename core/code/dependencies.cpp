@@ -162,8 +162,8 @@ class DependencyCollector {
         throw usage_error(fmt::format("{} refers to {}, which does not exist", file, path));
       }
       if (!reach_.includes(path)) {
-        throw usage_error(fmt::format("{} refers to {}, which is outside its repository", file, path),
-                          "move that into the repository, or add " + flag_that_allows(path));
+        throw usage_error(fmt::format("{} refers to {}, which is outside the project", file, path),
+                          "move that into the project, or add " + flag_that_allows(path));
       }
       existing.push_back(path);
     }

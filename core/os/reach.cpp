@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/os/project_root.hpp"
 
@@ -72,10 +73,34 @@ bool Reach::is_in_project(const Path& path) const {
 
 bool Reach::is_link_out(const Path& path) const { return path_below(root_, absolute_path(path)) && !includes(path); }
 
+std::optional<std::string> Reach::find_link_out(const Path& top, Links links) const {
+  std::set<std::string> visited;
+  std::vector<Path> folders{top};
+  while (!folders.empty()) {
+    const auto folder = std::move(folders.back());
+    folders.pop_back();
+    if (!is_folder(folder) || !visited.insert(real_path(folder)).second) continue;
+
+    for (const auto& name : list_folder(folder)) {
+      const auto path = folder / name;
+      const bool counts = std::filesystem::is_symlink(path) && (links == Links::all || is_folder(path));
+      if (counts && !includes(path)) return path.string();
+      folders.push_back(path);
+    }
+  }
+  return std::nullopt;
+}
+
 void Reach::require(const Path& path) const {
   if (includes(path)) return;
   throw usage_error(path.string() + " is a symbolic link to outside the project",
                     "if you mean to use that file, add " + flag_that_allows(path));
+}
+
+std::string folder_before_links(const std::string& path) {
+  auto folder = parent_path(absolute_path(path));
+  while (real_path(folder) != folder) folder = parent_path(folder);
+  return folder;
 }
 
 std::string flag_that_allows(const Path& path) {

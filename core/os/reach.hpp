@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -13,6 +14,8 @@ namespace train {
 // The part of this machine that a project's files may refer to: the project itself, and what the user allows.
 class Reach {
  public:
+  enum class Links : std::uint8_t { all, to_folders };
+
   explicit Reach(const Path& root, const Strings& allowed = {});
   // For a folder of code. The root is its repository, else the current folder if that holds it, else `folder` itself.
   static Reach around(const Path& folder, const Strings& allowed = {});
@@ -27,6 +30,8 @@ class Reach {
   [[nodiscard]] bool is_in_project(const Path& path) const;
   // Whether `path` is in the project by its name, but a link takes it out of reach.
   [[nodiscard]] bool is_link_out(const Path& path) const;
+  // Such a link at any depth below `top`, which may be a file or missing.
+  [[nodiscard]] std::optional<std::string> find_link_out(const Path& top, Links links) const;
 
   // Throws unless `path` is included.
   void require(const Path& path) const;
@@ -44,6 +49,9 @@ struct ReachOptions {
   // Set if .train.yaml named the package. The folders above the package then count only within this reach.
   std::optional<Reach> of_package;
 };
+
+// The deepest folder above `path` that is reached without following a link.
+std::string folder_before_links(const std::string& path);
 
 // The flag that brings `path` within reach, with its value.
 std::string flag_that_allows(const Path& path);

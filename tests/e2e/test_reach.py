@@ -94,6 +94,17 @@ def test_a_link_that_the_user_names_is_sent_with_a_warning(train, outside):
     assert f"so {outside}/notes.txt is sent" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("flag", "text"), [("env-file", "A=1"), ("overlay", "spec: {}"), ("config", "apiVersion: train/v1")]
+)
+def test_linked_settings_are_read_with_a_warning(train, outside, flag, text):
+    (outside / "settings").write_text(text)
+    link(train, "linked", outside / "settings")
+    words = ["submit", "j", "--shell=true", "--dry-run=spec", f"--{flag}=linked"]
+    assert f"so {outside}/settings is read" in train(*words).stderr
+    assert "symbolic link" not in train(*words, f"--allow-outside={outside}").stderr
+
+
 @pytest.mark.parametrize("words", [["fit.py"], ["--", "fit.py"], ["--", "./fit.py"]], ids=" ".join)
 def test_run_does_not_take_a_link_out_for_the_projects_script(train, outside, words):
     link(train, "fit.py", outside / "notes.txt")
@@ -133,7 +144,7 @@ def test_requirements_cannot_refer_to_a_file_outside(train, outside, line, in_gi
     train.write("requirements.txt", line)
     write_target(train, source=".", requirements="requirements.txt")
     message = list_files(train, code=2).stderr
-    assert "which is outside its repository" in message
+    assert "which is outside the project" in message
     assert PRIVATE not in message
 
 
@@ -207,6 +218,9 @@ def test_a_projects_map_does_not_lead_the_users_uris_through_a_link(train, outsi
     for words in (
         ["cp", "gs://bucket/data/notes.txt", "copy"],
         ["cp", "main.py", "gs://bucket/data/notes.txt"],
+        ["cp", "gs://bucket", "../copy"],
+        ["cp", "../outside", "gs://bucket"],
+        ["ls", "gs://bucket", "--recursive"],
         ["submit", "--dry-run", "--shell=true", "--packages=gs://bucket/data/notes.txt"],
         ["submit", "--dry-run", "--shell=true", "--job-dir=gs://bucket/data"],
     ):
@@ -282,8 +296,14 @@ def test_a_latin_1_comment_in_an_ignore_file_is_no_error(train, outside):
 @pytest.mark.parametrize("name", [".gitignore", ".trainignore", ".gcloudignore"])
 @pytest.mark.parametrize(
     ("part", "count", "limit"),
-    [("x\n", 2_000_000, "250000 rules"), ("\n", 4_000_000, None), ("x/", 2_000_000, None), ("x", 5_000_000, "4 MiB")],
-    ids=["rules", "blank lines", "one deep rule", "too large"],
+    [
+        ("x\n", 900_000, "250000 rules"),
+        ("\n", 900_000, None),
+        ("\n", 4_000_000, "1000000 lines"),
+        ("x/", 2_000_000, None),
+        ("x", 5_000_000, "4 MiB"),
+    ],
+    ids=["rules", "blank lines", "too many lines", "one deep rule", "too large"],
 )
 def test_a_huge_ignore_file_works_in_little_memory_or_meets_a_limit(train, outside, name, part, count, limit):
     def limit_memory():

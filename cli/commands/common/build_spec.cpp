@@ -133,6 +133,19 @@ void apply_command_line(const Invocation& invocation, const SpecRules& rules, Gc
   }
 }
 
+// These files are read here, and what they hold goes into the job.
+void warn_of_linked_settings(const Invocation& invocation, Notices& notices) {
+  for (const auto& value : invocation.command_line) {
+    if (!contains(Strings{"config", "env-file", "overlay"}, value.flag->name)) continue;
+    for (const auto& path : value.items) {
+      if (!is_file(path)) continue;
+      const auto reach = Reach::around(folder_before_links(path), invocation.flags.items(kAllowOutside));
+      if (!reach.is_link_out(path)) continue;
+      notices.warn(fmt::format("{} is a symbolic link to outside the project, so {} is read", path, real_path(path)));
+    }
+  }
+}
+
 }  // namespace
 
 BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const SpecRules& rules) {
@@ -146,6 +159,7 @@ BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const
   if (!invocation.job.name.empty()) apply_layer(invocation.job.flags, /*is_target=*/true, gcloud);
   if (invocation.flags.has(kConfig)) apply_config(invocation.flags.get(kConfig), gcloud);
   apply_command_line(invocation, rules, gcloud);
+  warn_of_linked_settings(invocation, job.notices);
   if (!invocation.project_file.empty()) {
     check_mapped_locations(job.spec, invocation.flags);
     const auto choices =

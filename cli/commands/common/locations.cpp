@@ -14,7 +14,8 @@ const Flag kRecursive = toggle_flag(kFoldersGroup, "recursive", "Include subfold
 
 FlagList storage_flags() { return concatenate({{&kTarget, &kMap, &kRecursive}, login_flags()}); }
 
-std::string mapped_location(const Invocation& invocation, const std::string& location) {
+std::string mapped_location(const Invocation& invocation, const std::string& location,
+                            std::optional<Reach::Links> followed) {
   if (location.empty()) throw usage_error("a location is empty", "is a shell variable unset?");
   if (location == "-") {
     throw usage_error("- does not stand for stdin or stdout here", "name a file; write ./- for one that is called -");
@@ -26,7 +27,7 @@ std::string mapped_location(const Invocation& invocation, const std::string& loc
     // A local path on the left is one inside the replicas, not on this machine.
     if (is_remote(from)) map[from] = to;
   }
-  check_mapped_location(invocation.flags, map, location);
+  check_mapped_location(invocation.flags, map, location, followed);
   auto mapped = apply_map(map, location);
   if (mapped != location) invocation.terminal.note(fmt::format("path: {} -> {}", location, mapped));
   return mapped;

@@ -110,8 +110,8 @@ TEST_CASE("requirements that cannot be sent whole are refused") {
   };
   const std::vector<Row> rows{
       {"r.txt", "-r missing.txt", "missing.txt, which does not exist"},
-      {"r.txt", "-r ../outside.txt", "outside.txt, which is outside its repository"},
-      {"r.txt", "-r link.txt", "link.txt, which is outside its repository"},
+      {"r.txt", "-r ../outside.txt", "outside.txt, which is outside the project"},
+      {"r.txt", "-r link.txt", "link.txt, which is outside the project"},
       {"r.txt", "-c .env", ".env, which is left out of the job's code"},
       {"r.txt", "-e .", "which is not part of the job's code"},
       {"poetry.lock", "", "cannot install from a poetry.lock"},
