@@ -18,7 +18,8 @@ void catch_stop_signals() {
   // SIGXFSZ is handled and not ignored, because the replicas would go on ignoring it.
   struct sigaction action{};
   action.sa_handler = note_stop_signal;
-  for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGXFSZ}) sigaction(number, &action, nullptr);
+  for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ})
+    sigaction(number, &action, nullptr);
 
   sigset_t none;
   sigemptyset(&none);

@@ -49,6 +49,8 @@ File::~File() {
 
 File File::open(const Path& path, ErrorKind failure) {
   File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  // Opening a named pipe waits for its writer.
+  if (!file.is_open() && errno == EINTR) throw_if_interrupted();
   if (!file.is_open()) throw errno_error("cannot read " + file.name_, failure);
 
   struct stat info{};

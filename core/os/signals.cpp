@@ -1,5 +1,6 @@
 #include "core/os/signals.hpp"
 
+#include <array>
 #include <atomic>
 #include <csignal>
 
@@ -9,8 +10,16 @@ namespace train {
 namespace {
 
 std::atomic<int> received_signal = 0;
+std::atomic<int> received_rare_signal = 0;
 
-extern "C" void note_signal(int number) { received_signal = number; }
+// These count as SIGTERM, until raise_rare_signal.
+constexpr std::array kRareSignals{SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
+
+extern "C" void note_signal(int number) {
+  const bool is_rare = number != SIGINT && number != SIGTERM && number != SIGHUP;
+  if (is_rare) received_rare_signal = number;
+  received_signal = is_rare ? SIGTERM : number;
+}
 
 void install_handler(int number, int flags) {
   struct sigaction action{};
@@ -33,6 +42,9 @@ void catch_signals() {
   install_handler(SIGTERM, SA_RESETHAND);
   // Not so for SIGHUP, as a closing terminal and its shell each send one. Under nohup it stays ignored.
   if (!is_ignored(SIGHUP)) install_handler(SIGHUP, 0);
+  for (const int number : kRareSignals) {
+    if (!is_ignored(number)) install_handler(number, SA_RESETHAND);
+  }
 
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -47,12 +59,17 @@ void restore_default_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
+void raise_rare_signal() {
+  if (received_rare_signal != 0) std::raise(received_rare_signal);
+}
+
 bool interrupted() { return received_signal != 0 || is_out_of_time(); }
 
 void throw_if_interrupted() {
   if (received_signal == SIGINT) throw Error(ErrorKind::interrupted, "interrupted");
   if (received_signal == SIGHUP) throw Error(ErrorKind::hung_up, "the terminal was closed");
-  if (received_signal == SIGTERM) throw Error(ErrorKind::terminated, "stopped by SIGTERM");
+  if (received_signal == SIGTERM)
+    throw Error(ErrorKind::terminated, received_rare_signal == 0 ? "stopped by SIGTERM" : "stopped by a signal");
   throw_if_out_of_time();
 }
 

@@ -216,6 +216,19 @@ def test_a_signal_before_the_reply_to_a_create_says_what_became_of_the_job(train
     train("cancel", "j")
 
 
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGUSR2])
+def test_a_rare_signal_cancels_the_job_and_still_ends_the_process(local, number):
+    process = local.start("submit", "j", "--shell=exec sleep 300", "--wait", "--cancel-on-exit")
+    process.read_until("job j is RUNNING")
+    process.send_signal(number)
+    assert "job j is cancelled" in process.finish(-number)
+
+
+def test_a_timeout_ends_the_wait_for_a_named_pipe(local):
+    os.mkfifo(local.cwd / "pipe")
+    local.refused("submit", "j", "--shell=true", "--env-file=pipe", "--wait", "--timeout=1", code=124)
+
+
 def test_a_second_hangup_does_not_stop_the_cancel(train, vertex, silence):
     def hang_up_again(request):
         if not request.path.endswith(":cancel"):
