@@ -56,10 +56,7 @@ std::string LogPrinter::start_of(const LogLine& line) const {
 void LogPrinter::write(const LogLine& line) {
   constexpr auto kBufferSize = 32 * kKiB;
   const auto text = on_terminal_ ? with_colours_only(redact(line.text)) : redact(line.text);
-  if (line.continues) {
-    hold_part(line, text);
-    return;
-  }
+  if (line.continues && try_to_hold_part(line, text)) return;
 
   const auto held = held_parts_.find(line.replica);
   if (held == held_parts_.end()) {
@@ -74,20 +71,28 @@ void LogPrinter::write(const LogLine& line) {
   if (std::ssize(pending_) > kBufferSize) flush();
 }
 
-void LogPrinter::hold_part(const LogLine& line, std::string_view text) {
-  auto& parts = held_parts_[std::string(line.replica)];
-  if (!parts.is_open()) {
-    parts = File::temporary();
-    parts.write(start_of(line));
+bool LogPrinter::try_to_hold_part(const LogLine& line, const std::string& text) {
+  const std::string replica(line.replica);
+  auto& parts = held_parts_[replica];
+  try {
+    if (!parts.file.is_open()) parts.file = File::temporary();
+    const auto bytes = parts.size == 0 ? start_of(line) + text : text;
+    parts.file.write(bytes);
+    parts.size += bytes.size();
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::io) throw;
+    if (parts.size == 0) held_parts_.erase(replica);
+    if (!has_cut_a_line_) terminal_.warn(std::string(error.what()) + "; very long lines are printed in parts");
+    has_cut_a_line_ = true;
+    return false;
   }
-  parts.write(text);
 }
 
-void LogPrinter::print_held_parts(const File& parts) {
-  constexpr std::size_t kChunkSize = kMiB;
-  const auto size = parts.size();
-  for (std::uint64_t offset = 0; offset < size; offset += kChunkSize) {
-    pending_ += parts.read_at(offset, kChunkSize);
+void LogPrinter::print_held_parts(const HeldParts& parts) {
+  constexpr std::uint64_t kChunkSize = kMiB;
+  for (std::uint64_t offset = 0; offset < parts.size; offset += kChunkSize) {
+    pending_ += parts.file.read_at(offset, std::min(kChunkSize, parts.size - offset));
     flush();
   }
 }

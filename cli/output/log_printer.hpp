@@ -28,17 +28,24 @@ class LogPrinter : public LogSink {
   void flush() override;
 
  private:
+  struct HeldParts {
+    File file;
+    // The file may hold more, from a write that failed half-way.
+    std::uint64_t size = 0;
+  };
+
   [[nodiscard]] std::string prefix_of(std::string_view replica) const;
   [[nodiscard]] std::string start_of(const LogLine& line) const;
-  void hold_part(const LogLine& line, std::string_view text);
-  void print_held_parts(const File& parts);
+  bool try_to_hold_part(const LogLine& line, const std::string& text);
+  void print_held_parts(const HeldParts& parts);
 
   Terminal& terminal_;
   Style style_;
   bool on_terminal_;
   std::string pending_;
   // By replica: the start of a very long line. It waits in a file for its end, so that no other line gets into it.
-  std::map<std::string, File, std::less<>> held_parts_;
+  std::map<std::string, HeldParts, std::less<>> held_parts_;
+  bool has_cut_a_line_ = false;
 };
 
 // Keeps a program's colours and progress bars, and spells out every other sequence that would control the terminal.
