@@ -17,7 +17,7 @@ void run_status(Invocation& invocation) {
     invocation.terminal.note("this is train's own record; --gcloud-output prints it as gcloud does");
   }
   if (format.is_plain_table() && job.state == State::failed)
-    report_last_lines(session.service(), job, invocation.terminal);
+    report_last_lines(session.service(), job, session.context());
 }
 
 constexpr std::string_view kStatusExamples = R"(

@@ -345,33 +345,35 @@ std::optional<JobStatus> look_once_more(JobService& service, const JobStatus& jo
   return std::nullopt;
 }
 
-void report_last_lines(JobService& service, const JobStatus& job, Reporter& reporter) {
+void report_last_lines(JobService& service, const JobStatus& job, Context& context) {
   constexpr int kLinesShown = 20;
+  constexpr Seconds kTimeToRead{15};
   const auto* failed = first_failure(job);
   if (!failed) return;
 
   const auto name = failed->replica.name();
   LineCollector collector;
   try {
+    const TimeLimit limit(context.clock, time_for(kTimeToRead));
     const auto logs = service.open_logs(job, {.replicas = {name}, .tail = kLinesShown});
     read_once(*logs, collector, /*last=*/true);
   } catch (const Error& error) {
     // An unreadable log must not hide the job's own failure.
     if (is_signal(error)) throw;
-    reporter.debug(error.what());
+    context.reporter.debug(error.what());
   }
 
   if (collector.lines.empty()) return;
-  reporter.note(fmt::format("last lines of {}:\n{}", name, join(collector.lines, "\n")));
+  context.reporter.note(fmt::format("last lines of {}:\n{}", name, join(collector.lines, "\n")));
 }
 
-void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter) {
+void require_success(JobService& service, const JobStatus& job, bool show_lines, Context& context) {
   if (job.state == State::cancelled) {
     throw Error(ErrorKind::job_cancelled, fmt::format("job {} was cancelled", job.name));
   }
   if (job.state != State::failed) return;
 
-  if (show_lines) report_last_lines(service, job, reporter);
+  if (show_lines) report_last_lines(service, job, context);
   throw Error(ErrorKind::job_failed, with_reason(fmt::format("job {} failed", job.name), job), job.advice);
 }
 

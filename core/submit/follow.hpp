@@ -52,9 +52,9 @@ void await_end(JobService& service, const JobStatus& job, const Clock& clock, st
 std::optional<JobStatus> look_once_more(JobService& service, const JobStatus& job, const Clock& clock);
 
 // Throws for a job that failed or was cancelled. With `show_lines`, first reports the failed replica's last lines.
-void require_success(JobService& service, const JobStatus& job, bool show_lines, Reporter& reporter);
+void require_success(JobService& service, const JobStatus& job, bool show_lines, Context& context);
 
-// Reports the last lines of the replica that failed first, if they can still be read.
-void report_last_lines(JobService& service, const JobStatus& job, Reporter& reporter);
+// Reports the last lines of the replica that failed first, if they can be read within a few seconds.
+void report_last_lines(JobService& service, const JobStatus& job, Context& context);
 
 }  // namespace train

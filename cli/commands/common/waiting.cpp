@@ -125,7 +125,7 @@ void wait_for_job(Invocation& invocation, Session& session, const JobStatus& job
 
   const auto limit = TimeLimit::at_least(kTimeForLastWords);
   print_ended_job(invocation, ended, options, format);
-  require_success(session.service(), ended, needs_last_lines(ended, options), invocation.terminal);
+  require_success(session.service(), ended, needs_last_lines(ended, options), session.context());
 }
 
 void print_outcome(const Invocation& invocation, const JobStatus& job, const Format& format) {

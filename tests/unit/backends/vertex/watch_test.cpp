@@ -165,8 +165,9 @@ TEST_CASE_METHOD(WatchedJob, "a log that stays over the quota does not replace a
   options.needs_logs = GENERATE(false, true);
 
   CHECK(follow_job().state == State::succeeded);
-  CHECK(reporter.lines.back().starts_with(
-      "cannot read the logs: Quota exceeded (HTTP 429); the log of chief-0 may be incomplete\nCloud Logging allows"));
+  CHECK(
+      reporter.lines.back().starts_with("cannot read the logs: Quota exceeded (HTTP 429); the log of chief-0, "
+                                        "worker-0, worker-1 may be incomplete\nCloud Logging allows"));
 }
 
 }  // namespace train::vertex

@@ -253,7 +253,7 @@ TEST_CASE_METHOD(FollowFixture, "require_success shows the failed replica's last
   job.advice = "see the log";
   job.replicas = {{.replica = {RoleKind::worker, 1}, .state = State::failed}};
   const auto verdict = [&](const JobStatus& ended) {
-    return refusal([&] { require_success(service, ended, true, reporter); });
+    return refusal([&] { require_success(service, ended, true, context); });
   };
 
   SECTION("the log can be read") {
