@@ -14,6 +14,7 @@
 #   - Its variables and functions start with tl_, so that they do not collide with the job's. They start out unset.
 #   - It never has two dollar signs in a row, because some services turn those into one. The process ID is ${$}.
 
+. parts/start_line.sh
 . parts/messages.sh
 . parts/lists.sh
 . parts/options.sh

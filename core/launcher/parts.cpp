@@ -68,6 +68,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
   const bool has_import_folder = !bundle.import_folder.empty();
 
   const std::vector<std::pair<const char*, bool>> conditions{
+      {"start_line", features.prints_start_line},
       {"messages", true},
       {"options", true},
       {"lists", fetches || moves_paths || installs_dependencies},

@@ -13,6 +13,8 @@ namespace train {
 struct LauncherFeatures {
   // Stay as the program's parent when the launcher is process 1 of a container.
   bool supervises = false;
+  // Begins the log with the value of $TRAIN_START_LINE.
+  bool prints_start_line = false;
   // Sources of the form env:NAME, which hold a URL.
   bool downloads = false;
   // --place tf-config

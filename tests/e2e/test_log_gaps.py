@@ -70,6 +70,25 @@ def test_a_passing_refusal_loses_no_line(kube, command):
 
 
 @cluster
+def test_a_rotation_before_the_first_read_is_told_from_a_quiet_start(kube, gates):
+    kube("submit", "quiet", "--shell=sleep 11; echo 1; sleep 1")
+    kube("submit", "loud", "--shell", f"yes 1 {'x' * 1000} | head -n 12000; {gates.wait()}")
+    eventually(lambda: "the start of the log of chief-0 may be missing" in kube("logs", "loud").stderr)
+    gates.open()
+
+    kube("wait", "quiet")
+    quiet = kube("logs", "quiet")
+    assert (quiet.stdout, quiet.stderr) == ("1\n", "")
+
+
+def test_a_very_long_line_without_a_temporary_folder_is_printed_in_parts(local):
+    local("submit", "j", "--shell=head -c 3000000 /dev/zero | tr '\\0' x; echo; echo after", "--wait")
+    result = local("logs", "j", env={"TMPDIR": "/nonexistent"})
+    assert result.stdout.replace("\n", "") == "x" * 3_000_000 + "after"
+    assert result.stderr.count("very long lines are printed in parts") == 1
+
+
+@cluster
 def test_lines_that_a_rotation_takes_away_are_reported(kube, gates):
     # The last line comes more than ten seconds after the start, as it does in any job of a real length.
     flood = f"yes 1 {'x' * 1000} | head -n 12000"

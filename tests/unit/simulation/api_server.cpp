@@ -21,6 +21,14 @@ Reply not_found(const std::string& resource, const std::string& name) {
   return refusal_reply(404, fmt::format(R"({} "{}" not found)", resource, name));
 }
 
+// The launcher prints the value of a variable before the program starts.
+std::vector<ReplicaStory> with_launchers_line(std::vector<ReplicaStory> replicas, const Value& job) {
+  const auto& container = job["spec"]["template"]["spec"]["containers"].first();
+  const auto& text = container["env"].find("name", "TRAIN_START_LINE")["value"].text();
+  for (auto& replica : replicas) replica.lines.insert(replica.lines.begin(), {.time = replica.start, .text = text});
+  return replicas;
+}
+
 }  // namespace
 
 Reply ApiServer::handle(const Request& request) {
@@ -65,6 +73,7 @@ Reply ApiServer::create(const std::string& resource, Value object) {
   if (!story_begin_ && !job_.is_null() && !lacks_config_map) {
     story_begin_ = clock_.now();
     add_story(history_, story_, job_, clock_.now());
+    replicas_as_logged_ = with_launchers_line(story_.replicas, job_);
   }
   return whole_reply(201, objects_of(resource).at(name));
 }
@@ -105,7 +114,7 @@ Reply ApiServer::log(const std::string& pod, const StringMap& query) {
 
   std::size_t rank = 0;
   while (pod_name(rank) != pod) ++rank;
-  return serve_log(story_.replicas[rank], *story_begin_, query, clock_, dice_);
+  return serve_log(replicas_as_logged_[rank], *story_begin_, query, clock_, dice_);
 }
 
 std::size_t ApiServer::version() const {

@@ -45,6 +45,7 @@ class ApiServer {
   // Nothing until the Job exists, and the ConfigMap that its pods mount.
   std::optional<Time> story_begin_;
   History history_;
+  std::vector<ReplicaStory> replicas_as_logged_;
   // By resource: the objects that nothing changes, such as Services.
   std::map<std::string, StringMap> plain_objects_;
   Strings writes_;

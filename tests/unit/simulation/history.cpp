@@ -51,7 +51,7 @@ class HistoryWriter {
     metadata.set("ownerReferences", List(1, Map{{"kind", "Job"}, {"uid", job_["metadata"]["uid"]}}));
     metadata.slot("annotations").set("batch.kubernetes.io/job-completion-index", std::to_string(rank));
 
-    const Value spec = Map{{"nodeName", "node"}, {"containers", List(1, Map{{"name", "train"}})}};
+    const Value spec = Map{{"nodeName", "node"}, {"containers", job_["spec"]["template"]["spec"]["containers"]}};
     return Map{{"kind", "Pod"}, {"metadata", metadata}, {"spec", spec}};
   }
 

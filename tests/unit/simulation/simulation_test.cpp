@@ -34,7 +34,7 @@ class Simulation {
         network_(server_, clock_, dice_, sandbox) {}
 
   void run() {
-    Strings submit{"submit", "j", "--image=i", "--command=run", "--success=all"};
+    Strings submit{"submit", "j", "--image=i", "--shell=prepare; run", "--success=all"};
     submit.push_back(fmt::format("--nodes={}", story_.replicas.size()));
     // Under these two, a lost reply could be answered with a second job.
     if (dice_.chance(50)) submit.emplace_back(dice_.one_of({"--if-exists=replace", "--if-exists=retry"}));
@@ -116,8 +116,8 @@ class Simulation {
   }
 
   void check_one_job() {
-    Strings expected{"POST jobs/j"};
-    if (story_.replicas.size() > 1) append(expected, {"POST services/j", "POST configmaps/j"});
+    Strings expected{"POST jobs/j", "POST services/j", "POST configmaps/j"};
+    if (story_.replicas.size() == 1) std::erase(expected, "POST services/j");
 
     // A ConfigMap's name goes on with a hash.
     Strings writes;
@@ -160,8 +160,9 @@ TEST_CASE("under passing faults there is one job, its own exit code, and every l
     failures.push_back(fmt::format("seed {}: {}", seed, join(simulation.problems(), "; ")));
   }
 
-  INFO(join(failures, "\n") + "\n\n" + first_transcript);
-  CHECK(failures.size() == 0);
+  // Catch2 would fold its lines.
+  fmt::print("{}", first_transcript);
+  CHECK(failures == Strings());
 }
 
 }  // namespace train::simulation

@@ -23,11 +23,14 @@ void write_lines(ReplicaStory& replica, Dice& dice) {
   }
 }
 
+// The kubelet looks at the size of each log every ten seconds.
 void rotate_log(ReplicaStory& replica, Dice& dice) {
-  for (int count = dice.one_of({0, 0, 1, 2}); count > 0; --count) {
-    replica.rotations.push_back(replica.start + dice.up_to(replica.end - replica.start));
+  constexpr Seconds kMonitorInterval{10};
+  const auto first_look =
+      replica.start + dice.up_to(std::min<Milliseconds>(kMonitorInterval, replica.end - replica.start));
+  for (auto look = first_look; look <= replica.end; look += kMonitorInterval) {
+    if (dice.chance(50)) replica.rotations.push_back(look);
   }
-  std::ranges::sort(replica.rotations);
 }
 
 // The Job controller deletes the pods that still run.

@@ -1,5 +1,6 @@
 #include "backends/common/kubernetes/logs/container_log.hpp"
 
+#include "backends/common/kubernetes/render/container.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
 #include "core/http/url.hpp"
 
@@ -47,6 +48,7 @@ std::optional<ContainerLog> find_container_log(const JobStatus& job, const Value
                    .running = running,
                    .terminated = terminated,
                    .is_being_deleted = is_being_deleted(pod)};
+  log.has_start_line = prints_start_line(pod["spec"]["containers"].find("name", log.container));
   read_times(container[running || terminated ? "state" : "lastState"], log);
   return log;
 }

@@ -24,6 +24,8 @@ struct ContainerLog {
   // It is the run before the container's current one.
   bool previous = false;
   bool is_being_deleted = false;
+  // It began with kStartLine.
+  bool has_start_line = false;
   // By the node's clock, in whole seconds.
   std::optional<Time> start_time;
   std::optional<Time> end_time;

@@ -50,6 +50,7 @@ FollowedLog::FollowedLog(Api& api, StreamGroup& streams, ContainerLog source, co
 
 void FollowedLog::update(const ContainerLog& source, bool job_ended) {
   source_ = source;
+  if (source.running || source.start_time) has_run_ = true;
   why_gone_.clear();
   if (!source.running || job_ended) mark_complete();
 
@@ -103,7 +104,7 @@ void FollowedLog::give_up(const std::string& cause) {
   stream_.reset();
   probe_.reset();
   cursor_.finish(sink_);
-  if (has_ended_with_container_) return;
+  if (has_ended_with_container_ || !has_run_) return;
 
   // With no line at all, the warning covers the start too.
   if (cursor_.progress().lines == 0) has_checked_start_ = true;
@@ -169,11 +170,13 @@ void FollowedLog::close_stream() {
   }
 
   if (was_answered && is_final_read_ && !cursor_.may_be_cut_short() && !cursor_.is_reply_unwanted()) {
-    is_finished_ = true;
-    probe_.reset();
-    cursor_.finish_at_end_of_log(sink_);
+    finish_after_final_read(made_progress);
     return;
   }
+
+  const bool brought_all =
+      was_answered && follows_ && cursor_.has_caught_up() && !cursor_.may_be_cut_short() && !cursor_.is_far_behind();
+  if (brought_all) whole_until_ = context_.clock.now();
 
   const bool is_not_there = response && (is_ok || response->status == 400 || response->status == 404);
   if (follows_ && was_answered) {
@@ -192,6 +195,19 @@ void FollowedLog::close_stream() {
   has_reported_failure_ = false;
   const bool is_idle = was_answered && follows_ && !made_progress && !is_complete_;
   next_attempt_ = is_idle ? Deadline(context_.clock, pause_before_reopening(0, response)) : Deadline();
+}
+
+void FollowedLog::finish_after_final_read(bool made_progress) {
+  is_finished_ = true;
+  probe_.reset();
+
+  // A rotation may have left the node with an empty file, but took nothing from a stream that lasted to the end.
+  const bool was_followed_to_end = !made_progress && source_.end_time && whole_until_ >= source_.end_time;
+  if (was_followed_to_end) {
+    cursor_.finish(sink_);
+  } else {
+    cursor_.finish_at_end_of_log(sink_);
+  }
 }
 
 // For a stream that followed the log, and has ended with 200.

@@ -43,6 +43,7 @@ class FollowedLog {
   void open_stream();
   void watch_stream();
   void close_stream();
+  void finish_after_final_read(bool made_progress);
   [[nodiscard]] bool shows_end_of_container(Milliseconds age, bool made_progress) const;
   void handle_failure(const std::optional<Response>& response);
   void mark_complete();
@@ -61,12 +62,16 @@ class FollowedLog {
   ContainerLog source_;
   LogCursor cursor_;
 
+  // A node also reports a container as terminated if its pod was deleted before it could start.
+  bool has_run_ = false;
   // Its container or its job has ended, so there are no more lines to wait for.
   bool is_complete_ = false;
   // Empty while the log can be asked for.
   std::string why_gone_;
   // A stream ended because the container did, so a final read would only confirm the end.
   bool has_ended_with_container_ = false;
+  // When a stream last ended with 200, having brought all there was.
+  std::optional<Time> whole_until_;
   bool is_finished_ = false;
 
   std::optional<LogStream> stream_;

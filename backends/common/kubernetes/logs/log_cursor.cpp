@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/common/kubernetes/logs/rotation.hpp"
+#include "backends/common/kubernetes/start_line.hpp"
 
 namespace train::k8s {
 namespace {
@@ -22,14 +23,12 @@ constexpr std::size_t kTimestampSize = std::string_view("2026-01-31T13:30:00.123
 
 // A binary search for the shortest tail of a log that starts before `time`, or else is the whole log.
 std::int64_t shortest_tail_before(Time time, const LogCursor::TailProbe& probe) {
-  const auto start_of_log = probe(kMoreLinesThanAnyLog);
-
   std::int64_t too_short = 0;
   std::int64_t long_enough = kMoreLinesThanAnyLog;
   while (long_enough - too_short > 1) {
     const auto length = (too_short + long_enough) / 2;
     const auto start_of_tail = probe(length);
-    const bool reaches_back = !start_of_tail || *start_of_tail < time || start_of_tail == start_of_log;
+    const bool reaches_back = !start_of_tail || *start_of_tail < time;
     if (reaches_back) {
       long_enough = length;
     } else {
@@ -224,7 +223,9 @@ LogCursor::CurrentLine LogCursor::begin_line(std::string_view& text, LogSink& si
   }
 
   record_line(mark);
-  return {.time = time, .is_wanted = true};
+  const bool is_start_line = !has_seen_start_line_ && text == kStartLine;
+  if (is_start_line) has_seen_start_line_ = true;
+  return {.time = time, .is_wanted = !is_start_line};
 }
 
 LogCursor::CurrentLine LogCursor::skip_repeat(const Mark& mark) {

@@ -66,6 +66,9 @@ class LogCursor {
   // What the kubelet wrote in place of the log, or empty.
   [[nodiscard]] const std::string& node_error() const { return node_error_; }
 
+  // The last line delivered was so old that the node may have rotated the log twice meanwhile.
+  [[nodiscard]] bool is_far_behind() const { return is_far_behind_; }
+
   // Whether a line of that time is wanted, and still to come.
   [[nodiscard]] bool awaits(Time time) const;
   // Where a stream that had fallen behind jumped ahead in time, as it does when it misses a whole file: the time of
@@ -73,6 +76,7 @@ class LogCursor {
   std::optional<Time> take_suspect_jump();
 
   [[nodiscard]] const LogProgress& progress() const { return progress_; }
+  [[nodiscard]] bool has_seen_start_line() const { return has_seen_start_line_; }
   // What limits the start of the log. A tail that has to be asked for again can turn into a time.
   [[nodiscard]] std::optional<int> tail() const { return tail_; }
   [[nodiscard]] std::optional<Time> since() const { return since_; }
@@ -122,6 +126,7 @@ class LogCursor {
   int requests_ = 0;
 
   LogProgress progress_;
+  bool has_seen_start_line_ = false;
   // The last lines delivered. Those from stdout and stderr can be slightly out of order.
   std::deque<Mark> recent_;
   // At least as many lines as follow the last one delivered. Nothing while resuming by time.
@@ -144,7 +149,6 @@ class LogCursor {
   Time requested_at_;
   std::uint64_t reply_bytes_ = 0;
   Time bytes_arrived_at_;
-  // The last line came so late that the node may have rotated the log twice meanwhile.
   bool is_far_behind_ = false;
   bool has_reply_ended_ = false;
   bool is_reply_unwanted_ = false;

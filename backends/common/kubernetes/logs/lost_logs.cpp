@@ -41,7 +41,7 @@ void report_earlier_runs(Reporter& reporter, const ContainerLog& oldest) {
 }
 
 void report_deleted_logs(Reporter& reporter, const JobStatus& job, const LogQuery& query,
-                         const std::set<std::string>& accounted_for) {
+                         const std::set<std::string>& accounted_for, const std::string& advice) {
   const bool has_run = job.start_time || job.state == State::succeeded;
   if (!has_run) return;
 
@@ -56,7 +56,7 @@ void report_deleted_logs(Reporter& reporter, const JobStatus& job, const LogQuer
                         ? fmt::format("the log of {} is missing: it was deleted with its pod", deleted.front())
                         : fmt::format("the log of each of {} is missing: they were deleted with their pods",
                                       join_first(deleted, /*max_named=*/3));
-  reporter.warn(loss + "; to keep such logs, submit with --stream-logs and save its output");
+  reporter.warn(loss + advice);
 }
 
 }  // namespace train::k8s

@@ -22,6 +22,6 @@ void report_unread_log(Reporter& reporter, const ContainerLog& log, const LogCur
 void report_earlier_runs(Reporter& reporter, const ContainerLog& oldest);
 // Warns of the replicas of an ended job whose pods are gone. `accounted_for` has the names of the others.
 void report_deleted_logs(Reporter& reporter, const JobStatus& job, const LogQuery& query,
-                         const std::set<std::string>& accounted_for);
+                         const std::set<std::string>& accounted_for, const std::string& advice = {});
 
 }  // namespace train::k8s

@@ -40,7 +40,9 @@ class WholeLogReader {
     const auto failure = read_to_end(log, cursor);
     if (failure) {
       cursor.finish(sink_);
-      report_unread_log(context_.reporter, log, cursor, *failure);
+      // For one replica's tail the error says it all, and a caller that only wants to quote the log can drop that.
+      const bool error_says_it = first_error_ && query_.tail && query_.replicas == Strings{log.replica};
+      if (!error_says_it) report_unread_log(context_.reporter, log, cursor, *failure);
       return;
     }
     cursor.finish_at_end_of_log(sink_);
@@ -159,7 +161,10 @@ void collect_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const Lo
   // Kubernetes deletes the pods that it stops, and keeps no log without its pod.
   std::set<std::string> replicas_with_pod;
   for (const auto* pod : pods) replicas_with_pod.insert(replica_name_of(*pod, job).value_or(""));
-  if (has_ended(job.state)) report_deleted_logs(reporter, job, query, replicas_with_pod);
+  if (has_ended(job.state)) {
+    report_deleted_logs(reporter, job, query, replicas_with_pod,
+                        "; to keep such logs, submit with --stream-logs and save its output");
+  }
 
   WholeLogReader reader(api, query, merger);
   const auto sorted = sorted_by_rank_and_age(pods);

@@ -25,6 +25,29 @@ bool could_fill_file(const LogProgress& progress, Seconds time) {
   return static_cast<double>(progress.bytes) * static_cast<double>(time.count()) >= kLeastRotatedBytes * span.count();
 }
 
+// A log whose first line is much later than its container's start was rotated, or else its program began in silence.
+// This warns if the first is likely, and makes a note if it is merely possible.
+void judge_by_silence(const std::string& replica, Seconds silence, const LogCursor& cursor, const LogStart& start,
+                      Reporter& reporter) {
+  const auto unwatched = std::chrono::floor<Seconds>(silence - start.watched);
+  const bool is_possible = unwatched >= kRotationInterval;
+  const bool is_likely = (is_possible && start.had_failures) ||
+                         (unwatched >= kUsualStartUp && could_fill_file(cursor.progress(), unwatched));
+  // A tail is also read to explain a failure, where a faint doubt would only distract.
+  const bool is_worth_a_note = cursor.tail() ? unwatched >= kLongestUsualSilence : is_possible;
+  if (!is_likely && !is_worth_a_note) return;
+
+  const auto message = fmt::format(
+      "the start of the log of {} may be missing: its node has no line from the first {}, so it was silent or the log "
+      "was rotated",
+      replica, format_duration(silence));
+  if (is_likely) {
+    reporter.warn(message);
+  } else {
+    reporter.note(message);
+  }
+}
+
 }  // namespace
 
 void report_rotation(Reporter& reporter, const std::string& replica, Time last_read, std::optional<Time> next_read) {
@@ -48,21 +71,16 @@ void check_log_start(const ContainerLog& log, const LogCursor& cursor, const Log
   if (served_from <= cursor.since()) return;
 
   const auto silence = std::chrono::floor<Seconds>(served_from - *log.start_time);
-  const auto unwatched = std::chrono::floor<Seconds>(served_from - *log.start_time - start.watched);
-  const bool is_possible = unwatched >= kRotationInterval;
-  const bool is_likely = unwatched >= kLongestUsualSilence || (is_possible && start.had_failures) ||
-                         (unwatched >= kUsualStartUp && could_fill_file(cursor.progress(), unwatched));
-  if (!is_likely && (!is_possible || tail)) return;
-
-  const auto message = fmt::format(
-      "the start of the log of {} may be missing: its node has no line from the first {}, so it was silent or the log "
-      "was rotated",
-      log.replica, format_duration(silence));
-  if (is_likely) {
-    context.reporter.warn(message);
-  } else {
-    context.reporter.note(message);
+  if (!log.has_start_line) {
+    judge_by_silence(log.replica, silence, cursor, start, context.reporter);
+    return;
   }
+
+  const bool has_just_started = !start.first_time && log.running && silence < kUsualStartUp;
+  if (cursor.has_seen_start_line() || has_just_started) return;
+  context.reporter.warn(fmt::format(
+      "the start of the log of {} may be missing: its node rotated the log, and serves only the newest file",
+      log.replica));
 }
 
 }  // namespace train::k8s

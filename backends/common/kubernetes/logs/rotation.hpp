@@ -28,8 +28,7 @@ struct LogStart {
   bool had_failures = false;
 };
 
-// A log whose first line is much later than its container's start was rotated, or else its program began in silence.
-// This warns if the first is likely, and makes a note if it is merely possible.
+// Reports a rotation before the first line that was read. Without a start line, that can only be suspected.
 void check_log_start(const ContainerLog& log, const LogCursor& cursor, const LogStart& start, Context& context);
 
 }  // namespace train::k8s

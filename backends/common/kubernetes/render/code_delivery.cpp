@@ -108,7 +108,7 @@ class CodeDeliveryBuilder {
   [[nodiscard]] LauncherFeatures launcher_features() const {
     // A pod that runs the launcher has it as PID 1, unless the user's overlay puts another process there.
     const bool is_pid_1 = !shares_process_namespace(job_.spec.overlay);
-    return {.supervises = is_pid_1, .downloads = !delivery_.downloads.empty()};
+    return {.supervises = is_pid_1, .prints_start_line = true, .downloads = !delivery_.downloads.empty()};
   }
 
   // The first holds the launcher. Each holds one part of `inline_code`, which may be null.

@@ -7,6 +7,7 @@
 #include "backends/common/kubernetes/render/job_secret.hpp"
 #include "backends/common/kubernetes/render/placement.hpp"
 #include "backends/common/kubernetes/render/volumes.hpp"
+#include "backends/common/kubernetes/start_line.hpp"
 #include "core/base/error.hpp"
 #include "core/catalog/machines.hpp"
 #include "core/spec/replicas.hpp"
@@ -84,6 +85,7 @@ void start_through_launcher(const PodInputs& inputs, const PodGroup& group, Valu
   container.set("command", command);
   container.set("args", escaped_program(inputs.job, group.role));
 
+  env.push(plain_variable(kStartLineVariable, kStartLine));
   for (const auto& [variable, location] : inputs.code.downloads) {
     env.push(secret_variable(variable, job_secret_name(spec), variable));
   }
@@ -202,6 +204,12 @@ bool is_supervised(const Value& pod_template) {
   const auto& spec = pod_template["spec"];
   const auto command = spec["containers"].first()["command"].texts();
   return contains(command, launcher_path()) && command.back() == "--" && !spec["shareProcessNamespace"].is_true();
+}
+
+bool prints_start_line(const Value& container) {
+  // An overlay may have replaced the command.
+  const bool runs_launcher = contains(container["command"].texts(), launcher_path());
+  return runs_launcher && container["env"].find("name", kStartLineVariable)["value"].text() == kStartLine;
 }
 
 void add_launcher_option(Value& pod_template, const std::string& option, const std::string& value) {

@@ -10,6 +10,8 @@ Value program_container(const PodInputs& inputs, const PodGroup& group, Value& p
 
 // Whether a finished template starts the launcher as process 1, which then stays as the program's parent.
 bool is_supervised(const Value& pod_template);
+// See start_line.hpp.
+bool prints_start_line(const Value& container);
 // `pod_template` must be supervised.
 void add_launcher_option(Value& pod_template, const std::string& option, const std::string& value);
 

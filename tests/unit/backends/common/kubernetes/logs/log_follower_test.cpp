@@ -69,6 +69,22 @@ TEST_CASE_METHOD(FollowedPods, "a log is finished only by a read that began afte
   CHECK(sink.lines == Strings{"chief-0: a", "chief-0: last words"});
 }
 
+TEST_CASE_METHOD(FollowedPods,
+                 "an empty file after a rotation is no gap, if the stream lasted to the container's end") {
+  const bool lasted = GENERATE(true, false);
+  auto exited = exited_pod(0, 0);
+  auto& state = exited.slot("status").slot("containerStatuses").edit_items().at(0).slot("state");
+  state.slot("terminated").set("finishedAt", "2026-01-01T00:00:05Z");
+
+  see({running_pod(0)});
+  pass(Seconds(lasted ? 5 : 2));
+  answer({log_line("01", "a")}, 200);
+  see({exited});
+  answer({}, 200);
+  CHECK(answer({}, 200));
+  CHECK(reporter.lines.size() == (lasted ? 0 : 1));
+}
+
 TEST_CASE_METHOD(FollowedPods, "a broken log stream is reopened at once if it brought lines, or else after a pause") {
   see({running_pod(0)});
   answer({log_line("01", "a")}, 0);
@@ -159,6 +175,15 @@ TEST_CASE_METHOD(FollowedPods, "a pod that is deleted before its log was read to
   CHECK(answer({}, 404));
   CHECK(reporter.lines ==
         Strings{"the end of the log of chief-0 may be missing after 2026-01-01T00:00:01Z: its pod was deleted"});
+}
+
+TEST_CASE_METHOD(FollowedPods, "a pod that is deleted before its container started has no log to miss") {
+  auto pod = exited_pod(0, 137);
+  pod.slot("status").slot("containerStatuses").edit_items().at(0).slot("state").slot("terminated").erase("startedAt");
+  see({pod});
+  see({});
+  CHECK(refuse(404, "not found"));
+  CHECK(reporter.lines.empty());
 }
 
 TEST_CASE_METHOD(FollowedPods, "a pod whose stream lasted until it was stopped has no gap") {
