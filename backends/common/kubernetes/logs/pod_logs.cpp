@@ -16,7 +16,7 @@ namespace {
 constexpr Seconds kReadOutageLimit{60};
 constexpr Seconds kTailOutageLimit{5};
 // A request that stalls can outlast those limits by itself.
-constexpr int kMinReadAttempts = 3;
+constexpr int kMinReadAttempts = 4;
 constexpr Milliseconds kResumeStep{100};
 constexpr Milliseconds kLongestResumePause{2000};
 
