@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/common/kubernetes/start_line.hpp"
+#include "backends/common/kubernetes/render/start_line.hpp"
 
 namespace train::simulation {
 namespace {

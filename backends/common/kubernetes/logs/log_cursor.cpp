@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "backends/common/kubernetes/logs/rotation.hpp"
-#include "backends/common/kubernetes/start_line.hpp"
+#include "backends/common/kubernetes/render/start_line.hpp"
 
 namespace train::k8s {
 namespace {
