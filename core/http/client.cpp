@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/time.hpp"
+#include "core/http/retry_after.hpp"
 #include "core/http/url.hpp"
 #include "core/os/time_limit.hpp"
 
@@ -28,13 +29,6 @@ Milliseconds backoff(int attempt, Time now) {
   const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch()).count();
   const Milliseconds jitter(microseconds % (step.count() / 2));
   return step + jitter;
-}
-
-// Zero if the header is absent, or holds a date.
-Seconds retry_after(const Response& response) {
-  constexpr Seconds kMaxWait{60};
-  const Seconds asked(to_integer(lookup(response.headers, "retry-after")).value_or(0));
-  return std::clamp(asked, Seconds(0), kMaxWait);
 }
 
 bool should_retry(const Request& request, const Response& response) {

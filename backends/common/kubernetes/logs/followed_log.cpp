@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "backends/common/kubernetes/logs/lost_logs.hpp"
+#include "core/http/retry_after.hpp"
 #include "core/http/url.hpp"
+#include "core/submit/timers.hpp"
 
 namespace train::k8s {
 namespace {
@@ -20,7 +22,7 @@ constexpr Seconds kOverdueStreamTimeout{3};
 constexpr Seconds kLogReadTimeout{20};
 
 // For how long the log of an ended container is tried. The first is as long as a wait rides out an outage.
-constexpr Seconds kLogOutageLimit{300};
+constexpr Seconds kLogOutageLimit = OutageTimer::kLimit;
 constexpr Seconds kRemovedLogLimit{2};
 constexpr Seconds kFailureReportDelay{10};
 constexpr Seconds kStartCheckDelay{1};
@@ -30,10 +32,8 @@ Milliseconds pause_before_reopening(int failures, const std::optional<Response>&
   constexpr Milliseconds kMinPause{200};
   constexpr Milliseconds kStep{100};
   constexpr Milliseconds kMaxPause{2000};
-  constexpr std::int64_t kMaxRetryAfter = 60;
 
-  const auto retry_after = response ? to_integer(lookup(response->headers, "retry-after")).value_or(0) : 0;
-  const Seconds asked_for(std::clamp<std::int64_t>(retry_after, 0, kMaxRetryAfter));
+  const auto asked_for = response ? retry_after(*response) : Seconds(0);
   return std::max<Milliseconds>(std::min(kMinPause + kStep * failures, kMaxPause), asked_for);
 }
 
