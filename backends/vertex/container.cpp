@@ -191,7 +191,7 @@ class ContainerRenderer {
     if (replica_count(spec_) > 1) {
       append(command, {"--place", "tf-config"});
       // Vertex's own has more in it: the job, the open ports and the reduction servers.
-      if (names_worker_pools(spec_)) append(command, {"--keep", "CLUSTER_SPEC"});
+      if (names_worker_pools(spec_)) append(command, {"--keep", kClusterSpecVariable});
     } else {
       append(command, {"--hosts", fmt::format("127.0.0.1:{}", kTensorFlowPort)});
     }

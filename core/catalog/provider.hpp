@@ -26,7 +26,10 @@ const StringMap& output_variables();
 // Whether the image is that of the provider's reduction server, which sums the gradients of other replicas.
 bool is_reduction_server_image(const std::string& image);
 
-// What CLUSTER_SPEC calls a worker pool: "workerpool0" for the first.
+// Programs written for Vertex AI or AI Platform read this, whatever their framework. It belongs to those programs and
+// not to one backend, since they must run unchanged on every other.
+constexpr const char* kClusterSpecVariable = "CLUSTER_SPEC";
+// What that variable calls a worker pool: "workerpool0" for the first.
 std::string cluster_spec_pool_name(int position);
 
 }  // namespace train

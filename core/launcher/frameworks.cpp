@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/catalog/provider.hpp"
+
 namespace train {
 namespace {
 
@@ -12,8 +14,7 @@ const std::vector<FrameworkVariable>& all_framework_variables() {
   using enum FrameworkVariable::Source;
   static const std::vector<FrameworkVariable> kVariables{
       {.name = "TF_CONFIG", .source = tf_config, .frameworks = {none, tensorflow}},
-      // Programs written for Vertex AI or AI Platform read this, whatever their framework.
-      {.name = "CLUSTER_SPEC", .source = worker_pools, .frameworks = {none, tensorflow}},
+      {.name = kClusterSpecVariable, .source = worker_pools, .frameworks = {none, tensorflow}},
 
       // https://pytorch.org/docs/stable/distributed.html#environment-variable-initialization
       {.name = "RANK", .source = rank, .frameworks = {none, pytorch, xgboost}},
