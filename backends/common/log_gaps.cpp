@@ -4,14 +4,6 @@
 
 namespace train {
 
-Strings selected_replicas(const JobStatus& job, const LogQuery& query) {
-  Strings names;
-  for (const auto& replica : job.replicas) {
-    if (query.selects(replica.replica.name())) names.push_back(replica.replica.name());
-  }
-  return names;
-}
-
 void report_log_gap(Reporter& reporter, const Strings& replicas, std::string_view cause) {
   if (replicas.empty()) return;
   reporter.warn(fmt::format("part of the log of {} may be missing: {}", join_first(replicas, /*max_named=*/3), cause));

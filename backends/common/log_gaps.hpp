@@ -11,9 +11,6 @@
 // For the readers of services that are polled for their logs.
 namespace train {
 
-// The names of the job's replicas that `query` asks for.
-Strings selected_replicas(const JobStatus& job, const LogQuery& query);
-
 // Warns that part of the log of these replicas may be missing. Does nothing if there are none.
 void report_log_gap(Reporter& reporter, const Strings& replicas, std::string_view cause);
 

@@ -10,6 +10,7 @@
 #include "backends/common/log_filter.hpp"
 #include "backends/common/log_gaps.hpp"
 #include "backends/ffdl/status.hpp"
+#include "core/backend/selected_replicas.hpp"
 
 namespace train::ffdl {
 namespace {

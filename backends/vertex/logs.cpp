@@ -8,6 +8,7 @@
 #include "backends/vertex/log_api.hpp"
 #include "backends/vertex/log_tail.hpp"
 #include "backends/vertex/pools.hpp"
+#include "core/backend/selected_replicas.hpp"
 #include "core/http/paging.hpp"
 
 // An entry can become readable after later ones have, so reading on from the newest entry is not enough. A "sweep"

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "core/backend/selected_replicas.hpp"
 #include "core/os/signals.hpp"
 #include "core/os/time_limit.hpp"
 #include "core/submit/timers.hpp"
@@ -60,10 +61,7 @@ class ProgressReporter {
 };
 
 std::string incomplete_log_of(const JobStatus& job, const LogQuery& query) {
-  Strings names;
-  for (const auto& status : job.replicas) {
-    if (query.selects(status.replica.name())) names.push_back(status.replica.name());
-  }
+  const auto names = selected_replicas(job, query);
   if (names.empty()) return "the log may be incomplete";
   return fmt::format("the log of {} may be incomplete", join_first(names));
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/backend/selected_replicas.hpp"
+
 namespace train::k8s {
 
 std::string describe_log_failure(const std::optional<Response>& response, const LogCursor& cursor) {
@@ -45,11 +47,8 @@ void report_deleted_logs(Reporter& reporter, const JobStatus& job, const LogQuer
   const bool has_run = job.start_time || job.state == State::succeeded;
   if (!has_run) return;
 
-  Strings deleted;
-  for (const auto& replica : job.replicas) {
-    const auto name = replica.replica.name();
-    if (query.selects(name) && !accounted_for.contains(name)) deleted.push_back(name);
-  }
+  auto deleted = selected_replicas(job, query);
+  std::erase_if(deleted, [&](const std::string& name) { return accounted_for.contains(name); });
   if (deleted.empty()) return;
 
   const auto loss = deleted.size() == 1
