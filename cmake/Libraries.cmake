@@ -44,11 +44,12 @@ find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8 the target had no namespace
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
-# These two come with no CMake package.
+# These come with no CMake package.
 find_library(TRAIN_INIH inih REQUIRED)
 find_library(TRAIN_UNISTRING unistring REQUIRED)
+find_library(TRAIN_WSLAY wslay REQUIRED)
 
 set(train_public_libraries fmt::fmt Threads::Threads)
 set(train_private_libraries CLI11::CLI11
   CURL::libcurl ICU::uc LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml
-  yaml-cpp::yaml-cpp ${TRAIN_INIH} ${TRAIN_UNISTRING})
+  yaml-cpp::yaml-cpp ${TRAIN_INIH} ${TRAIN_UNISTRING} ${TRAIN_WSLAY})

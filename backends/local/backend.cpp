@@ -28,7 +28,11 @@ Capabilities local_capabilities() {
       {run_time_limit, {Support::yes}},
       {grace_period, {Support::yes}},
       {ttl, {Support::yes}},
+      {copied_mounts, {Support::yes}},
+      {save_dirs, {Support::yes}},
+      {kept_logs, {Support::yes}},
       {cancel, {Support::yes}},
+      {replica_access, {Support::yes}},
       {replica_exit_codes, {Support::yes}},
   };
 }

@@ -64,12 +64,13 @@ void set_job_dir(JobSpecBuilder& builder, const FlagValue& value) { builder.spec
 void set_pass_job_dir(JobSpecBuilder& builder, const FlagValue& value) { builder.spec.pass_job_dir = value.is_on(); }
 
 void add_mount(JobSpecBuilder& builder, const FlagValue& value) {
-  const auto fields = value.record({"source", "path", "read-only", "secret"});
+  const auto fields = value.record({"source", "path", "read-only", "mode", "secret"});
   if (!fields.contains("source") || !fields.contains("path"))
     throw usage_error("both source=URI and path=DIR are required");
   const Mount mount{.source = fields.at("source"),
                     .path = fields.at("path"),
                     .read_only = fields.contains("read-only") && parse_boolean(fields.at("read-only")),
+                    .is_copy = fields.contains("mode") && parse_mount_mode_is_copy(fields.at("mode")),
                     .secret = lookup(fields, "secret")};
   builder.spec.mounts.push_back(mount);
 }
@@ -89,6 +90,10 @@ void add_scratch(JobSpecBuilder& builder, const FlagValue& value) {
   if (fields.size() != 2) throw usage_error("both keys are required, as in size=100Gi,path=/scratch");
   put_by_path(builder.spec.scratch, Scratch{parse_bytes(fields.at("size")), fields.at("path")});
 }
+
+void add_save_dir(JobSpecBuilder& builder, const FlagValue& value) { builder.spec.save_dirs.push_back(value.text()); }
+
+void set_keep_logs(JobSpecBuilder& builder, const FlagValue& value) { builder.spec.keeps_logs = value.is_on(); }
 
 }  // namespace
 
@@ -124,7 +129,8 @@ JobFlags resource_flags() {
       {toggle_flag(kDataGroup, "pass-job-dir",
                    "Whether --job-dir is added to the program's arguments (default: for a module)"),
        set_pass_job_dir},
-      {record_flag(kDataGroup, "mount", "source=URI,path=DIR", "Mount storage; optional: read-only=true, secret=NAME")
+      {record_flag(kDataGroup, "mount", "source=URI,path=DIR",
+                   "Mount storage; or mode=copy, read-only=true, secret=NAME")
            .everyday()
            .repeating()
            .path_or_uri(find_mount_source),
@@ -137,6 +143,13 @@ JobFlags resource_flags() {
            .for_backends_with(Feature::scratch)
            .repeating(),
        add_scratch},
+      {text_flag(kDataGroup, "save-dir", "DIR", "Copy this folder to the job dir, now and then and at the end")
+           .for_backends_with(Feature::save_dirs)
+           .repeating(),
+       add_save_dir},
+      {toggle_flag(kDataGroup, "keep-logs", "Keep every replica's whole log in the job dir (default: for `run`)")
+           .for_backends_with(Feature::kept_logs),
+       set_keep_logs},
   };
 }
 

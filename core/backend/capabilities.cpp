@@ -58,7 +58,12 @@ void add_job_features(RequestedFeatures& requested, const JobSpec& spec) {
   requested.add_if(spec.tpu.has_value(), tpus, "a TPU");
   requested.add_if(!spec.labels.empty(), labels, "--labels");
 
-  requested.add_if(!spec.mounts.empty(), mounts, "--mount");
+  for (const auto& mount : spec.mounts) {
+    requested.add_if(!mount.is_copy, mounts, "--mount");
+    requested.add_if(mount.is_copy, copied_mounts, "--mount mode=copy");
+  }
+  requested.add_if(!spec.save_dirs.empty(), save_dirs, "--save-dir");
+  requested.add_if(spec.keeps_logs, kept_logs, "--keep-logs");
   requested.add_if(!spec.storage_secret.empty(), storage_secret, "--storage-secret");
   for (const auto& mount : spec.mounts) requested.add_if(!mount.secret.empty(), storage_secret, "a mount's secret");
   requested.add_if(!spec.scratch.empty(), scratch, "--scratch");
@@ -121,6 +126,9 @@ const std::vector<FeatureInfo>& features() {
       {stored_secrets, "`--secret NAME=SECRET/KEY`", kEssential},
       {labels, "`--labels`", kOptional},
       {mounts, "`--mount`", kEssential},
+      {copied_mounts, "`--mount mode=copy`", kEssential},
+      {save_dirs, "`--save-dir`", kEssential},
+      {kept_logs, "`--keep-logs`", kOptional},
       {storage_secret, "`--storage-secret`", kOptional},
       {scratch, "`--scratch`", kEssential},
       {spot, "`--spot`", kOptional},
@@ -137,6 +145,7 @@ const std::vector<FeatureInfo>& features() {
       {cancel, "`train cancel`", kEssential},
       {server_dry_run, "`--dry-run=server`", kEssential},
       {replica_exit_codes, "Each replica's exit code", kOptional},
+      {replica_access, "`train exec`, `port-forward`, `top`", kEssential},
   };
   return kAll;
 }

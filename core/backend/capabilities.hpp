@@ -28,6 +28,9 @@ enum class Feature : std::uint8_t {
   stored_secrets,
   labels,
   mounts,
+  copied_mounts,
+  save_dirs,
+  kept_logs,
   storage_secret,
   scratch,
   spot,
@@ -45,6 +48,7 @@ enum class Feature : std::uint8_t {
   cancel,
   server_dry_run,
   replica_exit_codes,
+  replica_access,
 };
 
 enum class Support : std::uint8_t { yes, ignored, refused };

@@ -43,6 +43,8 @@ struct Job {
   std::optional<Uri> staging;
   // The buckets that are not mounted, so that the program has to open them itself.
   Strings unmounted;
+  // What the service is to keep, and give back as JobStatus::record.
+  Value record;
   JobOrigin origin;
 };
 

@@ -1,6 +1,8 @@
 #include "core/backend/job_service.hpp"
 
+#include "core/backend/replica_access.hpp"
 #include "core/base/error.hpp"
+#include "core/storage/store.hpp"
 
 namespace train {
 
@@ -9,6 +11,16 @@ void JobService::validate(const Plan&) {
 }
 
 void JobService::complete(const JobStatus&, const Job&, const Plan&) {}
+
+void JobService::find_last_output(JobStatus&) {}
+
+std::optional<Archive> JobService::fetch_code(const JobStatus&) { return std::nullopt; }
+
+std::unique_ptr<ReplicaAccess> JobService::open_replicas(const JobStatus&) {
+  throw Error(ErrorKind::bug, "this backend declares access to its replicas, but does not implement it");
+}
+
+std::unique_ptr<Store> JobService::open_volume(const Uri&) { return nullptr; }
 
 std::vector<CheckResult> JobService::doctor(const JobSpec&) {
   // Listing jobs proves that the service is reachable and accepts the login.

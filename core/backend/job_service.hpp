@@ -14,6 +14,9 @@
 
 namespace train {
 
+class ReplicaAccess;
+class Store;
+
 // Follows one job's status and logs.
 class JobWatch {
  public:
@@ -52,6 +55,15 @@ class JobService {
   virtual std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) = 0;
   // `sink` may be null.
   virtual std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) = 0;
+  // Fills in when each replica last wrote to its log, where the service can tell.
+  virtual void find_last_output(JobStatus& job);
+
+  // The code that was sent with the job, byte for byte. Nothing if the service no longer has it.
+  virtual std::optional<Archive> fetch_code(const JobStatus& job);
+  // Only for a backend with Feature::replica_access.
+  virtual std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job);
+  // A volume that can be reached only through the service. Null if it has no such volumes.
+  virtual std::unique_ptr<Store> open_volume(const Uri& root);
 
   // Stops a job that has not ended and keeps its record. With `failure`, it ends as failed for that reason.
   virtual void cancel(const JobStatus& job, const std::string& failure) = 0;

@@ -16,6 +16,8 @@ struct LogQuery {
   // Of the lines written so far, only this many of each replica's last ones.
   std::optional<int> tail;
   std::optional<Time> since;
+  // Only this run of each replica, counting from 1.
+  std::optional<int> attempt;
 
   [[nodiscard]] bool selects(std::string_view replica) const;
 };

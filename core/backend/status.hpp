@@ -33,6 +33,11 @@ struct ReplicaStatus {
   std::optional<Time> end_time;
   // Says more than the exit code can, as in "ran out of memory".
   std::string failure;
+  // The service's own name for the replica, and the machine that it runs on. Empty where they are not known.
+  std::string native_id;
+  std::string node;
+  // Set by JobService::find_last_output.
+  std::optional<Time> last_output_time;
 };
 
 struct JobStatus {
@@ -57,6 +62,13 @@ struct JobStatus {
   std::vector<ReplicaStatus> replicas;
   // A web page or folder that holds more about the job.
   std::string link;
+  // How often a replica, or the whole job, has been started again.
+  int restarts = 0;
+
+  // What was submitted, and by whom; see record.hpp. Null for a job that has none.
+  Value record;
+  // The job dir as this machine reaches it: a URI, or the absolute path of a local folder. Empty if it has none.
+  std::string job_dir;
 };
 
 // The replica that most likely brought the others down. Null if none failed.

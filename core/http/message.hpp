@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,8 @@
 #include "core/document/value.hpp"
 
 namespace train {
+
+class ByteStream;
 
 // How to reach a server. Certificates and keys are PEM text, so that none has to be on disk.
 struct Connection {
@@ -51,6 +54,8 @@ struct Request {
   std::function<void(std::string_view)> on_body = nullptr;
   // If there are any parts, they are sent in place of `body`. The transport sets the Content-Type header.
   std::vector<FormPart> form;
+  // Set for a GET that asks to switch protocols. It receives the connection if the reply is 101.
+  std::function<void(std::unique_ptr<ByteStream>)> on_upgrade = nullptr;
 };
 
 struct Response {

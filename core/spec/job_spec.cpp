@@ -56,6 +56,8 @@ RoleKind parse_role(std::string_view name) { return parse_enum<RoleKind>(name, r
 Framework parse_framework(std::string_view name) { return parse_enum<Framework>(name, framework_names()); }
 SuccessRule parse_success_rule(std::string_view name) { return parse_enum<SuccessRule>(name, success_rule_names()); }
 
+bool parse_mount_mode_is_copy(std::string_view name) { return parse_choice(name, {"mount", "copy"}) == "copy"; }
+
 SecretSource parse_secret_source(std::string_view text) {
   if (text.empty()) return {};
 

@@ -76,6 +76,8 @@ struct Mount {
   std::string source;
   std::string path;
   bool read_only = false;
+  // Whether the data is copied to `path` before the program starts, rather than mounted there.
+  bool is_copy = false;
   // The stored secret that holds the storage key.
   std::string secret;
   // Whether train added it, for a path that the job names. No job file holds such a mount.
@@ -134,6 +136,10 @@ struct JobSpec {
   StringMap path_map;
   std::string storage_secret;
   std::vector<Scratch> scratch;
+  // Folders of each replica that are copied to the job dir, from time to time and at the end.
+  Strings save_dirs;
+  // Whether every replica's whole log is kept in the job dir.
+  bool keeps_logs = false;
 
   bool spot = false;
   int max_restarts = 0;
@@ -162,6 +168,8 @@ const std::string& name_of(SuccessRule rule);
 RoleKind parse_role(std::string_view name);
 Framework parse_framework(std::string_view name);
 SuccessRule parse_success_rule(std::string_view name);
+// "mount" or "copy". True for the second.
+bool parse_mount_mode_is_copy(std::string_view name);
 // "SECRET/KEY", or "" for the caller's environment.
 SecretSource parse_secret_source(std::string_view text);
 

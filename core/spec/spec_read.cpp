@@ -28,7 +28,7 @@ Strings job_file_keys() {
       "passJobDir", kOutputVariablesKey, "tfMaster", "nprocPerNode", "code", "stagingBucket",
       "env", "secrets", "labels",
       "roles", "tpu",
-      "mounts", "map", "storageSecret", "scratch",
+      "mounts", "map", "storageSecret", "scratch", "saveDirs", "keepLogs",
       "spot", "maxRestarts", "maxRunTime", "gracePeriod", "ttl", "success", "queue", "overlay",
       "region", kProviderKey});
 }
@@ -199,9 +199,10 @@ void read_environment(const Fields& fields, JobSpec& spec) {
 }
 
 Mount read_mount(const Field& map) {
-  const Fields fields(map, {"source", "path", "readOnly", "secret"});
+  const Fields fields(map, {"source", "path", "readOnly", "mode", "secret"});
   Mount mount{.source = fields.required("source").text(), .path = fields.required("path").text()};
   fields.read("readOnly", mount.read_only);
+  if (const auto field = fields["mode"]) mount.is_copy = field->parsed(parse_mount_mode_is_copy);
   fields.read("secret", mount.secret);
   return mount;
 }
@@ -217,6 +218,8 @@ void read_data(const Fields& fields, JobSpec& spec) {
   read_into_map(fields, "map", spec.path_map);
   fields.read("storageSecret", spec.storage_secret);
   for (const auto& item : items_of(fields, "scratch")) put_by_path(spec.scratch, read_scratch(item));
+  for (const auto& item : items_of(fields, "saveDirs")) spec.save_dirs.push_back(item.text());
+  fields.read("keepLogs", spec.keeps_logs);
 }
 
 void read_policy(const Fields& fields, JobSpec& spec) {

@@ -80,6 +80,7 @@ void write_data(Value& out, const JobSpec& spec) {
   for (const auto& mount : spec.mounts) {
     Value entry = Map{{"source", mount.source}, {"path", mount.path}};
     entry.set_unless_empty("readOnly", mount.read_only);
+    if (mount.is_copy) entry.set("mode", "copy");
     entry.set_unless_empty("secret", mount.secret);
     out.slot("mounts").push(entry);
   }
@@ -88,6 +89,8 @@ void write_data(Value& out, const JobSpec& spec) {
   for (const auto& disk : spec.scratch) {
     out.slot("scratch").push(Map{{"size", format_quantity(disk.bytes)}, {"path", disk.path}});
   }
+  out.set_unless_empty("saveDirs", spec.save_dirs);
+  out.set_unless_empty("keepLogs", spec.keeps_logs);
 }
 
 void write_policy(Value& out, const JobSpec& spec) {

@@ -13,6 +13,9 @@
 
 namespace train {
 
+class BulkCopier;
+class Grantor;
+
 // An MD5 of the content; or, with a part size, of its parts' MD5s, as S3 keeps it.
 struct Checksum {
   // Raw bytes. Empty if unknown.
@@ -87,6 +90,10 @@ class Store {
   virtual void create() {}
   // A presigned URL that reads the file for a week, with no login.
   virtual std::string presigned_url(const std::string& path);
+  // For a store that can give a replica expiring access to one folder. Null for any other.
+  virtual Grantor* grantor() { return nullptr; }
+  // For a store that moves many files at once much faster than one by one. Null for any other.
+  virtual BulkCopier* bulk_copier() { return nullptr; }
 };
 
 // Like `stat`, for a path that is about to be written, so a refusal counts as no file: the user may have permission to

@@ -14,6 +14,11 @@ Store& Stores::open(const Uri& uri) {
   return *store;
 }
 
+void Stores::close_volumes() {
+  std::erase_if(open_stores_, [](const auto& store) { return store.first.starts_with("pvc://"); });
+  volume_opener_ = nullptr;
+}
+
 std::string Stores::azure_key(const Uri& uri) { return make_azure_account(uri)->key(); }
 
 std::unique_ptr<Store> Stores::open_signed_container(const std::string& presigned_url) {
@@ -39,6 +44,8 @@ std::unique_ptr<Store> Stores::make_store(const Uri& uri) {
     case Uri::Kind::azure_blob: return make_blob_store(make_azure_account(uri));
     case Uri::Kind::azure_files: return make_share_store(make_azure_account(uri));
     case Uri::Kind::pvc:
+      if (auto volume = volume_opener_ ? volume_opener_(uri.root()) : nullptr) return volume;
+      break;
     case Uri::Kind::nfs: break;
   }
   throw usage_error(uri.root().text() + " can only be reached from inside a cluster",

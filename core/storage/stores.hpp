@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "core/auth/aws_login.hpp"
 #include "core/auth/google_login.hpp"
@@ -26,6 +28,11 @@ class Stores {
   std::string azure_key(const Uri& uri);
   // The blob container that a service hands out as a URL with a shared access signature, on any host.
   std::unique_ptr<Store> open_signed_container(const std::string& presigned_url);
+  // Has `open` ask `opener` for a volume that only a cluster can reach. It may return null.
+  using VolumeOpener = std::function<std::unique_ptr<Store>(const Uri& root)>;
+  void set_volume_opener(VolumeOpener opener) { volume_opener_ = std::move(opener); }
+  // Closes those volumes, and forgets their opener.
+  void close_volumes();
   // For warnings about what is in the stores.
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
 
@@ -36,6 +43,7 @@ class Stores {
   HttpClient& http_;
   Logins& logins_;
   Reporter& reporter_;
+  VolumeOpener volume_opener_;
   std::map<std::string, std::unique_ptr<Store>> open_stores_;
 };
 

@@ -29,6 +29,8 @@ LAYERS = [
     "backends/common/kubernetes/render",
     "backends/common/kubernetes/status",
     "backends/common/kubernetes/logs",
+    "backends/common/kubernetes/inside",
+    "backends/common/kubernetes/claims",
     "backends/common/kubernetes/doctor",
     "backends/common/kubernetes",
     "backends/NAME",

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <poll.h>
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/base/units.hpp"
+#include "core/http/byte_stream.hpp"
+#include "core/http/message.hpp"
+
+struct wslay_event_context;
+
+namespace train {
+
+// The client's end of a WebSocket (RFC 6455), for one thread. Only `wait` blocks.
+class WebSocket {
+ public:
+  using MessageSink = std::function<void(std::string_view message)>;
+
+  // `protocol` is the subprotocol that the server chose.
+  WebSocket(std::unique_ptr<ByteStream> stream, std::string protocol);
+  WebSocket(const WebSocket&) = delete;
+  WebSocket& operator=(const WebSocket&) = delete;
+  ~WebSocket();
+
+  [[nodiscard]] const std::string& protocol() const { return protocol_; }
+
+  // Queues a binary message.
+  void send(std::string_view message);
+  [[nodiscard]] std::size_t queued_bytes() const;
+
+  // What to wait for with poll(2) before the next `pump`.
+  [[nodiscard]] pollfd poll_request() const;
+  // Waits for that. Throws after a signal.
+  void wait(Milliseconds timeout) const;
+  // Sends what it can, and delivers messages that have arrived. Throws ConnectionError if the connection breaks.
+  void pump(const MessageSink& sink);
+  // Whether the server has closed the connection, and every message is delivered.
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
+
+ private:
+  friend struct WebSocketCallbacks;
+
+  std::unique_ptr<ByteStream> stream_;
+  std::string protocol_;
+  wslay_event_context* frames_ = nullptr;
+  bool is_closed_ = false;
+
+  // The state of one `pump`.
+  const MessageSink* sink_ = nullptr;
+  std::size_t bytes_left_to_read_ = 0;
+  std::exception_ptr callback_error_;
+  // The last `pump` stopped reading before the stream was empty.
+  bool may_have_unread_bytes_ = true;
+};
+
+struct WebSocketReply {
+  Response response;
+  // Null if the server refused.
+  std::unique_ptr<WebSocket> socket;
+};
+
+// Asks to turn the GET `request` into a WebSocket. `protocols` are in order of preference. `send` sends the request.
+WebSocketReply open_websocket(Request request, const Strings& protocols, const std::function<Response(Request)>& send);
+
+}  // namespace train
