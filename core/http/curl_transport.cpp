@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/http/transfer.hpp"
+#include "core/http/upgrade.hpp"
 #include "core/os/signals.hpp"
 #include "core/os/time_limit.hpp"
 
@@ -75,6 +76,8 @@ class CurlStreamGroup : public StreamGroup {
 class CurlTransport : public Transport {
  public:
   Response send(const Request& request) override {
+    if (request.on_upgrade) return send_upgrade_request(request);
+
     auto transfer = take_idle_transfer();
     transfer->prepare(request, Transfer::Mode::single_request);
     transfer->set_stall_timeout(stall_timeout_for(request));

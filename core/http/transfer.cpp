@@ -93,6 +93,10 @@ void Transfer::prepare(const Request& request, Mode mode) {
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, kBufferBytes);
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, kBufferBytes);
   }
+  if (mode == Mode::connection_only) {
+    curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
+    curl_easy_setopt(curl, CURLOPT_HTTPPROXYTUNNEL, 1L);
+  }
 
   set_timeouts();
   set_callbacks();
@@ -245,6 +249,23 @@ void Transfer::add_header(const std::string& name, const std::string& value) {
   const auto line = value.empty() ? name + ":" : name + ": " + value;
   curl_slist* earlier = headers_.release();
   headers_.reset(curl_slist_append(earlier, line.c_str()));
+}
+
+std::string Transfer::request_head() const {
+  const auto url = parse_url(request_.url);
+  auto head = fmt::format("{} {}?{} HTTP/1.1\r\nuser-agent: train\r\n", request_.method, url.path, url.query);
+  if (!request_.headers.contains("host")) head += fmt::format("host: {}\r\n", url.authority());
+  for (const curl_slist* header = headers_.get(); header; header = header->next) {
+    const std::string_view line = header->data;
+    const bool has_value = contains(line, ": ");
+    if (has_value) head += fmt::format("{}\r\n", line);
+  }
+  return head + "\r\n";
+}
+
+Response Transfer::parse_reply_head(const std::string& head) {
+  for (const auto& line : split(head, "\r\n")) receive_header(line);
+  return std::move(response_);
 }
 
 void Transfer::receive_header(std::string_view line) {

@@ -17,7 +17,7 @@ namespace train {
 // One libcurl handle, which serves one request at a time. Only core/http includes this.
 class Transfer {
  public:
-  enum class Mode { single_request, stream };
+  enum class Mode { single_request, stream, connection_only };
 
   Transfer();
   Transfer(const Transfer&) = delete;
@@ -30,6 +30,9 @@ class Transfer {
   Response run();
   // The reply, once libcurl has ended the transfer with `result`. Throws if there is none.
   Response finish(CURLcode result);
+  // With Mode::connection_only, `run` only connects. The caller then sends this, and reads the reply's head.
+  [[nodiscard]] std::string request_head() const;
+  Response parse_reply_head(const std::string& head);
   // Whether the last request failed because the server was silent.
   [[nodiscard]] bool has_stalled() const { return has_stalled_; }
   [[nodiscard]] CURL* handle() const { return handle_.get(); }

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 
-#include <exception>
 #include <functional>
 #include <memory>
 #include <string>
@@ -45,15 +44,23 @@ class WebSocket {
  private:
   friend struct WebSocketCallbacks;
 
+  void send_frames();
+  void receive_frames(const MessageSink& sink);
+
   std::unique_ptr<ByteStream> stream_;
   std::string protocol_;
   wslay_event_context* frames_ = nullptr;
   bool is_closed_ = false;
 
-  // The state of one `pump`.
-  const MessageSink* sink_ = nullptr;
-  std::size_t bytes_left_to_read_ = 0;
-  std::exception_ptr callback_error_;
+  // Frames for the server, of which the first `bytes_sent_` have gone.
+  std::string outgoing_;
+  std::size_t bytes_sent_ = 0;
+  bool cannot_write_ = false;
+
+  // The buffer for reads, what wslay has yet to take from it, and the messages that it has found there.
+  std::string incoming_;
+  std::string_view unparsed_;
+  Strings arrived_;
   // The last `pump` stopped reading before the stream was empty.
   bool may_have_unread_bytes_ = true;
 };

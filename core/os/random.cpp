@@ -5,9 +5,8 @@
 
 namespace train {
 
-std::string random_hex(std::size_t digits) {
-  const auto bytes = File::open("/dev/urandom").read_up_to(digits);
-  return to_hex(bytes).substr(0, digits);
-}
+std::string random_bytes(std::size_t count) { return File::open("/dev/urandom").read_up_to(count); }
+
+std::string random_hex(std::size_t digits) { return to_hex(random_bytes(digits)).substr(0, digits); }
 
 }  // namespace train

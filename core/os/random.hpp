@@ -5,7 +5,9 @@
 
 namespace train {
 
-// Lower-case hex digits from the system's random source.
+// Both come from the system's random source.
+std::string random_bytes(std::size_t count);
+// In lower case.
 std::string random_hex(std::size_t digits);
 
 }  // namespace train
