@@ -1,5 +1,7 @@
 #include "backends/local/job_record.hpp"
 
+#include "core/backend/record.hpp"
+
 namespace train::local {
 namespace {
 
@@ -42,6 +44,8 @@ Value encode_record(const JobRecord& record) {
                      {"endTime", encode_time(status.end_time)},
                      {"ttlSeconds", record.ttl ? Value(record.ttl->count()) : Value()},
                      {"replicas", replicas}};
+  stored.set_unless_empty("submitter", recorded_submitter(status.record));
+  stored.set_unless_empty("jobDir", status.job_dir);
   if (record.outcome) {
     stored.set("outcome", Map{{"state", name_of(record.outcome->state)}, {"reason", record.outcome->reason}});
   }
@@ -58,7 +62,9 @@ JobRecord decode_record(const Value& stored) {
                    .reason = stored["reason"].text(),
                    .create_time = parse_time(stored["createTime"].text()),
                    .start_time = parse_time(stored["startTime"].text()),
-                   .end_time = parse_time(stored["endTime"].text())};
+                   .end_time = parse_time(stored["endTime"].text()),
+                   .record = record_of_submitter(stored["submitter"].text()),
+                   .job_dir = stored["jobDir"].text()};
   for (const auto& replica : stored["replicas"].items()) record.status.replicas.push_back(decode_replica(replica));
   if (stored.has("ttlSeconds")) record.ttl = Seconds(stored["ttlSeconds"].integer());
   if (stored.has("outcome")) {

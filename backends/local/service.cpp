@@ -15,8 +15,10 @@
 #include "backends/local/launch.hpp"
 #include "backends/local/log_gaps.hpp"
 #include "backends/local/open_job.hpp"
+#include "backends/local/submission.hpp"
 #include "backends/local/supervisor.hpp"
 #include "core/base/error.hpp"
+#include "core/code/stored_archive.hpp"
 #include "core/launcher/launcher.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/process.hpp"
@@ -56,6 +58,7 @@ void fill_job_folder(const JobFolder& folder, const Job& job, const JobRecord& r
   if (job.archive) copy_file(source_of(*job.archive->file, "the code"), this_machine(context), folder.code());
   for (const auto& [name, location] : job.bundle.remote_files)
     download_package(context, location, folder.package(name));
+  write_submission(folder, record.status.record);
   folder.write(record);
   folder.reserve_records(record);
   create_log_gaps_file(folder.log_gaps(), record.status.replicas.size());
@@ -99,8 +102,9 @@ class LocalService : public DiscoveringService<Facts> {
 
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override {
     const auto folder = jobs_.folder_of(job.spec.name);
-    const auto supervised = prepare_launch(job, plan, settings_, folder, context_.clock.now());
-    const auto& status = supervised.record.status;
+    auto supervised = prepare_launch(job, plan, settings_, folder, context_.clock.now());
+    auto& status = supervised.record.status;
+    describe_submission(status, job, folder, supervised.directory);
 
     if (installs_anything(job.spec, job.bundle)) remove_unused_environments(settings_, context_.clock.now());
 
@@ -121,19 +125,9 @@ class LocalService : public DiscoveringService<Facts> {
   }
 
   std::optional<JobStatus> status(const std::string& name) override {
-    // While a job is watched, its name means that job, even after its --ttl or when another has replaced it.
-    const auto watched = watched_.lock();
-    if (watched && watched->status().name == name) return status_of(*watched);
-
-    jobs_.remove_leftovers();
-    while (true) {
-      const auto job = read_unless_expired(jobs_.folder_of(name));
-      // Job "a_b" has the folder "a-b-648fa9", and must not be found under that name too.
-      if (!job || job->name != name) return std::nullopt;
-
-      const auto* opened = open_job(*job);
-      if (opened) return opened->status();
-    }
+    auto job = find_job(name);
+    if (job) submissions_.add_to(*job);
+    return job;
   }
 
   std::vector<JobStatus> list() override {
@@ -163,6 +157,12 @@ class LocalService : public DiscoveringService<Facts> {
     watched_ = watched;
     auto polling = watch_by_polling(*this, job, query, sink, context_.clock, kPollInterval);
     return std::make_unique<OpenJobWatch>(std::move(watched), std::move(polling));
+  }
+
+  std::optional<Archive> fetch_code(const JobStatus& job) override {
+    const auto path = jobs_.folder_of(job.name).code();
+    if (!is_file(path)) return std::nullopt;
+    return archive_in(File::open(path));
   }
 
   void cancel(const JobStatus& job, const std::string& failure) override {
@@ -199,6 +199,22 @@ class LocalService : public DiscoveringService<Facts> {
   }
 
  private:
+  std::optional<JobStatus> find_job(const std::string& name) {
+    // While a job is watched, its name means that job, even after its --ttl or when another has replaced it.
+    const auto watched = watched_.lock();
+    if (watched && watched->status().name == name) return status_of(*watched);
+
+    jobs_.remove_leftovers();
+    while (true) {
+      const auto job = read_unless_expired(jobs_.folder_of(name));
+      // Job "a_b" has the folder "a-b-648fa9", and must not be found under that name too.
+      if (!job || job->name != name) return std::nullopt;
+
+      const auto* opened = open_job(*job);
+      if (opened) return opened->status();
+    }
+  }
+
   // Null if the job was gone before this command had opened it.
   const OpenJob* open_job(const JobStatus& job) {
     if (latest_ && latest_->status().instance == job.instance) {
@@ -239,6 +255,7 @@ class LocalService : public DiscoveringService<Facts> {
   const Settings& settings_;
   Context& context_;
   JobTable jobs_;
+  SubmissionReader submissions_;
   // The job that `status` or `create` returned last, which the command may go on to watch or to read the log of.
   std::optional<OpenJob> latest_;
   std::weak_ptr<OpenJob> watched_;

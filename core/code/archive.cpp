@@ -1,7 +1,5 @@
 #include "core/code/archive.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -10,6 +8,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/units.hpp"
+#include "core/code/libarchive.hpp"
 #include "core/os/file_version.hpp"
 #include "core/os/signals.hpp"
 
@@ -19,11 +18,8 @@ namespace {
 // 2000-01-01. Not zero, because pip builds wheels from these files and a zip cannot hold dates before 1980.
 constexpr time_t kFixedTime = 946'684'800;
 
-using EntryHandle = std::unique_ptr<archive_entry, decltype(&archive_entry_free)>;
-using WriterHandle = std::unique_ptr<archive, decltype(&archive_write_free)>;
-
 EntryHandle make_entry(const std::string& name, const CodeFile& file) {
-  EntryHandle entry(archive_entry_new(), archive_entry_free);
+  auto entry = new_archive_entry();
   archive_entry_copy_pathname(entry.get(), name.c_str());
   archive_entry_set_filetype(entry.get(), file.is_empty_folder ? AE_IFDIR : AE_IFREG);
   archive_entry_set_perm(entry.get(), file.executable || file.is_empty_folder ? 0755 : 0644);
@@ -129,7 +125,7 @@ class TarWriter {
   Hasher hasher_{Hasher::Algorithm::sha256};
   std::exception_ptr failure_;
   // Last, because freeing it may still call on_output.
-  WriterHandle tar_{archive_write_new(), archive_write_free};
+  ArchiveHandle tar_ = new_archive_writer();
 };
 
 }  // namespace
@@ -152,7 +148,7 @@ std::string zip(const StringMap& files) {
   const auto check = [](la_ssize_t result) {
     if (result < ARCHIVE_OK) throw Error(ErrorKind::io, "cannot create the zip file");
   };
-  const WriterHandle writer(archive_write_new(), archive_write_free);
+  const auto writer = new_archive_writer();
   check(archive_write_set_format_zip(writer.get()));
   check(archive_write_zip_set_compression_store(writer.get()));
   check(archive_write_open_memory(writer.get(), bytes.data(), capacity, &used));

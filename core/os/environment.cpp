@@ -31,6 +31,14 @@ StringMap whole_environment() {
   return variables;
 }
 
+std::string login_name() {
+  auto name = environment_or("USER", environment_or("LOGNAME"));
+  if (!name.empty()) return name;
+
+  const passwd* user = getpwuid(getuid());
+  return user ? user->pw_name : "uid-" + std::to_string(getuid());
+}
+
 std::string home_folder() {
   auto home = environment_or("HOME");
   if (!home.empty()) return home;

@@ -125,7 +125,10 @@ int exit_code_of(int wait_status) {
   return WIFSIGNALED(wait_status) ? kKilledBySignal + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-ProcessResult run_process(const Strings& command, const StringMap& extra_environment, bool pass_input) {
+namespace {
+
+// `input` and `errors` are as in ProcessOptions.
+ProcessResult run_helper(const Strings& command, const StringMap& extra_environment, int input, int errors) {
   constexpr std::size_t kMaxOutput = 4 * kMiB;
   auto variables = extra_environment;
   variables.merge(whole_environment());
@@ -140,8 +143,9 @@ ProcessResult run_process(const Strings& command, const StringMap& extra_environ
   Pipe pipe;
   const pid_t child = start_process({.command = command,
                                      .environment = variables,
-                                     .input = pass_input ? STDIN_FILENO : -1,
+                                     .input = input,
                                      .output = pipe.writer.descriptor(),
+                                     .errors = errors,
                                      .prepare = choose_group});
   // The child may not have run yet.
   if (has_own_group) setpgid(child, child);
@@ -157,6 +161,17 @@ ProcessResult run_process(const Strings& command, const StringMap& extra_environ
     stop_helper(child, has_own_group);
     throw;
   }
+}
+
+}  // namespace
+
+ProcessResult run_process(const Strings& command, const StringMap& extra_environment, bool pass_input) {
+  return run_helper(command, extra_environment, pass_input ? STDIN_FILENO : -1, STDERR_FILENO);
+}
+
+ProcessResult run_quietly(const Strings& command, const StringMap& extra_environment) {
+  const auto nowhere = File::open_with("/dev/null", O_WRONLY);
+  return run_helper(command, extra_environment, -1, nowhere.descriptor());
 }
 
 }  // namespace train

@@ -38,5 +38,7 @@ struct ProcessResult {
 // Runs a helper program to completion, with `extra_environment` added to ours, and captures its stdout (up to 4 MiB).
 // It shares our stderr, and with `pass_input` our stdin.
 ProcessResult run_process(const Strings& command, const StringMap& extra_environment = {}, bool pass_input = false);
+// The same for a helper whose failure is no news to the user: what it writes to stderr is dropped.
+ProcessResult run_quietly(const Strings& command, const StringMap& extra_environment);
 
 }  // namespace train

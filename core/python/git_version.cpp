@@ -61,7 +61,7 @@ std::optional<std::string> version_from_git(const Path& folder) {
   const bool has_commit = run_git(folder, {"rev-parse", "--quiet", "--verify", "HEAD"}).exit_code == 0;
   if (!has_commit) return "0.1.dev0";
   const auto description =
-      run_git(folder, {"describe", "--tags", "--long", "--dirty", "--always", "--match", "*[0-9]*"});
+      inspect_work_tree(folder, {"describe", "--tags", "--long", "--dirty", "--always", "--match", "*[0-9]*"});
   if (description.exit_code != 0) return std::nullopt;
   return version_of_description(trim(description.output));
 }

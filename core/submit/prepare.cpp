@@ -172,6 +172,7 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
   const bool has_only_current_gpus =
       supports(backend.capabilities, Feature::gpus) && !supports(backend.capabilities, Feature::retired_gpus);
   if (has_only_current_gpus) replace_retired_gpus(job.spec, options.chosen_gpus, notices);
+  if (options.provenance) job.record = make_record(job, backend, *options.provenance);
   return job;
 }
 
@@ -184,6 +185,7 @@ void register_secrets(const JobSpec& spec, Notices& notices) {
 void rename_job(Job& job, const std::string& name) {
   job.origin.spec.name = name;
   job.spec.name = name;
+  if (job.record.has("spec")) job.record.slot("spec").set("name", name);
   job.identity = identity_of(job);
 }
 

@@ -3,6 +3,7 @@
 #include "core/backend/backend.hpp"
 #include "core/backend/job.hpp"
 #include "core/os/reach.hpp"
+#include "core/submit/make_record.hpp"
 
 namespace train {
 
@@ -15,6 +16,8 @@ struct PrepareOptions {
   // names other code, or if the paths in a --file would be rewritten differently for it.
   const Job* reuse_code_of = nullptr;
   ReachOptions reach;
+  // Nothing for a job that is to have no record.
+  std::optional<Provenance> provenance;
 };
 
 // Checks `spec` against what `backend` can do, packs its code, and maps its paths to those inside a replica.

@@ -29,6 +29,10 @@ constexpr const char* kObjectsAnnotation = "train/objects";
 // The variables in the job's own Secret, whose name is the job's with this suffix.
 constexpr const char* kSecretNames = "train/secrets";
 constexpr const char* kOwnSecretSuffix = "-secrets";
+// The job's record, and copies of the two parts of it that a list reads.
+constexpr const char* kRecordAnnotation = "train/record";
+constexpr const char* kSubmitterAnnotation = "train/submitter";
+constexpr const char* kJobDirAnnotation = "train/job-dir";
 // Set by cancel: when the job was stopped, and the reason if it is to count as failed.
 constexpr const char* kStoppedAt = "train/stopped-at";
 constexpr const char* kFailureAnnotation = "train/failure";

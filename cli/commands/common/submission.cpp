@@ -8,6 +8,7 @@
 #include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/submit_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
+#include "core/backend/record.hpp"
 #include "core/spec/spec_check.hpp"
 #include "core/submit/submit.hpp"
 
@@ -42,6 +43,7 @@ PlanOptions read_plan_options(const Invocation& invocation, const JobSpec& spec)
   PlanOptions options{.prepare = {.needs_secret_values = !flags.has(kDryRun) || flags.is_on(kShowSecrets)},
                       .discover = flags.get(kDryRun) != "client",
                       .strict = flags.is_on(kStrict)};
+  options.prepare.provenance = {.submitter = current_submitter()};
   options.prepare.reach = read_reach_options(invocation, spec);
   for (const auto& [requested, chosen] : invocation.target.accelerators) options.prepare.chosen_gpus.push_back(chosen);
   return options;
