@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
+#include "cli/commands/common/gcloud_output.hpp"
 #include "cli/gcloud/global_flags.hpp"
 #include "core/submit/follow.hpp"
 
@@ -9,7 +10,9 @@ namespace {
 void run_status(Invocation& invocation) {
   const auto format = job_format(invocation, invocation.dialect.status_format);
   auto session = open_session(invocation);
-  const auto job = require_job(invocation, session, invocation.operands[0]);
+  auto job = require_job(invocation, session, invocation.operands[0]);
+  // It costs a request for each replica, which a script that polls for the state should not pay.
+  if (format.shows("replicas") && !prints_like_gcloud(invocation)) session.service().find_last_output(job);
 
   print_job(invocation, job, format);
   // A script may search both streams for a field or its value, so this names neither.

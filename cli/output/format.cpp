@@ -120,6 +120,12 @@ void Format::parse_attribute(const std::string& attribute) {
   }
 }
 
+bool Format::shows(std::string_view field) const {
+  if (kind_ == Kind::none) return false;
+  const auto is_in_field = [&](const Column& column) { return column.field.starts_with(field); };
+  return columns_.empty() || std::ranges::any_of(columns_, is_in_field);
+}
+
 Value Format::select_fields(const Value& record) const {
   Value selected = columns_.empty() ? record : Map();
   for (const auto& column : columns_) {

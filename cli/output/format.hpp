@@ -24,6 +24,8 @@ class Format {
   [[nodiscard]] Kind kind() const { return kind_; }
   // Whether it asks for a table and names no fields, so that a command may print its own layout.
   [[nodiscard]] bool is_plain_table() const { return kind_ == Kind::table && columns_.empty(); }
+  // Whether any part of that top-level field may be printed.
+  [[nodiscard]] bool shows(std::string_view field) const;
 
   // One record, or a list of them, with secrets hidden. `default_columns` serve a table that names no fields.
   [[nodiscard]] std::string print(const Value& records, const Strings& default_columns) const;

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "core/backend/record.hpp"
 #include "core/base/error.hpp"
 
 namespace train {
@@ -68,7 +69,10 @@ Value replica_record(const ReplicaStatus& status) {
   return Map{{"role", name_of(status.replica.role)},
              {"index", status.replica.index},
              {"state", name_of(status.state)},
-             {"exitCode", status.exit_code ? Value(*status.exit_code) : Value()}};
+             {"exitCode", status.exit_code ? Value(*status.exit_code) : Value()},
+             {"nativeId", status.native_id},
+             {"node", status.node},
+             {"lastOutputTime", time_or_null(status.last_output_time)}};
 }
 
 }  // namespace
@@ -143,6 +147,12 @@ Value status_record(const JobStatus& status, std::string_view backend) {
                      {"replicas", std::move(replicas)}};
   record.set_unless_empty("advice", status.advice);
   record.set_unless_empty("link", status.link);
+  record.set("restarts", status.restarts);
+  record.set_unless_empty("jobDir", status.job_dir);
+  record.set_unless_empty("submitter", recorded_submitter(status.record));
+  record.set_unless_empty("git", recorded_git(status.record));
+  record.set_unless_empty("rerunOf", status.record["rerunOf"]);
+  record.set_unless_empty("spec", recorded_spec(status.record));
   return record;
 }
 

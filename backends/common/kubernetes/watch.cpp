@@ -29,7 +29,8 @@ constexpr int kMaxAttemptsAfterEnd = 3;
 // The Training Operator takes an out-of-memory kill for an eviction, and so would repeat it without end.
 bool is_restarted_for_memory(const Value& job, const JobStatus& status) {
   if (!is_active(status.state) || !is_operator_job(job) || job["spec"]["runPolicy"].has("backoffLimit")) return false;
-  const bool ran_out_of_memory = std::ranges::count(status.replicas, kOutOfMemory, &ReplicaStatus::failure) > 0;
+  const bool ran_out_of_memory = std::ranges::any_of(
+      status.replicas, [](const ReplicaStatus& replica) { return replica.failure.starts_with(kOutOfMemory); });
   return ran_out_of_memory && restarts_by_exit_code(job);
 }
 

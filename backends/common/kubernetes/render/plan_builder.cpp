@@ -1,5 +1,6 @@
 #include "backends/common/kubernetes/render/plan_builder.hpp"
 
+#include "backends/common/kubernetes/record.hpp"
 #include "backends/common/kubernetes/render/code_delivery.hpp"
 #include "backends/common/kubernetes/render/job_secret.hpp"
 #include "backends/common/kubernetes/render/name_check.hpp"
@@ -75,6 +76,7 @@ Plan PlanBuilder::finish(Value spec, const StringMap& extra_annotations) {
 
   plan_.body = job_object(*inputs_.layout.kind, inputs_.job, inputs_.settings, owned, extra_annotations);
   plan_.body.set("spec", std::move(spec));
+  add_record(plan_, inputs_.job);
   return std::move(plan_);
 }
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/logs/last_output.hpp"
 #include "backends/common/kubernetes/logs/pod_logs.hpp"
 #include "backends/common/kubernetes/service/create.hpp"
+#include "backends/common/kubernetes/service/listing.hpp"
 #include "backends/common/kubernetes/status/culprit.hpp"
 #include "backends/common/kubernetes/status/diagnosis.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
@@ -32,49 +32,6 @@ void register_job_secrets(Api& api, const Value& job) {
 
   const auto secret = api.try_get(api.path(kSecret, name_of_object(job) + kOwnSecretSuffix)).value_or(Value());
   for (const auto& [key, value] : secret["data"].members()) register_secret(from_base64(value.text()).value_or(""));
-}
-
-// Empty also for a user who may not list pods.
-List visible_pods_of(Api& api, const Value& job) {
-  auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
-  std::erase_if(pods, [&](const Value& pod) { return !belongs_to(pod, job); });
-  return pods;
-}
-
-std::string managed_by_train_selector() { return fmt::format("{}=train", kManagedByLabel); }
-
-// The kind and the name of a job's object.
-using JobKey = std::pair<std::string, std::string>;
-
-// A list needs only the pods that have not ended: the object of an ended job says enough.
-std::map<JobKey, List> live_pods_by_job(Api& api) {
-  const StringMap query{{"labelSelector", managed_by_train_selector()},
-                        {"fieldSelector", "status.phase!=Succeeded,status.phase!=Failed"}};
-  auto pods = api.try_list(kPod, query).value_or(List());
-
-  std::map<JobKey, List> by_job;
-  for (auto& pod : pods) {
-    const JobKey job{label(pod, kKindLabel), label(pod, kJobLabel)};
-    by_job[job].push_back(std::move(pod));
-  }
-  return by_job;
-}
-
-// Trainer 2.0, which alone has podSpecOverrides, neither puts our labels on pods nor reports that they run.
-bool hides_its_progress(const Value& job) { return job["spec"].has("podSpecOverrides") && !is_finished(job); }
-
-// A cluster lists a namespace that does not exist as an empty one.
-void warn_of_missing_namespace(Api& api) {
-  const auto& name = api.access().name_space;
-  auto& reporter = api.context().reporter;
-  try {
-    if (api.get(kNamespaceKind, name, /*metadata_only=*/true)) return;
-    reporter.warn(fmt::format("the namespace {} does not exist; choose another with --namespace", name));
-  } catch (const Error& error) {
-    // Few users may read namespaces, and listing jobs must not require it.
-    if (!error.is_from_service()) throw;
-    reporter.debug(error.what());
-  }
 }
 
 // Reads what the pods have logged so far, once.
@@ -133,29 +90,14 @@ std::optional<JobStatus> Jobs::status(const std::string& name) {
 }
 
 std::vector<JobStatus> Jobs::list() {
-  auto live_pods = live_pods_by_job(api_);
-  std::vector<JobStatus> jobs;
-  std::size_t forbidden_kinds = 0;
+  return list_jobs(api_, kinds_, [this](const std::string& name) { return status(name); });
+}
 
-  for (const auto* kind : kinds_) {
-    const auto add_job = [&](const Value& object) {
-      if (!is_our_job(object)) return;
-      auto& pods = live_pods[JobKey(kind->name, name_of_object(object))];
-      if (hides_its_progress(object)) pods = visible_pods_of(api_, object);
-      jobs.push_back(read_overview(object, pointers_to(pods)));
-    };
-    try {
-      // Pod templates are most of the reply, and a list does not need them.
-      api_.list(*kind, {{"labelSelector", managed_by_train_selector()}}, add_job, {"template"});
-    } catch (const ApiError& error) {
-      // A kind may be missing or forbidden, as long as not all of them are forbidden.
-      if (error.status() == 403) ++forbidden_kinds;
-      if (!error.is_forbidden_or_missing() || forbidden_kinds == kinds_.size()) throw;
-    }
-  }
-
-  if (jobs.empty()) warn_of_missing_namespace(api_);
-  return jobs;
+void Jobs::find_last_output(JobStatus& job) {
+  const auto object = object_of(job);
+  if (!object) return;
+  const auto pods = visible_pods_of(api_, *object);
+  find_last_output_times(api_, pointers_to(pods), job);
 }
 
 std::unique_ptr<LogReader> Jobs::open_logs(const JobStatus& job, const LogQuery& query) {

@@ -23,6 +23,7 @@ class Jobs {
   void complete(const JobStatus& existing, const Plan& plan);
   std::optional<JobStatus> status(const std::string& name);
   std::vector<JobStatus> list();
+  void find_last_output(JobStatus& job);
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query);
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink);
   void cancel(const JobStatus& job, const std::string& failure);

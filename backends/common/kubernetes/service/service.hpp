@@ -27,6 +27,7 @@ class Service : public DiscoveringService<BackendFacts> {
 
   std::optional<JobStatus> status(const std::string& name) override { return jobs_.status(name); }
   std::vector<JobStatus> list() override { return jobs_.list(); }
+  void find_last_output(JobStatus& job) override { jobs_.find_last_output(job); }
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
     return jobs_.open_logs(job, query);
   }

@@ -119,6 +119,8 @@ void blame(ReplicaStatus culprit, JobStatus& status) {
   // Replicas that failed because they lost this one come after it.
   culprit.end_time = Time();
   const auto rank = rank_in(status, culprit.replica);
+  culprit.native_id = status.replicas.at(rank).native_id;
+  culprit.node = status.replicas.at(rank).node;
   status.replicas.at(rank) = std::move(culprit);
   blame_failed_replicas(status);
 }

@@ -6,7 +6,9 @@
 
 #include "backends/common/kubernetes/client/kinds.hpp"
 #include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/record.hpp"
 #include "backends/common/kubernetes/status/replica_status.hpp"
+#include "backends/common/kubernetes/status/restarts.hpp"
 
 namespace train::k8s {
 namespace {
@@ -202,7 +204,9 @@ void blame_failed_replicas(JobStatus& status) {
   }
 }
 
-JobStatus read_status(const Value& job, const Pods& pods) {
+namespace {
+
+JobStatus read_progress(const Value& job, const Pods& pods) {
   const auto replicas = replicas_of_layout(annotation(job, kRolesAnnotation));
   JobStatus status{.name = annotation(job, kNameAnnotation),
                    .native_id = name_of_object(job),
@@ -211,7 +215,8 @@ JobStatus read_status(const Value& job, const Pods& pods) {
                    .labels = user_labels(job),
                    .create_time = parse_time(creation_timestamp(job)),
                    .start_time = earliest_start(replicas.size(), pods),
-                   .replicas = read_replicas(replicas, pods)};
+                   .replicas = read_replicas(replicas, pods),
+                   .restarts = count_restarts(job, replicas.size(), pods)};
 
   // Training Operator can add Failed after Succeeded, and then Failed is the truth.
   const bool failed = !failure_condition(job).is_null();
@@ -233,16 +238,23 @@ JobStatus read_status(const Value& job, const Pods& pods) {
   return status;
 }
 
-JobStatus read_overview(const Value& job, const Pods& live_pods) {
-  auto status = read_status(job, live_pods);
+}  // namespace
 
-  // The pods that have ended were not read, which makes their replicas look as if they were still to come.
-  const bool any_pending = std::ranges::any_of(live_pods, [](const Value* pod) { return is_pod_pending(*pod); });
-  if (status.state == State::queued && !live_pods.empty() && !any_pending) status.state = State::running;
-  // For the same reason, do not claim that the failed pod cannot be read.
-  if (status.state == State::failed && hit_backoff_limit(job)) status.reason = "a replica failed";
+JobStatus read_status(const Value& job, const Pods& pods) {
+  auto status = read_progress(job, pods);
+  read_record(job, status);
+  return status;
+}
 
-  status.replicas.clear();
+JobStatus read_overview(const Value& job, const Pods& pods) {
+  auto status = read_progress(job, pods);
+  read_brief_record(job, status);
+
+  // The pods that have succeeded were not read, which makes their replicas look as if they were still to come.
+  const auto is_live = [](const Value* pod) { return !has_pod_ended(*pod); };
+  const bool any_pending = std::ranges::any_of(pods, [](const Value* pod) { return is_pod_pending(*pod); });
+  if (status.state == State::queued && std::ranges::any_of(pods, is_live) && !any_pending)
+    status.state = State::running;
   return status;
 }
 

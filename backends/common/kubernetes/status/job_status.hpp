@@ -27,7 +27,7 @@ void blame_failed_replicas(JobStatus& status);
 
 // `pods` is also empty for a user who has no permission to list them. Diagnosis adds why a job is waiting.
 JobStatus read_status(const Value& job, const Pods& pods);
-// For `train list`, which reads only the pods that have not ended: the job's state, without its replicas.
-JobStatus read_overview(const Value& job, const Pods& live_pods);
+// For `train list`, which does not read the pods that have succeeded. So the replicas of those pods are wrong.
+JobStatus read_overview(const Value& job, const Pods& pods);
 
 }  // namespace train::k8s

@@ -22,10 +22,17 @@ int exit_code_of(const Value& terminated) {
   return static_cast<int>(reported.value_or(terminated["exitCode"].integer()));
 }
 
+std::string describe_out_of_memory(const Value& pod) {
+  const auto& container = pod["spec"]["containers"].find("name", main_container(pod));
+  const auto& limit = container["resources"]["limits"]["memory"].text();
+  if (limit.empty()) return kOutOfMemory;
+  return fmt::format("{} at its limit of {}", kOutOfMemory, limit);
+}
+
 // Why a pod failed, where there is more to say than its exit code. The first rule that applies wins.
 std::string describe_pod_failure(const Value& pod, const Value& terminated) {
   const auto& reason = terminated["reason"].text();
-  if (reason == "OOMKilled") return kOutOfMemory;
+  if (reason == "OOMKilled") return describe_out_of_memory(pod);
   if (reason == "StartError" || reason == "ContainerCannotRun")
     return "could not start: " + terminated["message"].text();
 
@@ -103,6 +110,8 @@ std::vector<ReplicaStatus> read_replicas(const std::vector<Replica>& replicas, c
   for (std::size_t rank = 0; rank < replicas.size(); ++rank) {
     if (newest[rank]) {
       statuses.push_back(read_replica(replicas[rank], *newest[rank]));
+      statuses.back().native_id = name_of_object(*newest[rank]);
+      statuses.back().node = (*newest[rank])["spec"]["nodeName"].text();
     } else {
       statuses.push_back({.replica = replicas[rank], .state = State::queued});
     }

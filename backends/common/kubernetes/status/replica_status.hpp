@@ -11,7 +11,7 @@ namespace train::k8s {
 
 // Set on a pod that is preempted, drained or evicted, with a message that says which.
 constexpr const char* kEvictionCondition = "DisruptionTarget";
-// A replica's `failure` when the kernel has killed it for its memory.
+// How a replica's `failure` starts when the kernel has killed it for its memory.
 constexpr const char* kOutOfMemory = "ran out of memory";
 
 // After a restart a rank has several pods, and the newest stands for it. Null for a rank that has none.

@@ -237,8 +237,18 @@ TEST_CASE("an overview does not take the pods that it has not read for missing o
   const auto overview = [](const Value& job, const List& pods) { return read_overview(job, pointers_to(pods)); };
   CHECK(overview(job_object(kJob), {running_pod(0)}).state == State::running);
   CHECK(overview(job_object(kJob), {starting_pod(0)}).state == State::queued);
-  CHECK(overview(job_object(kJob), {}).replicas.empty());
-  CHECK(overview(job_object(kJob, condition("Failed", "BackoffLimitExceeded")), {}).reason == "a replica failed");
+}
+
+TEST_CASE("a replica has its pod's name and node, and an out-of-memory kill its limit") {
+  auto pod = exited_pod(1, 137, container_status("state: {terminated: {exitCode: 137, reason: OOMKilled}}"));
+  pod.slot("spec").set("nodeName", "node-7");
+  pod.slot("spec").slot("containers").edit_items().at(0).set("resources", yaml("limits: {memory: 2Gi}"));
+
+  const auto status = read_status(job_object(kJob, condition("Failed", "BackoffLimitExceeded")), {&pod});
+  CHECK(status.reason == "worker-0 ran out of memory at its limit of 2Gi (exit code 137)");
+  CHECK(status.replicas.at(0).native_id.empty());
+  CHECK(status.replicas.at(1).native_id == "j-1");
+  CHECK(status.replicas.at(1).node == "node-7");
 }
 
 }  // namespace
