@@ -58,7 +58,8 @@ void check_operands(const Command& command, const CommandLine& line) {
   const auto given = line.operands.size();
   if (given < expected.size() && !expected[given].optional)
     throw usage_error(fmt::format("{} is missing", expected[given].name), usage);
-  if (given <= expected.size()) return;
+  const bool takes_any_number = !expected.empty() && expected.back().repeats;
+  if (given <= expected.size() || takes_any_number) return;
 
   const auto& surplus = line.operands[expected.size()];
   auto hint =

@@ -1,18 +1,15 @@
 #include <algorithm>
-#include <tuple>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/gcloud_output.hpp"
+#include "cli/commands/common/selection.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/field_path.hpp"
-#include "cli/output/filter.hpp"
 
 namespace train::cli {
 namespace {
 
-const Flag kFilter = text_flag(kListingGroup, "filter", "EXPRESSION",
-                               "Only jobs that match, such as 'state=RUNNING AND labels.team=vision'");
 const Flag kLimit = text_flag(kListingGroup, "limit", "N", "At most N jobs");
 const Flag kSortBy = text_flag(kListingGroup, "sort-by", "FIELD", "Sort by a field; ~FIELD sorts in descending order");
 
@@ -28,13 +25,6 @@ SortOrder parse_sort_order(const std::string& text, const Strings& known_fields)
   return order;
 }
 
-void sort_newest_first(std::vector<JobStatus>& jobs) {
-  std::ranges::sort(jobs, [](const JobStatus& a, const JobStatus& b) {
-    if (a.create_time != b.create_time) return a.create_time > b.create_time;
-    return a.name < b.name;
-  });
-}
-
 void sort_records(List& records, const SortOrder& order) {
   std::ranges::stable_sort(records, [&](const Value& a, const Value& b) {
     const auto left = text_at(a, order.field);
@@ -43,31 +33,34 @@ void sort_records(List& records, const SortOrder& order) {
   });
 }
 
+// Scripts read `csv` and `value` by position, so only the table for people has the submitter.
+Strings list_columns(const Invocation& invocation, const Format& format) {
+  auto columns = invocation.dialect.list_columns;
+  const auto reason = std::ranges::find(columns, "reason");
+  if (format.is_plain_table() && reason != columns.end()) columns.insert(reason, "submitter");
+  return columns;
+}
+
 void run_list(Invocation& invocation) {
   const auto& flags = invocation.flags;
   const bool like_gcloud = prints_like_gcloud(invocation);
   const auto& fields = job_record_fields(invocation);
-  const auto now = invocation.context().clock.now();
   const auto format =
       job_format(invocation, like_gcloud ? gcloud_list_format(invocation) : invocation.dialect.list_format);
-  const auto filter = flags.parsed(kFilter, [&](const std::string& text) { return parse_filter(text, fields, now); });
+  const JobFilter filter(invocation, flags);
   const auto limit = flags.get(kLimit) == "unlimited" ? std::nullopt : flags.parsed(kLimit, parse_count);
   const auto order = flags.parsed(kSortBy, [&](const std::string& text) { return parse_sort_order(text, fields); });
 
-  auto jobs = open_session(invocation).service().list();
-  sort_newest_first(jobs);
+  auto session = open_session(invocation);
   List records;
-  for (const auto& job : jobs) {
-    auto record = job_record(invocation, job);
-    if (!filter || (*filter)(record)) records.push_back(std::move(record));
-  }
+  for (const auto& job : filter.list(session.service())) records.push_back(job_record(invocation, job));
   if (order) sort_records(records, *order);
   if (limit && *limit < std::ssize(records)) records.resize(*limit);
 
   if (records.empty() && format.kind() == Format::Kind::table) {
     invocation.terminal.note(like_gcloud ? "Listed 0 items." : "no jobs");
   } else {
-    invocation.terminal.print(format.print(std::move(records), invocation.dialect.list_columns));
+    invocation.terminal.print(format.print(std::move(records), list_columns(invocation, format)));
   }
 }
 
@@ -81,7 +74,7 @@ Command list_command() {
   return {.name = "list",
           .summary = "List jobs, newest first",
           .examples = kListExamples,
-          .flags = concatenate({connection_flags(), {&kFilter, &kLimit, &kSortBy}}),
+          .flags = concatenate({connection_flags(), {&kFilter, &kMine, &kLimit, &kSortBy}}),
           .run = run_list};
 }
 

@@ -1,8 +1,13 @@
+#include <fmt/format.h>
+
 #include "cli/commands/commands.hpp"
 #include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/log_flags.hpp"
+#include "cli/commands/common/selection.hpp"
 #include "cli/commands/common/waiting.hpp"
+#include "core/os/time_limit.hpp"
+#include "core/submit/follow_many.hpp"
 
 namespace train::cli {
 namespace {
@@ -18,7 +23,66 @@ JobStatus require_awaited_job(const Invocation& invocation, Session& session, co
   }
 }
 
+void refuse_log_flags(const Invocation& invocation) {
+  for (const auto* flag : {&kStreamLogs, &kReplica, &kTail, &kTimestamps, &kPrefix}) {
+    if (!invocation.command_line.has(*flag)) continue;
+    throw usage_error(fmt::format("{} is for a wait for one job", flag->spelling()),
+                      "leave it out, and read a job's log with `train logs NAME --follow`");
+  }
+}
+
+// Adds each job as it is found, so that those are known if a later one is missing.
+void find_awaited_jobs(Invocation& invocation, Session& session, std::vector<JobStatus>& jobs) {
+  const auto names = selected_names(invocation, session);
+  if (names.empty()) {
+    throw Error(ErrorKind::rejected, "no job matches, so there is none to wait for",
+                fmt::format("run `{}` to see all jobs", command_for(invocation, "list", "")));
+  }
+  for (const auto& name : names) jobs.push_back(require_job(invocation, session, name));
+}
+
+// `cause`, with a hint that says what has become of the jobs that had not ended.
+Error leave_jobs(const Invocation& invocation, Session& session, const std::vector<JobStatus>& jobs, bool cancels,
+                 Error cause) {
+  Strings running;
+  for (const auto& job : jobs) {
+    if (has_ended(job.state)) continue;
+    running.push_back(job.name);
+    if (cancels) cause = leave_job(invocation, session, {.name = job.name, .digest = job.identity.digest}, true, cause);
+  }
+  if (cancels || running.empty() || !cause.hint().empty()) return cause;
+  return {cause.kind(), cause.what(), "still running: " + join_first(running)};
+}
+
+void wait_for_many(Invocation& invocation) {
+  refuse_log_flags(invocation);
+  const auto format = job_format(invocation, "table(name,state,reason)");
+  const auto options = read_wait_options(invocation);
+  start_timeout(invocation);
+  auto session = open_session(invocation);
+
+  std::vector<JobStatus> jobs;
+  try {
+    find_awaited_jobs(invocation, session, jobs);
+    follow_many(session.service(), jobs, options.follow, session.context());
+  } catch (const std::exception&) {
+    const auto outcome = leave_jobs(invocation, session, jobs, options.cancel_on_exit, current_error());
+    const auto limit = TimeLimit::at_least(kTimeForLastWords);
+    if (outcome.kind() == ErrorKind::timed_out && !options.cancel_on_exit) print_jobs(invocation, jobs, format);
+    throw Error(outcome);
+  }
+
+  const auto limit = TimeLimit::at_least(kTimeForLastWords);
+  print_jobs(invocation, jobs, format);
+  require_all_succeeded(jobs);
+}
+
 void run_wait(Invocation& invocation) {
+  if (!names_one_job(invocation)) {
+    wait_for_many(invocation);
+    return;
+  }
+
   const auto format = job_format(invocation, kEndedJobFormat);
   const auto options = read_wait_options(invocation);
   start_timeout(invocation);
@@ -29,17 +93,19 @@ void run_wait(Invocation& invocation) {
 
 constexpr std::string_view kWaitExamples = R"(
 # Give up after two hours, and cancel the job too
-train wait od_01 --timeout 2h --cancel-on-exit)";
+train wait od_01 --timeout 2h --cancel-on-exit
+# Several jobs at once
+train wait lr1 lr2 lr3)";
 
 }  // namespace
 
 Command wait_command() {
   return {.name = "wait",
-          .summary = "Wait for a job; exit 0 if it succeeded, 1 if it failed, 5 if it was cancelled",
+          .summary = "Wait for jobs; exit 0 if all succeeded, 1 if one failed, 5 if one was cancelled",
           .examples = kWaitExamples,
-          .operands = {{"NAME", Operand::Kind::job}},
+          .operands = {job_names_operand()},
           .flags = concatenate({connection_flags(),
-                                {&kTimeout, &kStartTimeout, &kCancelOnExit},
+                                {&kFilter, &kMine, &kTimeout, &kStartTimeout, &kCancelOnExit},
                                 {&kStreamLogs, &kReplica, &kTail, &kTimestamps, &kPrefix}}),
           .run = run_wait};
 }

@@ -1,5 +1,7 @@
 #include "core/submit/timers.hpp"
 
+#include <fmt/format.h>
+
 namespace train {
 
 Countdown::Countdown(const Clock& clock, std::optional<Seconds> limit) {
@@ -9,6 +11,12 @@ Countdown::Countdown(const Clock& clock, std::optional<Seconds> limit) {
 bool Countdown::expired() const { return deadline_ && deadline_->passed(); }
 
 void OutageTimer::start() { deadline_ = Deadline(clock_, kLimit); }
+
+void OutageTimer::start_with_warning(const Error& error, Reporter& reporter) {
+  if (is_running()) return;
+  reporter.warn(fmt::format("{}; retrying for up to {}", error.what(), format_duration(kLimit)));
+  start();
+}
 
 void OutageTimer::stop() { deadline_.reset(); }
 

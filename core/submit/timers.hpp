@@ -4,6 +4,8 @@
 
 #include "core/backend/status.hpp"
 #include "core/base/clock.hpp"
+#include "core/base/error.hpp"
+#include "core/base/reporter.hpp"
 
 // The limits that apply while a job is followed. Each clock must outlive its timer.
 namespace train {
@@ -27,6 +29,8 @@ class OutageTimer {
   explicit OutageTimer(const Clock& clock) : clock_(clock) {}
 
   void start();
+  // Starts it unless it is running, and then tells the user of the `error` that began the outage.
+  void start_with_warning(const Error& error, Reporter& reporter);
   void stop();
   [[nodiscard]] bool is_running() const;
   [[nodiscard]] bool expired() const;

@@ -22,7 +22,8 @@ bool Command::finds_jobs() const {
 std::string Command::synopsis() const {
   std::string text(name);
   for (const auto& operand : operands) {
-    text += operand.optional ? fmt::format(" [{}]", operand.name) : fmt::format(" {}", operand.name);
+    const auto word = fmt::format("{}{}", operand.name, operand.repeats ? "..." : "");
+    text += operand.optional ? fmt::format(" [{}]", word) : " " + word;
   }
   if (!trailing_words.empty()) text += fmt::format(" [-- {}]", trailing_words);
   return text;

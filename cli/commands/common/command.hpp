@@ -19,6 +19,8 @@ struct Operand {
   Kind kind = Kind::anything;
   bool optional = false;
   Strings choices;
+  // Whether it may be given many times. Only the last operand can.
+  bool repeats = false;
 };
 
 struct Command {
