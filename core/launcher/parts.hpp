@@ -27,6 +27,16 @@ struct LauncherFeatures {
   bool shares_environments = false;
   // --report, for a service that records no exit codes. It implies `supervises`.
   bool reports_exit_code = false;
+  // Ends unfinished lines with a soft break (see log_format.hpp), for a service that passes on only whole lines.
+  bool relays_output = false;
+  // --keep-logs. It implies `relays_output`.
+  bool keeps_logs = false;
+  // --save-dir
+  bool saves_folders = false;
+  // --copy-from and --copy-to
+  bool copies_in = false;
+  // Whether --results or a --copy-from names a grant, rather than a path.
+  bool uses_grants = false;
 };
 
 bool installs_anything(const JobSpec& spec, const Bundle& bundle);
