@@ -30,6 +30,19 @@
 . parts/own_environment.sh
 . parts/shared_environment.sh
 . parts/project_layer.sh
+. parts/tools.sh
+. parts/transfer.sh
+. parts/grant.sh
+. parts/download_folder.sh
+. parts/copy_in.sh
+. parts/helpers.sh
+. parts/relay.sh
+. parts/store.sh
+. parts/upload.sh
+. parts/mask.sh
+. parts/keep_log.sh
+. parts/send_log.sh
+. parts/save.sh
 . parts/report.sh
 . parts/restart.sh
 . parts/supervise.sh
@@ -45,10 +58,12 @@ tl_run() {
   . parts/reuse.sh
 
   # Bring its files.
+  tl_set_last_run_aside # with save
   . parts/work_directory.sh
   . parts/unpack.sh
   . parts/fetch.sh
   . parts/move_paths.sh
+  tl_copy_all_in # with copy_in
 
   # Install what it needs.
   . parts/pip.sh
@@ -64,6 +79,7 @@ tl_run() {
   # For tools such as torchrun, whose first line names the image's own Python.
   if [ -n "$tl_import_path" ]; then export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$tl_import_path"; fi # with venv
   cd "./$tl_start_folder" || exit 125 # with start_folder
+  tl_create_save_dirs # with save
   . parts/interpreter.sh
   tl_offer_for_reuse # with reuse
 
@@ -74,4 +90,6 @@ tl_run() {
 # Process 1 has no default signal handlers, so a Python program would ignore SIGTERM there.
 if [ "${$}" = 1 ]; then tl_supervise "$@"; fi # with supervise
 if [ -n "$tl_report" ]; then tl_supervise "$@"; fi # with report
+# A container ends with its first process, so that must stay until the output has been passed on.
+tl_supervise "$@" # with relay
 tl_run "$@"

@@ -66,12 +66,16 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
   const bool uses_conda = !bundle.dependencies.conda_file.empty();
   const bool installs_dependencies = has_dependencies(spec, bundle) || shares;
   const bool has_import_folder = !bundle.import_folder.empty();
+  const bool stores = features.keeps_logs || features.saves_folders;
+  const bool transfers = stores || features.copies_in;
+  const bool relays = features.relays_output || stores;
+  const bool supervises = features.supervises || features.reports_exit_code || relays;
 
   const std::vector<std::pair<const char*, bool>> conditions{
       {"start_line", features.prints_start_line},
       {"messages", true},
       {"options", true},
-      {"lists", fetches || moves_paths || installs_dependencies},
+      {"lists", fetches || moves_paths || installs_dependencies || features.saves_folders || features.copies_in},
 
       {"read_tf_config", features.reads_tf_config},
       {"role", true},
@@ -110,9 +114,25 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"start_folder", !spec.code.start_folder.empty()},
       {"reuse", features.prepares_once && installs},
 
-      {"supervise", features.supervises || features.reports_exit_code},
+      {"tools", relays || transfers},
+      {"transfer", transfers},
+      {"grant", transfers && features.uses_grants},
+      {"copy_in", features.copies_in},
+      {"download_folder", features.copies_in && features.uses_grants},
+      {"store", stores},
+      {"upload", stores && features.uses_grants},
+      {"keep_log", features.keeps_logs},
+      {"send_log", features.keeps_logs},
+      {"mask", features.keeps_logs && !spec.secrets.empty()},
+      {"save", features.saves_folders},
+
+      {"helpers", relays},
+      {"relay", relays},
+      {"supervise", supervises},
       {"restart", features.supervises && (spec.max_restarts > 0 || spec.spot)},
       {"report", features.reports_exit_code},
+      // This one has no file.
+      {"unrelayed", supervises && !relays},
   };
 
   LauncherParts parts;

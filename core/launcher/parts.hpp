@@ -28,6 +28,7 @@ struct LauncherFeatures {
   // --report, for a service that records no exit codes. It implies `supervises`.
   bool reports_exit_code = false;
   // Ends unfinished lines with a soft break (see log_format.hpp), for a service that passes on only whole lines.
+  // The launcher then stays as the program's parent, as it does with the next two.
   bool relays_output = false;
   // --keep-logs. It implies `relays_output`.
   bool keeps_logs = false;

@@ -5,7 +5,7 @@
 #include "core/spec/job_spec.hpp"
 
 // The launcher's options for data that it copies in, and for the logs and folders that it copies to the job dir.
-// A location is a path in the replica, or names a grant: "env:VARIABLE" or "file:PATH".
+// A location is a path in the replica, or "file:" and the path of a file that holds a grant.
 namespace train {
 
 // Where the content of a --save-dir goes, relative to the job dir. Empty for the job dir itself.

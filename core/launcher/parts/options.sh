@@ -82,6 +82,18 @@ while [ "$1" != -- ]; do
     # The file to which the exit code goes if it is that of a signal. The launcher then exits with 1.
     --signal-file) tl_signal_file=$2 ;; # with restart
 
+    # The job dir. This and --copy-from are locations: a path, or "file:" and the path of a grant (see grant.sh).
+    --results) tl_results=$2 ;; # with store
+    # The job's name, and a file with what tells it from others of that name. They are in the path of its kept logs.
+    --keep-logs) tl_job=$2 ;; # with keep_log
+    --instance-file) tl_instance_file=$2 ;; # with keep_log
+    # A variable whose value is left out of the kept log. Repeats.
+    --mask) tl_masked_variables="$tl_masked_variables $2" ;; # with mask
+    # A folder to copy to the job dir, and its path there. The pair repeats.
+    --save-dir | --save-as) tl_save_dirs=$tl_save_dirs$2$tl_newline ;; # with save
+    # Data to copy before the program starts, and the folder that gets it. The pair repeats.
+    --copy-from | --copy-to) tl_copies=$tl_copies$2$tl_newline ;; # with copy_in
+
     *) tl_fail "the launcher has no option '$1'" ;;
   esac
   shift 2

@@ -1,24 +1,26 @@
 # shellcheck shell=sh
 # For --restarts and --signal-file: decides what follows a crash, where the service would decide badly.
 
-# Sets tl_status to the exit code of the last run.
-tl_restart_after_failures() {
-  tl_restarts=0
-  while [ "$tl_status" != 0 ] && [ -z "$tl_stopping" ] && [ "$tl_restarts" -lt "${tl_max_restarts:-0}" ]; do
-    tl_restarts=$((tl_restarts + 1))
-    tl_say "the program exited with code $tl_status; restart $tl_restarts of $tl_max_restarts"
-    # As in a new container, no process of the last run may hold on to a port or a GPU.
-    if [ "${$}" = 1 ]; then kill -KILL -1 2>/dev/null; fi
-    sleep 1
-    if [ -n "$tl_stopping" ]; then
-      tl_status=143
-      return
-    fi
+tl_restarts=0
 
-    tl_run "$@" &
-    tl_child=$!
-    tl_wait_for_child
-  done
+tl_decide_to_restart() {
+  [ "$tl_status" != 0 ] && [ -z "$tl_stopping" ] && [ "$tl_restarts" -lt "${tl_max_restarts:-0}" ] || return
+  tl_restarts=$((tl_restarts + 1))
+  tl_will_restart=yes
+  tl_say "the program exited with code $tl_status; restart $tl_restarts of $tl_max_restarts"
+  # As in a new container, no process of the last run may hold on to a port or a GPU.
+  if [ "${$}" = 1 ]; then tl_signal_others KILL; fi
+  return 0
+}
+
+# Fails if there is to be no restart.
+tl_pause_before_restart() {
+  [ -n "$tl_will_restart" ] || return
+  tl_will_restart=''
+  sleep 1
+  # Once more, for a process that was started just as its parent was killed.
+  if [ "${$}" = 1 ]; then tl_signal_others KILL; fi
+  return 0
 }
 
 # For a service that tells an eviction from a crash only by the exit code, and starts a new replica from 128 up.
