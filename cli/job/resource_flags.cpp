@@ -91,7 +91,11 @@ void add_scratch(JobSpecBuilder& builder, const FlagValue& value) {
   put_by_path(builder.spec.scratch, Scratch{parse_bytes(fields.at("size")), fields.at("path")});
 }
 
-void add_save_dir(JobSpecBuilder& builder, const FlagValue& value) { builder.spec.save_dirs.push_back(value.text()); }
+void add_save_dir(JobSpecBuilder& builder, const FlagValue& value) {
+  // A target and the command line may both name it.
+  auto& folders = builder.spec.save_dirs;
+  if (!contains(folders, value.text())) folders.push_back(value.text());
+}
 
 void set_keep_logs(JobSpecBuilder& builder, const FlagValue& value) { builder.spec.keeps_logs = value.is_on(); }
 

@@ -102,6 +102,16 @@ void check_mapped_location(const FlagValues& flags, const StringMap& map, const 
   if (link) check_inside(*author, *link);
 }
 
+void check_saved_folders_are_inside(const FlagValues& flags) {
+  for (const auto& value : flags) {
+    if (value.flag->name != "save-dir" || !value.is_from_project()) continue;
+    for (const auto& folder : value.items) {
+      const bool may_be_outside = folder.starts_with('/') || contains(split(folder, "/"), "..");
+      if (may_be_outside) throw not_for_projects(value, "a folder of this machine to be saved: " + folder);
+    }
+  }
+}
+
 bool chooses_cluster(const Flag& flag) { return flag.name == "context"; }
 
 bool can_change_program(const Flag& flag) {

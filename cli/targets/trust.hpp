@@ -26,6 +26,9 @@ std::string describe_move(const FlagValue& value, const FlagValues& users_flags)
 void check_mapped_location(const FlagValues& flags, const StringMap& map, const std::string& location,
                            std::optional<Reach::Links> links_below = {});
 
+// For a job that runs on this machine, where a --save-dir of a project's could send any of the user's folders away.
+void check_saved_folders_are_inside(const FlagValues& flags);
+
 // Whether the flag chooses a cluster and a login among those that the user has.
 bool chooses_cluster(const Flag& flag);
 // Whether the flag can make other code run, although it does not name the program.

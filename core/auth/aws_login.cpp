@@ -54,6 +54,9 @@ AwsKeys keys_from_variables() {
   if (keys.secret.empty()) {
     throw Error(ErrorKind::rejected, "AWS_ACCESS_KEY_ID is set, but AWS_SECRET_ACCESS_KEY is not");
   }
+  // `aws configure export-credentials` sets it.
+  const auto expiry = parse_time(environment_or("AWS_CREDENTIAL_EXPIRATION"));
+  if (expiry && !keys.session.empty()) keys.expiry = *expiry;
   return keys;
 }
 

@@ -4,6 +4,8 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unicode.hpp"
+#include "core/document/json.hpp"
 #include "core/http/url.hpp"
 
 namespace train {
@@ -11,6 +13,8 @@ namespace {
 
 // Content-MD5 protects the body at a fraction of the cost, and is itself signed.
 constexpr const char* kUnsignedPayload = "UNSIGNED-PAYLOAD";
+// The longest that either service allows.
+constexpr Seconds kSignatureLifetime = std::chrono::days(7);
 
 std::string date_of(Time time) { return format_time(time, "%Y%m%d"); }
 
@@ -41,6 +45,31 @@ std::string signature_of(const std::string& canonical, const Signer& signer, Tim
   const auto string_to_sign =
       join({signer.algorithm, timestamp_of(time), credential_scope(signer, time), sha256_hex(canonical)}, "\n");
   return to_hex(signer.sign(date_of(time), string_to_sign));
+}
+
+// Google's own clients write a policy in ASCII.
+std::string with_unicode_escapes(std::string_view json) {
+  constexpr char32_t kLastAscii = 0x7f;
+  constexpr char32_t kFirstOfPair = 0x10000;
+  constexpr char32_t kHighSurrogates = 0xd800;
+  constexpr char32_t kLowSurrogates = 0xdc00;
+  constexpr char32_t kSurrogateCount = 0x400;
+  const auto escape = [](char32_t unit) { return fmt::format("\\u{:04x}", static_cast<std::uint32_t>(unit)); };
+
+  std::string escaped;
+  while (!json.empty()) {
+    const auto character = take_character(json);
+    const auto code_point = character.code_point.value_or(0);
+    if (code_point <= kLastAscii) {
+      escaped += character.bytes;
+    } else if (code_point < kFirstOfPair) {
+      escaped += escape(code_point);
+    } else {
+      escaped += escape(kHighSurrogates + (code_point - kFirstOfPair) / kSurrogateCount);
+      escaped += escape(kLowSurrogates + (code_point - kFirstOfPair) % kSurrogateCount);
+    }
+  }
+  return escaped;
 }
 
 }  // namespace
@@ -86,19 +115,44 @@ void sign_s3_request(Request& request, const AwsKeys& keys, const std::string& r
 }
 
 std::string presign_url(const std::string& url, StringMap query, const Signer& signer, Time time) {
-  // The longest that either service allows.
-  constexpr Seconds kLifetime = std::chrono::days(7);
-  const auto prefix = "X-" + signer.vendor + "-";
-  query.insert({{prefix + "Algorithm", signer.algorithm},
-                {prefix + "Credential", credential_of(signer, time)},
-                {prefix + "Date", timestamp_of(time)},
-                {prefix + "Expires", std::to_string(kLifetime.count())},
-                {prefix + "SignedHeaders", "host"}});
+  const auto unsigned_url = url + "?" + presigned_query(std::move(query), signer, time);
+  return with_query(unsigned_url, {{signature_parameter(signer), signature_of_url(unsigned_url, signer, time)}});
+}
 
-  const auto unsigned_url = with_query(url, query);
-  const auto parts = parse_url(unsigned_url);
-  const auto signature = signature_of(canonical_request("GET", parts, {{"host", parts.authority()}}), signer, time);
-  return with_query(unsigned_url, {{prefix + "Signature", signature}});
+std::string presigned_query(StringMap parameters, const Signer& signer, Time time) {
+  const auto prefix = "X-" + signer.vendor + "-";
+  parameters.insert({{prefix + "Algorithm", signer.algorithm},
+                     {prefix + "Credential", credential_of(signer, time)},
+                     {prefix + "Date", timestamp_of(time)},
+                     {prefix + "Expires", std::to_string(kSignatureLifetime.count())},
+                     {prefix + "SignedHeaders", "host"}});
+  return encode_query(parameters);
+}
+
+std::string signature_parameter(const Signer& signer) { return "X-" + signer.vendor + "-Signature"; }
+
+std::string signature_of_url(const std::string& url, const Signer& signer, Time time) {
+  const auto parts = parse_url(url);
+  return signature_of(canonical_request("GET", parts, {{"host", parts.authority()}}), signer, time);
+}
+
+StringMap sign_post_policy(const PostPolicy& policy, const Signer& signer, Time time) {
+  const auto prefix = "x-" + lower(signer.vendor) + "-";
+  auto fields = policy.fields;
+  fields.insert({{prefix + "algorithm", signer.algorithm},
+                 {prefix + "credential", credential_of(signer, time)},
+                 {prefix + "date", timestamp_of(time)}});
+
+  Value conditions;
+  conditions.push(Map{{"bucket", policy.bucket}});
+  conditions.push(Strings{"starts-with", "$key", policy.key_prefix});
+  for (const auto& [name, value] : fields) conditions.push(Map{{name, value}});
+  const Value document = Map{{"expiration", format_time(time + kSignatureLifetime)}, {"conditions", conditions}};
+
+  const auto encoded = to_base64(with_unicode_escapes(to_json(document)));
+  fields["policy"] = encoded;
+  fields[prefix + "signature"] = to_hex(signer.sign(date_of(time), encoded));
+  return fields;
 }
 
 }  // namespace train

@@ -34,5 +34,21 @@ Signer gcs_signer(const std::string& email, const std::string& private_key);
 void sign_s3_request(Request& request, const AwsKeys& keys, const std::string& region, Time time);
 // A URL that anyone may GET for a week after `time`.
 std::string presign_url(const std::string& url, StringMap query, const Signer& signer, Time time);
+// Its three pieces, for those who sign many: the query that all such URLs share, with `parameters` added; the name of
+// the parameter that follows it; and that parameter's value, for a URL that has the shared query.
+std::string presigned_query(StringMap parameters, const Signer& signer, Time time);
+std::string signature_parameter(const Signer& signer);
+std::string signature_of_url(const std::string& url, const Signer& signer, Time time);
+
+// What a form may upload.
+// https://docs.aws.amazon.com/AmazonS3/latest/API/sigv4-HTTPPOSTConstructPolicy.html
+struct PostPolicy {
+  std::string bucket;
+  std::string key_prefix;
+  // Further fields, which the form must have with exactly these values.
+  StringMap fields;
+};
+// All the fields of such a form but `key` and `file`. They are valid for a week after `time`.
+StringMap sign_post_policy(const PostPolicy& policy, const Signer& signer, Time time);
 
 }  // namespace train

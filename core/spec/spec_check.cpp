@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/base/error.hpp"
@@ -189,6 +190,53 @@ void check_mount_paths(const JobSpec& spec) {
   }
 }
 
+void check_copied_mount(const JobSpec& spec, const Mount& copy) {
+  if (copy.read_only) {
+    throw usage_error("--mount: a copy cannot be read-only",
+                      "drop read-only; changes to a copy never reach its source");
+  }
+  if (!copy.secret.empty()) {
+    throw usage_error("--mount: mode=copy takes no secret", "drop it; the copy is made with your own credentials");
+  }
+  if (has_control(copy.path)) throw usage_error(fmt::format("cannot copy to '{}'", printable(copy.path)));
+
+  // It may lie on a scratch disk, which is how a large copy gets room.
+  const auto path = normal_path(copy.path);
+  const auto refuse_if_inside = [](const std::string& outer, const std::string& inner) {
+    if (outer == inner || !path_below(outer, inner)) return;
+    throw usage_error(fmt::format("{} is inside {}, and one of the two is a copy", inner, outer),
+                      "give them separate paths");
+  };
+  for (const auto& mount : spec.mounts) {
+    refuse_if_inside(path, normal_path(mount.path));
+    refuse_if_inside(normal_path(mount.path), path);
+  }
+  for (const auto& disk : spec.scratch) refuse_if_inside(path, normal_path(disk.path));
+}
+
+void check_copied_mounts(const JobSpec& spec) {
+  constexpr int kMaxCopies = 50;
+  if (std::ranges::count_if(spec.mounts, &Mount::is_copy) > kMaxCopies) {
+    throw usage_error(fmt::format("the job has more than the limit of {} mounts with mode=copy", kMaxCopies),
+                      "copy a folder that holds several of them");
+  }
+  for (const auto& mount : spec.mounts) {
+    if (mount.is_copy) check_copied_mount(spec, mount);
+  }
+}
+
+void check_save_dir(const std::string& folder) {
+  if (folder.empty()) throw usage_error("--save-dir is empty", "is a shell variable unset?");
+  if (contains(folder, "://")) {
+    throw usage_error(fmt::format("--save-dir takes a folder of the replica, not {}", folder),
+                      "give the folder that the program writes to, and name the destination with --job-dir");
+  }
+  if (has_control(folder) || folder.starts_with('~') || normal_path(folder) == "/") {
+    throw usage_error(fmt::format("cannot save '{}'", printable(folder)),
+                      "give the folder that the program writes to, such as checkpoints or /tmp/out");
+  }
+}
+
 }  // namespace
 
 void check_spec(const JobSpec& spec) {
@@ -208,6 +256,8 @@ void check_spec(const JobSpec& spec) {
   for (const auto& [name, source] : spec.secrets) check_variable(name);
   for (const auto& [key, value] : spec.labels) check_label(key, value);
   check_mount_paths(spec);
+  check_copied_mounts(spec);
+  for (const auto& folder : spec.save_dirs) check_save_dir(folder);
 
   if (spec.nproc_per_node > 0 && spec.framework != Framework::pytorch) {
     throw usage_error("--nproc-per-node is for PyTorch, and this job's framework is " + name_of(spec.framework));

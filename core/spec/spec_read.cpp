@@ -218,7 +218,9 @@ void read_data(const Fields& fields, JobSpec& spec) {
   read_into_map(fields, "map", spec.path_map);
   fields.read("storageSecret", spec.storage_secret);
   for (const auto& item : items_of(fields, "scratch")) put_by_path(spec.scratch, read_scratch(item));
-  for (const auto& item : items_of(fields, "saveDirs")) spec.save_dirs.push_back(item.text());
+  for (const auto& item : items_of(fields, "saveDirs")) {
+    if (!contains(spec.save_dirs, item.text())) spec.save_dirs.push_back(item.text());
+  }
   fields.read("keepLogs", spec.keeps_logs);
 }
 

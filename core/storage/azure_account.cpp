@@ -85,6 +85,14 @@ Response AzureAccount::send(const StoreRequest& request) {
   return response;
 }
 
+Response AzureAccount::post_to_service(const StringMap& query, std::string_view body) {
+  return http_.send({.method = "POST",
+                     .url = with_query(credentials_.endpoint + "/", query),
+                     .headers = {{"content-type", "application/xml"}},
+                     .body = body},
+                    this);
+}
+
 Error AzureAccount::error_for(const StoreRequest& request, const Response& response) const {
   const auto action = fmt::format("cannot {} {}", request.verb(), root_.child(request.path).text());
 

@@ -26,6 +26,8 @@ class AzureAccount : public Authorizer {
   bool renew() override;
 
   Response send(const StoreRequest& request);
+  // A request to the account itself, with a body of XML. Returns the reply whatever its status.
+  Response post_to_service(const StringMap& query, std::string_view body);
 
   // What Blob Storage and Azure Files do alike; see Store.
   std::optional<Entry> stat(const std::string& path);
@@ -38,6 +40,11 @@ class AzureAccount : public Authorizer {
   [[nodiscard]] std::string url_of(const std::string& path) const;
   // From the environment or from `az`. Throws if neither has it.
   [[nodiscard]] std::string key() const;
+  [[nodiscard]] const Uri& root() const { return root_; }
+  [[nodiscard]] const AzureCredentials& credentials() const { return credentials_; }
+  // Whether requests carry a token.
+  [[nodiscard]] bool has_login() const { return login_.has_value(); }
+  [[nodiscard]] Time now() const { return http_.clock().now(); }
 
  private:
   [[nodiscard]] Error error_for(const StoreRequest& request, const Response& response) const;

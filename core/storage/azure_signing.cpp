@@ -17,6 +17,11 @@ std::string sign_lines(const Strings& lines, const std::string& key) {
   return to_base64(hmac_sha256(*raw_key, join(lines, "\n")));
 }
 
+std::string sas_resource_type(const Uri& target) {
+  if (target.kind == Uri::Kind::azure_blob) return target.path.empty() ? "c" : "b";
+  return target.path.empty() ? "s" : "f";
+}
+
 }  // namespace
 
 std::string azure_service_name(const Uri& uri) { return uri.kind == Uri::Kind::azure_files ? "file" : "blob"; }
@@ -49,19 +54,29 @@ std::string shared_key_authorization(const Request& request, const std::string& 
 }
 
 // https://learn.microsoft.com/en-us/rest/api/storageservices/create-service-sas
-StringMap read_only_sas(const Uri& file, const std::string& key, Time expiry) {
-  const bool is_blob = file.kind == Uri::Kind::azure_blob;
-  const std::string permissions = "r";
-  const std::string resource_type = is_blob ? "b" : "f";
+// https://learn.microsoft.com/en-us/rest/api/storageservices/create-user-delegation-sas
+StringMap sign_sas(const Uri& target, const std::string& permissions, const SasKey& key, Time expiry) {
+  const bool is_blob = target.kind == Uri::Kind::azure_blob;
+  const auto resource_type = sas_resource_type(target);
   const auto expiry_text = format_time(expiry);
-  const auto resource = fmt::format("/{}/{}/{}/{}", azure_service_name(file), file.account, file.container, file.path);
+  auto resource = fmt::format("/{}/{}/{}", azure_service_name(target), target.account, target.container);
+  if (!target.path.empty()) resource += "/" + target.path;
 
   Strings lines{
-      permissions,           // signedPermissions (sp)
-      "",                    // signedStart (st)
-      expiry_text,           // signedExpiry (se)
-      resource,              // canonicalizedResource
-      "",                    // signedIdentifier (si)
+      permissions,  // signedPermissions (sp)
+      "",           // signedStart (st)
+      expiry_text,  // signedExpiry (se)
+      resource,     // canonicalizedResource
+  };
+  if (key.delegation.empty()) {
+    lines.emplace_back();  // signedIdentifier (si)
+  } else {
+    // The key's own parameters, and three for acting on behalf of another user.
+    for (const char* name : {"skoid", "sktid", "skt", "ske", "sks", "skv", "saoid", "suoid", "scid"}) {
+      lines.push_back(lookup(key.delegation, name));
+    }
+  }
+  const Strings request_lines{
       "",                    // signedIP (sip)
       "",                    // signedProtocol (spr)
       kAzureStorageVersion,  // signedVersion (sv)
@@ -78,14 +93,21 @@ StringMap read_only_sas(const Uri& file, const std::string& key, Time expiry) {
       "",  // Content-Language (rscl)
       "",  // Content-Type (rsct)
   };
+  append(lines, request_lines);
   if (is_blob) append(lines, blob_lines);
   append(lines, response_header_lines);
 
-  return {{"sp", permissions},
-          {"se", expiry_text},
-          {"sv", kAzureStorageVersion},
-          {"sr", resource_type},
-          {"sig", sign_lines(lines, key)}};
+  auto query = key.delegation;
+  query.insert({{"sp", permissions},
+                {"se", expiry_text},
+                {"sv", kAzureStorageVersion},
+                {"sr", resource_type},
+                {"sig", sign_lines(lines, key.value)}});
+  return query;
+}
+
+StringMap read_only_sas(const Uri& file, const std::string& key, Time expiry) {
+  return sign_sas(file, "r", {.value = key}, expiry);
 }
 
 }  // namespace train

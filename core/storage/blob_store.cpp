@@ -7,7 +7,7 @@
 #include "core/base/digest.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
-#include "core/storage/azure_account.hpp"
+#include "core/storage/azure_grantor.hpp"
 #include "core/storage/stores.hpp"
 #include "core/storage/xml_bodies.hpp"
 
@@ -114,8 +114,11 @@ class BlobStore : public Store {
 
   std::string presigned_url(const std::string& path) override { return account_->presigned_url(path); }
 
+  Grantor* grantor() override { return &grantor_; }
+
  private:
   std::unique_ptr<AzureAccount> account_;
+  AzureGrantor grantor_{*account_};
 };
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "core/os/random.hpp"
 #include "core/storage/store_request.hpp"
 #include "core/storage/stores.hpp"
+#include "core/storage/v4_grants.hpp"
 
 namespace train {
 namespace {
@@ -49,7 +50,7 @@ std::uint64_t bytes_stored(const Response& response) {
 }
 
 // Requests to one bucket.
-class GcsBucket {
+class GcsBucket : public Grantor {
  public:
   GcsBucket(HttpClient& http, GoogleLogin& login, Uri root) : http_(http), login_(login), root_(std::move(root)) {
     const auto emulator = environment_or("STORAGE_EMULATOR_HOST");
@@ -75,16 +76,19 @@ class GcsBucket {
   std::string presigned_url(const std::string& path) {
     if (is_anonymous_) return object_url(path) + "?alt=media";
 
-    const auto file = login_.credentials();
-    if (file["type"].text() != "service_account") {
-      throw Error(
-          ErrorKind::rejected,
-          fmt::format("cannot create a presigned URL for {}: that requires a service account key", name_of(path)),
-          "set GOOGLE_APPLICATION_CREDENTIALS to one, or have the replicas --mount the bucket");
-    }
-    const auto signer = gcs_signer(file["client_email"].text(), file["private_key"].text());
-    const auto url = fmt::format("{}/{}/{}", origin_, root_.container, url_encode(path, "/"));
-    return presign_url(url, {}, signer, http_.clock().now());
+    const auto bucket = signed_bucket("create a presigned URL for " + name_of(path));
+    return presign_url(bucket.url + "/" + url_encode(path, "/"), {}, bucket.signer, http_.clock().now());
+  }
+
+  void check_can_grant_writing() override { signed_bucket("sign for Cloud Storage"); }
+
+  WriteGrant grant_writing(const std::string& folder, const std::string& subfolder) override {
+    return grant_v4_writing(signed_bucket("sign for Cloud Storage"), folder, subfolder, http_.clock().now());
+  }
+
+  ReadGrant grant_reading(const std::string& folder, const Strings& names) override {
+    if (is_anonymous_) return grant_public_reading(xml_api_url(), folder, http_.clock().now());
+    return grant_v4_reading(signed_bucket("sign for Cloud Storage"), folder, names, http_.clock().now());
   }
 
   [[nodiscard]] const std::string& origin() const { return origin_; }
@@ -101,6 +105,23 @@ class GcsBucket {
   }
 
  private:
+  // Only the XML API takes signatures.
+  [[nodiscard]] std::string xml_api_url() const { return origin_ + "/" + root_.container; }
+
+  // `action` is for the message.
+  SignedBucket signed_bucket(const std::string& action) {
+    const auto file = login_.credentials();
+    if (file["type"].text() != "service_account") {
+      throw Error(ErrorKind::rejected, fmt::format("cannot {}: that requires a service account key", action),
+                  "set GOOGLE_APPLICATION_CREDENTIALS to one, or have the replicas --mount the bucket");
+    }
+    constexpr std::int64_t kMaxObjectBytes = 5120 * kGiB;
+    return {.name = root_.container,
+            .url = xml_api_url(),
+            .signer = gcs_signer(file["client_email"].text(), file["private_key"].text()),
+            .max_post_bytes = kMaxObjectBytes};
+  }
+
   HttpClient& http_;
   GoogleLogin& login_;
   Uri root_;
@@ -243,6 +264,8 @@ class GcsStore : public Store {
   }
 
   std::string presigned_url(const std::string& path) override { return bucket_.presigned_url(path); }
+
+  Grantor* grantor() override { return &bucket_; }
 
  private:
   GcsBucket bucket_;

@@ -44,6 +44,19 @@ std::string without_last_segment(const std::string& path) {
   return slash == std::string::npos ? "" : path.substr(0, slash);
 }
 
+// Sets a key apart from those of folders, since no path holds a NUL.
+std::string exact_key(const std::string& key) { return key + '\0'; }
+
+// Only a submit can ask the store, and a dry run must give the same paths. "train.csv" is a file, and "data.v2" is not.
+bool looks_like_one_file(const std::string& source) {
+  const auto address = cut_query(source).first;
+  if (address.ends_with('/') || parse_uri(source).path.empty()) return false;
+
+  const auto extension = Path(address).extension().string();
+  const bool is_version = extension.find_first_not_of(".v0123456789") == std::string::npos;
+  return !is_version && only_alnum_or(extension, ".");
+}
+
 }  // namespace
 
 bool DataAccess::can_mount(Uri::Kind kind) const { return std::ranges::find(mountable, kind) != mountable.end(); }
@@ -74,16 +87,30 @@ void OwnVolumes::add_from_overlay(const Value& overlay) {
 bool is_in_own_volume(const JobSpec& spec, const std::string& path) { return OwnVolumes(spec).hold(path); }
 
 MountIndex::MountIndex(const std::vector<Mount>& mounts) {
-  for (const auto& mount : mounts) add(mount);
+  for (const auto& mount : mounts) {
+    // What is written to a copy does not reach the store.
+    if (!mount.is_copy) add(mount);
+  }
 }
 
 void MountIndex::add(const Mount& mount) {
   const auto source = parse_uri(mount.source);
-  // Of two mounts of one source, the first is used.
-  path_by_source_.emplace(source_key(source, source.path), mount.path);
+  const auto key = source_key(source, source.path);
+  if (!mount.is_copy) {
+    // Of two mounts of one source, the first is used.
+    path_by_source_.emplace(key, mount.path);
+    return;
+  }
+
+  path_by_source_[key] = mount.path;
+  // One file is copied into the folder, under its own name.
+  if (looks_like_one_file(mount.source)) path_by_source_[exact_key(key)] = mount.path + "/" + base_name(source.path);
 }
 
 std::optional<std::string> MountIndex::path_of(const Uri& uri) const {
+  const auto copied_file = path_by_source_.find(exact_key(source_key(uri, uri.path)));
+  if (copied_file != path_by_source_.end()) return copied_file->second;
+
   auto folder = uri.path;
   while (true) {
     const auto found = path_by_source_.find(source_key(uri, folder));

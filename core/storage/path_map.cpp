@@ -11,6 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/os/paths.hpp"
 #include "core/spec/by_path.hpp"
+#include "core/storage/grantor.hpp"
 
 namespace train {
 namespace {
@@ -75,6 +76,10 @@ void PathMapper::map_job() {
   for (auto& mount : spec_.mounts) map_mount(mount);
   own_volumes_ = OwnVolumes(spec_);
   map_job_dir();
+  // Only now, so that a job dir below a copy's source stays in the store.
+  for (const auto& mount : spec_.mounts) {
+    if (mount.is_copy) index_mount(mount);
+  }
 
   spec_.code.setup = rewrite_text(spec_.code.setup, TextKind::shell);
   map_program(spec_.program);
@@ -116,12 +121,15 @@ void PathMapper::map_mount(Mount& mount) {
   const auto source = parse_uri(mount.source);
   const bool is_local = source.kind == Uri::Kind::local;
   const bool may_leave_store = !is_local && contains(split(source.path, "/"), "..");
-  if (!source.query.empty() || may_leave_store) {
+  // This machine signs for such a copy, so the backend need not be able to mount it.
+  const bool is_downloaded = mount.is_copy && has_grants(source);
+  if ((!source.query.empty() && !is_downloaded) || may_leave_store) {
     throw usage_error(fmt::format("cannot mount {}", mount.source),
                       "a mount's source cannot have a query or '..'; its credentials come from a Secret");
   }
-  check_mountable(source);
+  if (!is_downloaded) check_mountable(source);
   if (is_local && !path_exists(source.path)) throw usage_error(source.path + " does not exist").at("--mount");
+  if (mount.is_copy) return;
 
   index_mount(mount);
   const auto real_mount_path = access_.fixed_path ? fixed_paths_.at(mount.path) : mount.path;
@@ -157,7 +165,13 @@ void PathMapper::map_job_dir() {
     if (uri && access_.can_mount(uri->kind)) mount_if_needed(*uri);
   }
 
-  if (is_remote(job_dir)) {
+  // A job dir that train itself writes to needs no mount, unless the job has one for it anyway.
+  const auto uri_of_job_dir =
+      is_remote(job_dir) ? parse_location(job_dir, Origin::as_written, TextKind::plain) : std::nullopt;
+  const bool train_writes_there = !spec_.save_dirs.empty() || (spec_.keeps_logs && runs_on_this_machine());
+  const bool needs_no_mount =
+      train_writes_there && uri_of_job_dir && uri_of_job_dir->is_azure() && !mount_index_.path_of(*uri_of_job_dir);
+  if (is_remote(job_dir) && !needs_no_mount) {
     const auto origin = job_dir == original ? Origin::as_written : Origin::map_rule;
     job_dir = through_mount(job_dir, origin, TextKind::plain);
   }

@@ -42,6 +42,14 @@ int effective_s3_status(const Request& request, const Response& response) {
   return is_transient ? kRequestTimeout : response.status;
 }
 
+// What temporary keys have signed ends with them.
+void limit_to_keys(GrantExpiry& expiry, const AwsKeys& keys) {
+  if (keys.session.empty()) return;
+  expiry.time = std::min(expiry.time, keys.expiry);
+  expiry.may_be_sooner = keys.expiry == Time::max();
+  expiry.remedy = "it ends with your temporary AWS credentials, and a long-lived access key gives 7 days";
+}
+
 }  // namespace
 
 S3Bucket::S3Bucket(HttpClient& http, AwsLogin& login, Uri root)
@@ -116,6 +124,38 @@ std::string S3Bucket::presigned_url(const std::string& path) {
   StringMap query;
   if (!keys.session.empty()) query["X-Amz-Security-Token"] = keys.session;
   return presign_url(url_of(path), query, s3_signer(keys, region()), http_.clock().now());
+}
+
+void S3Bucket::check_can_grant_writing() {
+  if (!login_.keys().id.empty()) return;
+  throw Error(ErrorKind::rejected, "no AWS credentials were found",
+              "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE");
+}
+
+WriteGrant S3Bucket::grant_writing(const std::string& folder, const std::string& subfolder) {
+  check_can_grant_writing();
+  const auto keys = login_.keys();
+  auto grant = grant_v4_writing(signed_with(keys), folder, subfolder, http_.clock().now());
+  limit_to_keys(grant.expiry, keys);
+  return grant;
+}
+
+ReadGrant S3Bucket::grant_reading(const std::string& folder, const Strings& names) {
+  const auto keys = login_.keys();
+  if (keys.id.empty()) return grant_public_reading(url_of(""), folder, http_.clock().now());
+
+  auto grant = grant_v4_reading(signed_with(keys), folder, names, http_.clock().now());
+  limit_to_keys(grant.expiry, keys);
+  return grant;
+}
+
+SignedBucket S3Bucket::signed_with(const AwsKeys& keys) {
+  constexpr std::int64_t kMaxPostBytes = 5 * kGiB;
+  return {.name = root_.container,
+          .url = url_of(""),
+          .signer = s3_signer(keys, region()),
+          .session_token = keys.session,
+          .max_post_bytes = kMaxPostBytes};
 }
 
 std::string S3Bucket::region() {

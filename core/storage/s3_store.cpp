@@ -191,6 +191,8 @@ class S3Store : public Store {
 
   std::string presigned_url(const std::string& path) override { return bucket_.presigned_url(path); }
 
+  Grantor* grantor() override { return &bucket_; }
+
  private:
   // `object` is the reply to a HEAD request for it.
   Checksum find_checksum(const std::string& path, const Response& object) {

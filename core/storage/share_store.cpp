@@ -11,7 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
 #include "core/http/byte_range.hpp"
-#include "core/storage/azure_account.hpp"
+#include "core/storage/azure_grantor.hpp"
 #include "core/storage/stores.hpp"
 
 namespace train {
@@ -129,7 +129,7 @@ class ShareUpload : public Upload {
   bool finished_ = false;
 };
 
-class ShareStore : public Store {
+class ShareStore : public Store, public Grantor {
  public:
   explicit ShareStore(std::unique_ptr<AzureAccount> account) : account_(std::move(account)) {}
 
@@ -185,6 +185,23 @@ class ShareStore : public Store {
 
   std::string presigned_url(const std::string& path) override { return account_->presigned_url(path); }
 
+  Grantor* grantor() override { return this; }
+
+  void check_can_grant_writing() override { signer_.check_can_grant_writing(); }
+
+  // A replica creates only the directories below the folder.
+  WriteGrant grant_writing(const std::string& folder, const std::string& subfolder) override {
+    auto grant = signer_.grant_writing(folder, subfolder);
+    grant.headers.merge(default_smb_headers());
+    check_share_path(folder);
+    create_parent_directories(folder_prefix(folder));
+    return grant;
+  }
+
+  ReadGrant grant_reading(const std::string& folder, const Strings& names) override {
+    return signer_.grant_reading(folder, names);
+  }
+
  private:
   void create_parent_directories(const std::string& path) {
     const std::scoped_lock lock(mutex_);
@@ -203,6 +220,7 @@ class ShareStore : public Store {
   }
 
   std::unique_ptr<AzureAccount> account_;
+  AzureGrantor signer_{*account_};
   std::atomic<bool> can_rename_ = true;
   std::mutex mutex_;
   std::set<std::string> known_directories_;

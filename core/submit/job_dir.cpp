@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
+#include "core/launcher/results.hpp"
 #include "core/os/paths.hpp"
 #include "core/storage/path_map.hpp"
 
@@ -38,7 +40,9 @@ void warn_if_lost_with_replica(const Job& job, const BackendInfo& backend, Notic
   const auto holds_job_dir = [&](const std::string& folder) { return job.spec.job_dir.starts_with(folder); };
   const bool is_persistent = job.results || std::ranges::any_of(backend.builtin_mounts, holds_job_dir);
   const bool overlay_may_mount_it = !job.spec.overlay.empty();
-  if (is_persistent || overlay_may_mount_it) return;
+  // The backend refuses such a job.
+  const bool saves_folders = !job.spec.save_dirs.empty();
+  if (is_persistent || overlay_may_mount_it || saves_folders) return;
   notices.warn(fmt::format(
       "the job dir {} is on each replica's own disk, and is deleted with it; use a bucket, a share or a --mount",
       job.origin.spec.job_dir));
@@ -49,6 +53,48 @@ void note_relative_job_dir(const Job& job, Notices& notices) {
   const auto& given = job.origin.spec.job_dir;
   const bool is_relative = !given.empty() && !given.starts_with('/') && !is_remote(given);
   if (is_relative && job.archive) notices.note("the job dir is " + job.spec.job_dir);
+}
+
+void check_saved_names(const Strings& save_dirs) {
+  StringMap folder_by_name;
+  for (const auto& folder : save_dirs) {
+    const auto name = saved_folder_name(folder);
+    if (cut(name, "/").first == ".train") {
+      throw usage_error(fmt::format("cannot save {}: .train in the job dir is train's own", folder),
+                        "use a folder of another name");
+    }
+    const auto [earlier, is_new] = folder_by_name.emplace(name, folder);
+    if (is_new) continue;
+    throw usage_error(
+        fmt::format("--save-dir {} and {} would be saved to the same folder of the job dir", earlier->second, folder),
+        "save only one of them, or rename one");
+  }
+}
+
+void check_save_dirs(const JobSpec& spec) {
+  if (spec.save_dirs.empty()) return;
+  if (spec.job_dir.empty()) {
+    throw usage_error("--save-dir needs a job dir to save to", "add --job-dir, as in --job-dir s3://BUCKET/FOLDER");
+  }
+  check_saved_names(spec.save_dirs);
+
+  for (const auto& folder : spec.save_dirs) {
+    if (!folder.starts_with('/') || !path_below(normal_path(folder), spec.job_dir)) continue;
+    throw usage_error(
+        fmt::format("--save-dir {} holds the job dir {}, so it would be copied into itself", folder, spec.job_dir),
+        "what the program writes to the job dir needs no --save-dir");
+  }
+}
+
+// TensorFlow opens such a URI by itself, but Python's open() would take it for a relative path.
+void note_unmounted_job_dir(const Job& job, const BackendInfo& backend, Notices& notices) {
+  const auto& spec = job.spec;
+  const bool can_save = supports(backend.capabilities, Feature::save_dirs);
+  const bool is_in_store = job.results && is_remote(spec.job_dir);
+  if (!can_save || !is_in_store || !spec.save_dirs.empty() || spec.framework == Framework::tensorflow) return;
+  notices.note(
+      fmt::format("the job dir {} is not mounted, so open() cannot write there; --save-dir DIR copies a folder to it",
+                  job.results->text()));
 }
 
 }  // namespace
@@ -64,7 +110,7 @@ std::optional<Uri> location_in_store(const JobSpec& given, const std::string& lo
   const auto path = normal_path(uri->path);
   for (const auto& mount : given.mounts) {
     const auto path_in_mount = path_below(normal_path(mount.path), path);
-    if (!path_in_mount || !is_remote(mount.source)) continue;
+    if (!path_in_mount || mount.is_copy || !is_remote(mount.source)) continue;
     const auto mount_root = location_in_store(given, mount.source).value_or(Uri());
     return mount_root.child(*path_in_mount);
   }
@@ -72,7 +118,9 @@ std::optional<Uri> location_in_store(const JobSpec& given, const std::string& lo
 }
 
 void check_job_dir(const Job& job, const BackendInfo& backend, Notices& notices) {
+  check_save_dirs(job.spec);
   warn_if_read_only(job.spec, notices);
+  note_unmounted_job_dir(job, backend, notices);
 
   const bool runs_on_this_machine = std::ranges::count(backend.data.mountable, Uri::Kind::local) > 0;
   if (runs_on_this_machine) note_relative_job_dir(job, notices);

@@ -14,6 +14,7 @@ namespace train {
 std::optional<Uri> location_in_store(const JobSpec& given, const std::string& location);
 
 // Warns if the job cannot write to its job dir, or if what it writes there will be lost.
+// Throws for a --save-dir that cannot be copied there.
 void check_job_dir(const Job& job, const BackendInfo& backend, Notices& notices);
 
 }  // namespace train

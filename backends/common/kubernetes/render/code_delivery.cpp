@@ -46,8 +46,9 @@ bool needs_launcher(const Job& job, const Layout& layout) {
 
 class CodeDeliveryBuilder {
  public:
-  CodeDeliveryBuilder(const Job& job, const Settings& settings, Cloud cloud, std::vector<Mount>& mounts, Plan& plan)
-      : job_(job), settings_(settings), cloud_(cloud), mounts_(mounts), plan_(plan) {}
+  CodeDeliveryBuilder(const Job& job, const Settings& settings, Cloud cloud, const Transfers& transfers,
+                      std::vector<Mount>& mounts, Plan& plan)
+      : job_(job), settings_(settings), cloud_(cloud), transfers_(transfers), mounts_(mounts), plan_(plan) {}
 
   CodeDelivery deliver(std::int64_t inline_limit) {
     const Archive* inline_code = nullptr;
@@ -106,9 +107,13 @@ class CodeDeliveryBuilder {
   }
 
   [[nodiscard]] LauncherFeatures launcher_features() const {
+    auto features = transfers_.features;
     // A pod that runs the launcher has it as PID 1, unless the user's overlay puts another process there.
-    const bool is_pid_1 = !shares_process_namespace(job_.spec.overlay);
-    return {.supervises = is_pid_1, .prints_start_line = true, .downloads = !delivery_.downloads.empty()};
+    features.supervises = !shares_process_namespace(job_.spec.overlay);
+    features.prints_start_line = true;
+    features.relays_output = true;
+    features.downloads = !delivery_.downloads.empty();
+    return features;
   }
 
   // The first holds the launcher. Each holds one part of `inline_code`, which may be null.
@@ -139,6 +144,7 @@ class CodeDeliveryBuilder {
   const Job& job_;
   const Settings& settings_;
   Cloud cloud_;
+  const Transfers& transfers_;
   std::vector<Mount>& mounts_;
   Plan& plan_;
   CodeDelivery delivery_;
@@ -147,11 +153,11 @@ class CodeDeliveryBuilder {
 }  // namespace
 
 CodeDelivery deliver_code(const Job& job, const Settings& settings, Cloud cloud, const Layout& layout,
-                          std::vector<Mount>& mounts, Plan& plan) {
+                          const Transfers& transfers, std::vector<Mount>& mounts, Plan& plan) {
   // Read first, so that a malformed limit is reported for a job without code too.
   const auto inline_limit = settings.inline_code_limit.get();
-  if (!needs_launcher(job, layout)) return {};
-  return CodeDeliveryBuilder(job, settings, cloud, mounts, plan).deliver(inline_limit);
+  if (!needs_launcher(job, layout) && !transfers.need_launcher()) return {};
+  return CodeDeliveryBuilder(job, settings, cloud, transfers, mounts, plan).deliver(inline_limit);
 }
 
 }  // namespace train::k8s

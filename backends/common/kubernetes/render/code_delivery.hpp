@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backends/common/kubernetes/render/layout.hpp"
+#include "backends/common/kubernetes/render/transfers.hpp"
 #include "backends/common/kubernetes/settings.hpp"
 #include "core/backend/job.hpp"
 #include "core/backend/plan.hpp"
@@ -29,6 +30,6 @@ struct CodeDelivery {
 // Adds the ConfigMaps to `plan`, and an upload for code that is too large for them.
 // Adds to `mounts` any storage from which the launcher reads a file.
 CodeDelivery deliver_code(const Job& job, const Settings& settings, Cloud cloud, const Layout& layout,
-                          std::vector<Mount>& mounts, Plan& plan);
+                          const Transfers& transfers, std::vector<Mount>& mounts, Plan& plan);
 
 }  // namespace train::k8s

@@ -80,6 +80,7 @@ void start_through_launcher(const PodInputs& inputs, const PodGroup& group, Valu
   append(command, rank_options(inputs.layout, group, env));
   append(command, address_options(spec, inputs.addresses));
   append(command, escape_dollars(inputs.code.launcher_options));
+  append(command, escape_dollars(inputs.transfers.launcher_options));
   append(command, escape_dollars(launcher_options(spec, inputs.job.bundle, group.role, default_python(spec))));
   command.emplace_back("--");
   container.set("command", command);
@@ -91,9 +92,10 @@ void start_through_launcher(const PodInputs& inputs, const PodGroup& group, Valu
   }
 }
 
-void mount_launcher_volumes(const CodeDelivery& code, Value& container, Value& pod_template) {
+void mount_launcher_volumes(const PodInputs& inputs, Value& container, Value& pod_template) {
   Value sources;
-  for (const auto& name : code.config_maps) sources.push(Map{{"configMap", Map{{"name", name}}}});
+  for (const auto& name : inputs.code.config_maps) sources.push(Map{{"configMap", Map{{"name", name}}}});
+  for (const auto& source : inputs.transfers.files) sources.push(source);
   mount_volume(container, pod_template, "train-launch", kLaunchFolder, Map{{"projected", Map{{"sources", sources}}}});
   mount_volume(container, pod_template, "train-work", kWorkFolder, Map{{"emptyDir", Map()}});
 }
@@ -188,7 +190,7 @@ Value program_container(const PodInputs& inputs, const PodGroup& group, Value& p
   const bool runs_launcher = inputs.code.has_launcher() && !program_of(spec, group.role).is_entrypoint();
   if (runs_launcher) {
     start_through_launcher(inputs, group, container, env);
-    mount_launcher_volumes(inputs.code, container, pod_template);
+    mount_launcher_volumes(inputs, container, pod_template);
   } else {
     start_directly(inputs, group, container, env, notices);
     // PID 1 ignores SIGTERM unless it handles it. This makes the pod's pause process PID 1 in the program's place.

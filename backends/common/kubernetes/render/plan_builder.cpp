@@ -42,8 +42,10 @@ PlanBuilder::PlanBuilder(const Job& job, const Settings& settings, const Facts& 
   check_names(job.spec, settings);
   inputs_.addresses = replica_addresses(job.spec, inputs_.layout);
 
-  // The code comes first, because it can add downloads and mounts.
-  inputs_.code = deliver_code(job, settings, inputs_.cloud, inputs_.layout, inputs_.mounts, plan_);
+  // These two come first, because they can add downloads and mounts.
+  inputs_.transfers = plan_transfers(inputs_.job, settings, inputs_.layout, inputs_.mounts, plan_);
+  inputs_.code =
+      deliver_code(inputs_.job, settings, inputs_.cloud, inputs_.layout, inputs_.transfers, inputs_.mounts, plan_);
   add_job_secret(plan_, job, settings, inputs_.code.downloads);
   add_storage(plan_, inputs_.mounts, job.spec, settings);
   if (!facts.s3_pvcs_were_checked) note_s3_pvcs(inputs_.mounts, settings, plan_.notices);

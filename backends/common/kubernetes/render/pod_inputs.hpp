@@ -20,8 +20,9 @@ struct PodInputs {
   bool assigns_user_ids = false;
   Layout layout;
   Addresses addresses;
-  // The job's own mounts, and those that hold its code or packages.
+  // The job's own mounts, and those that hold its code, its packages or the source of a copy.
   std::vector<Mount> mounts;
+  Transfers transfers;
   CodeDelivery code;
 };
 

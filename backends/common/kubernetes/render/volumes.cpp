@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "backends/common/kubernetes/render/storage.hpp"
 #include "core/base/error.hpp"
 #include "core/document/json.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::k8s {
 namespace {
@@ -91,6 +93,19 @@ void mount_storage(Value& container, Value& pod_template, const std::vector<Moun
   }
 }
 
+// Any user can write to these, whatever the image has at their paths.
+void mount_folders_for_copies(Value& container, Value& pod_template, const JobSpec& spec) {
+  int count = 0;
+  for (const auto& mount : spec.mounts) {
+    const auto holds_it = [&](const Scratch& disk) {
+      return path_below(normal_path(disk.path), mount.path).has_value();
+    };
+    if (!mount.is_copy || std::ranges::any_of(spec.scratch, holds_it)) continue;
+    mount_volume(container, pod_template, fmt::format("copy-{}", count), mount.path, Map{{"emptyDir", Map()}});
+    ++count;
+  }
+}
+
 void check_mount_paths_differ(const Value& container) {
   std::set<std::string> paths;
   for (const auto& volume_mount : container["volumeMounts"].items()) {
@@ -118,6 +133,7 @@ void add_volumes(Value& container, Value& pod_template, const std::vector<Mount>
     mount_volume(container, pod_template, fmt::format("scratch-{}", index), disk.path, scratch_source(disk));
   }
 
+  mount_folders_for_copies(container, pod_template, spec);
   mount_storage(container, pod_template, mounts, spec, settings);
   check_mount_paths_differ(container);
 }

@@ -16,7 +16,8 @@ constexpr const char* kGcsFuseAnnotation = "gke-gcsfuse/volumes";
 void mount_volume(Value& container, Value& pod_template, const std::string& name, const std::string& path,
                   const Value& source);
 
-// Adds shared memory, the job's scratch disks, and `mounts`. Throws if two volumes are mounted at one path.
+// Adds shared memory, the job's scratch disks, the folders for its copies, and `mounts`. Throws if two volumes are
+// mounted at one path.
 void add_volumes(Value& container, Value& pod_template, const std::vector<Mount>& mounts, const JobSpec& spec,
                  const Settings& settings);
 

@@ -7,6 +7,7 @@
 #include "backends/common/kubernetes/client/lookup.hpp"
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/objects.hpp"
+#include "backends/common/kubernetes/render/transfers.hpp"
 #include "backends/common/kubernetes/service/success_policy.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "core/document/yaml.hpp"
@@ -53,25 +54,35 @@ bool owner_still_exists(Api& api, const Value& owner_reference) {
   return owner && uid_of(*owner) == owner_reference["uid"].text();
 }
 
+bool is_instance_config_map(const Value& object) {
+  return kind_of(object) == kConfigMap && name_of_object(object) == label(object, kJobLabel) + kInstanceSuffix;
+}
+
+bool is_grants_secret(const Value& object) {
+  return kind_of(object) == kSecret && name_of_object(object) == label(object, kJobLabel) + kGrantsSuffix;
+}
+
+bool has_labels_of_job(const Value& object, const Value& job) {
+  return label(object, kManagedByLabel) == "train" && label(object, kJobLabel) == name_of_object(job);
+}
+
 // `existing` has the name of an object that `job` needs. True if the job can use it, and false if it is a leftover of
 // an earlier job with the same name. Throws if it belongs to someone else.
 bool can_reuse(Api& api, const Value& existing, const Value& job) {
   const auto& owner = existing["metadata"]["ownerReferences"].first();
   if (owner["uid"].text() == uid_of(job)) return true;
+  if (!has_labels_of_job(existing, job)) throw name_taken_error(existing);
 
-  const bool has_jobs_labels =
-      label(existing, kManagedByLabel) == "train" && label(existing, kJobLabel) == name_of_object(job);
-  if (!has_jobs_labels) throw name_taken_error(existing);
-
-  // With no owner, it came from `kubectl create` of a dry run. A Service is the same each time and a ConfigMap is
-  // named by its content, but a Secret may hold other values.
-  if (owner.is_null()) return kind_of(existing) != kSecret;
+  // With no owner, it came from `kubectl create` of a dry run. A Service is the same each time and the code's ConfigMap
+  // is named by its content, but a Secret may hold other values.
+  if (owner.is_null()) return kind_of(existing) != kSecret && !is_instance_config_map(existing);
 
   if (owner_still_exists(api, owner)) throw name_taken_error(existing);
   return false;
 }
 
-void create_owned_object(Api& api, const Value& job, Value object) {
+// With `renews`, one that the job has already is replaced.
+void create_owned_object(Api& api, const Value& job, Value object, bool renews) {
   const auto& kind = kind_of(object);
   const Value owner = Map{{"apiVersion", kind_of(job).api_version},
                           {"kind", job["kind"]},
@@ -85,12 +96,44 @@ void create_owned_object(Api& api, const Value& job, Value object) {
 
     const auto existing = api.get(kind, name_of_object(object), /*metadata_only=*/true);
     if (!existing) continue;  // the garbage collector has just deleted it
-    if (can_reuse(api, *existing, job)) return;
+    // One that is there after the first attempt is from a submit beside ours, and as new.
+    const bool replaces = renews && attempt == 0;
+    if (can_reuse(api, *existing, job) && !replaces) return;
 
     api.remove(kind, *existing);
     api.context().clock.sleep(kPauseAfterDelete);
   }
   throw name_taken_error(object);
+}
+
+void create_grants_secret(Api& api, const Value& job, const Value& secret, bool renews) {
+  // A grant for logs is empty if the user could not sign it. It must not take the place of a good one.
+  const auto is_empty = [](const auto& grant) { return grant.second.empty(); };
+  const bool lacks_grant = std::ranges::any_of(secret["stringData"].members(), is_empty);
+  const bool is_optional = annotation(secret, kOptionalAnnotation) == "true";
+  if (is_optional && lacks_grant) return;
+
+  try {
+    create_owned_object(api, job, secret, renews && !lacks_grant);
+  } catch (const Error& error) {
+    if (!is_optional || error.kind() != ErrorKind::rejected) throw;
+    api.context().reporter.note(fmt::format("logs are not kept: {}", error.what()));
+  }
+}
+
+// A pod may start before its job's objects are created, and must not then read the UID or grants of an earlier job.
+void remove_leftovers(Api& api, const Plan& plan) {
+  for (const auto* objects : {&plan.secrets, &plan.owned}) {
+    for (const auto& object : *objects) {
+      if (!is_instance_config_map(object) && !is_grants_secret(object)) continue;
+      const auto& kind = kind_of(object);
+      const auto existing = look_up_object(api, kind, name_of_object(object), /*metadata_only=*/true);
+      if (!existing.found() || !has_labels_of_job(existing.object, plan.body)) continue;
+
+      const auto& owner = existing.object["metadata"]["ownerReferences"].first();
+      if (!owner_still_exists(api, owner)) api.remove(kind, existing.object);
+    }
+  }
 }
 
 void check_name_holder(Api& api, const Value& body, const std::string& job_name) {
@@ -132,10 +175,29 @@ std::optional<std::string> name_that_job_expects(const Value& job, const Plan& p
   return std::nullopt;
 }
 
+void create_listed_objects(Api& api, const Value& job, const Plan& plan, bool renews_grants) {
+  // Secrets come first, so that a pod which waits for a ConfigMap also finds an optional Secret.
+  for (const auto* objects : {&plan.secrets, &plan.owned}) {
+    for (auto object : *objects) {
+      const auto name = name_that_job_expects(job, plan, object);
+      if (!name) continue;
+      object.slot("metadata").set("name", *name);
+      if (is_instance_config_map(object)) object.slot("data").set(kInstanceKey, uid_of(job));
+
+      if (is_grants_secret(object)) {
+        create_grants_secret(api, job, object, renews_grants);
+      } else {
+        create_owned_object(api, job, std::move(object), /*renews=*/false);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Value> create_job(Api& api, const std::string& job_name, const Plan& plan) {
   for (const auto& object : plan.shared) create_shared_object(api, object);
+  remove_leftovers(api, plan);
 
   // The job comes before its other objects, so that it owns them from the start and none can be left behind.
   const auto& kind = kind_of(plan.body);
@@ -146,7 +208,7 @@ std::optional<Value> create_job(Api& api, const std::string& job_name, const Pla
   }
 
   try {
-    create_owned_objects(api, *job, plan);
+    create_listed_objects(api, *job, plan, /*renews_grants=*/false);
   } catch (const Error& error) {
     // A refusal is final. After any other error, running the same command again finishes the submit.
     if (error.kind() == ErrorKind::rejected) api.remove(kind, *job);
@@ -156,14 +218,7 @@ std::optional<Value> create_job(Api& api, const std::string& job_name, const Pla
 }
 
 void create_owned_objects(Api& api, const Value& job, const Plan& plan) {
-  for (const auto* objects : {&plan.secrets, &plan.owned}) {
-    for (auto object : *objects) {
-      const auto name = name_that_job_expects(job, plan, object);
-      if (!name) continue;
-      object.slot("metadata").set("name", *name);
-      create_owned_object(api, job, std::move(object));
-    }
-  }
+  create_listed_objects(api, job, plan, /*renews_grants=*/true);
 }
 
 }  // namespace train::k8s

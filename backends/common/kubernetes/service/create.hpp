@@ -13,7 +13,7 @@ namespace train::k8s {
 // Nothing if a job of train's called `job_name` exists already. Throws if anything else has taken the name.
 std::optional<Value> create_job(Api& api, const std::string& job_name, const Plan& plan);
 
-// Creates those of the plan's owned objects and Secrets that `job` lists and still lacks.
+// Creates those of the plan's owned objects and Secrets that `job` lists and still lacks, and renews its grants.
 void create_owned_objects(Api& api, const Value& job, const Plan& plan);
 
 }  // namespace train::k8s
