@@ -75,7 +75,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"start_line", features.prints_start_line},
       {"messages", true},
       {"options", true},
-      {"lists", fetches || moves_paths || installs_dependencies || features.saves_folders || features.copies_in},
+      {"lists", fetches || moves_paths || installs_dependencies || transfers},
 
       {"read_tf_config", features.reads_tf_config},
       {"role", true},

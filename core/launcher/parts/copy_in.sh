@@ -8,6 +8,7 @@ tl_can_copy_in() {
 }
 
 # tl_copy_folder PATH
+# Links are followed, since they may lead out of the folder.
 tl_copy_folder() {
   if [ ! -e "$1" ]; then
     echo "there is no $1" >&2
@@ -17,8 +18,8 @@ tl_copy_folder() {
   for tl_entry in "$@"; do
     # A volume has this at its top, and only root can read it.
     case $tl_entry in */lost+found) continue ;; esac
-    if [ -e "$tl_entry" ] || [ -L "$tl_entry" ]; then printf '%s\000' "$tl_entry"; fi
-  done | xargs -0 -r -n 100 -P 8 sh -c 'cp -RHf "$@" .' sh
+    if [ -e "$tl_entry" ]; then printf '%s\000' "$tl_entry"; fi
+  done | xargs -0 -r -n 100 -P 8 sh -c 'cp -RLf "$@" .' sh
 } 2>"$tl_lists/files.errors"
 
 # tl_try_copy_in LOCATION
@@ -28,8 +29,11 @@ tl_try_copy_in() {
     *) tl_copy_folder "$1" ;;
   esac && return
   tl_explain "$tl_lists/files.errors" "$1"
-  case $tl_cause in "there is no "* | *"no access"* | *"Permission denied"* | *"No space left"*) tl_is_refused=yes ;; esac
-  tl_progress=$(tl_kib_in .)
+  case $tl_cause in
+    "there is no "* | *"no access"* | *"No such file"* | *"Permission denied"* | *"No space left"*) tl_is_refused=yes ;;
+  esac
+  true >>"$tl_lists/files"
+  tl_progress=$(($(tl_kib_in .) - $(wc -l <"$tl_lists/files")))
   return 1
 }
 
@@ -42,6 +46,7 @@ tl_copy_in() {
 
   # Only this user can read the lists, which hold signatures.
   tl_lists=$(mktemp -d "${tl_work:-${TMPDIR:-/tmp}}/.train-XXXXXX") || tl_fail "cannot create a working directory"
+  export TMPDIR="$tl_lists"
   trap 'rm -rf "$tl_lists"' EXIT
   tl_say "copying data to $2"
   tl_retry tl_try_copy_in "$1" || tl_fail "cannot copy data to $2: $tl_cause"

@@ -3,8 +3,9 @@
 
 # tl_downloads TASK FILE
 tl_downloads() {
-  TRAIN_GRANT=$tl_grant TRAIN_INDEX_FILE=$tl_lists/grant awk -v task="$1" "$tl_request_functions
-""$(cat parts/downloads.awk)" "$2"
+  tl_rules="$(cat parts/downloads.awk)"
+  TRAIN_GRANT=$tl_grant TRAIN_INDEX_FILE=$tl_lists/grant \
+    awk -v task="$1" "$tl_request_functions$tl_newline$tl_rules" "$2"
 }
 
 # tl_is_downloaded SIZE MD5
@@ -43,13 +44,15 @@ tl_list_downloads() {
     echo '- - - the list of files' >"$tl_lists/index"
     grep '^list ' "$1" | tl_downloads index - | tl_send_requests "$tl_lists/index" >/dev/null
     tl_grant=$tl_lists/grant
+    grep -qsx end "$tl_grant" || { echo "the list of files is incomplete" >&2 && return 1; }
   fi
   tl_downloads list "$tl_grant" >"$tl_lists/files"
 } 2>"$tl_lists/files.errors"
 
 tl_download_missing() {
   tl_in_parallel 8 tl_download_list "$tl_lists/files"
-  sort "$tl_lists/files" "$tl_lists/files.done" | uniq -u >"$tl_lists/missing"
+  sort "$tl_lists/files" "$tl_lists/files.done" >"$tl_lists/all" || return
+  uniq -u "$tl_lists/all" >"$tl_lists/missing" || return
   mv "$tl_lists/missing" "$tl_lists/files"
   [ ! -s "$tl_lists/files" ]
 }

@@ -19,13 +19,13 @@ tl_prepare_helpers() {
 # A helper, and all that it starts, ignores the signals that are meant for the program, and has descriptor 9 open on
 # tl_state. `train exec` tells it from the program by TRAIN_HELPER.
 tl_start_helper() {
-  {
-    (
-      trap '' HUP INT QUIT TERM USR1 USR2
-      export LC_ALL=C TRAIN_HELPER=1
-      "$@"
-    ) &
-  } 9<"$tl_state"
+  { tl_become_helper "$@" & } 9<"$tl_state"
+}
+
+tl_become_helper() {
+  trap '' HUP INT QUIT TERM USR1 USR2
+  export LC_ALL=C TMPDIR="$tl_state" TRAIN_HELPER=1
+  "$@"
 }
 
 # shellcheck disable=SC3013 # dash, bash and busybox all have -ef

@@ -102,13 +102,17 @@ tl_drain_relay() {
   tl_await 1 "$@" || tl_is_relay_in_use || tl_await 60 "$@"
 }
 
+tl_create_pipes() { mkdir "$tl_relay" && mkfifo "$tl_relay/out.pipe" "$tl_relay/err.pipe"; }
+
 # tl_relayed COMMAND...
 # Runs the command in this shell, and returns when its output has been passed on.
 tl_relayed() {
   tl_relay=$tl_state/relay
   tl_errors=$tl_relay/err.pipe
-  # A terminal shows unfinished lines by itself, and the program should see that it has one.
-  if [ -z "$tl_state" ] || [ -t 1 ] || ! { mkdir "$tl_relay" && mkfifo "$tl_relay/out.pipe" "$tl_errors"; }; then
+  # A program that is given a terminal should see that it has one.
+  if [ -t 1 ]; then tl_is_direct=yes; fi
+  if [ -n "$tl_unsent" ]; then tl_is_direct=''; fi # with keep_log
+  if [ -z "$tl_state" ] || [ -n "$tl_is_direct" ] || ! tl_create_pipes; then
     "$@"
     return
   fi

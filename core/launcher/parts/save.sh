@@ -2,8 +2,10 @@
 # For --save-dir: a helper copies the files that have changed to the job dir, now and then and at the end.
 #
 # Each folder has its own files in $tl_state/save-NUMBER (tl_saving):
-#   folder  a link to it, from when the program is about to start
-#   saved   a LIST of its files as they were when they were copied
+#   folder     a link to it, from when the program is about to start
+#   last-run   a link to where it is while a restart is prepared
+#   saved      a LIST of its files as they were when they were copied
+#   inherited  a LIST of files that are not this replica's to save
 
 # tl_for_each_save_dir FUNCTION
 # Calls it with tl_save_dir, tl_save_name and tl_saving set. Fails if any call does.
@@ -28,6 +30,17 @@ tl_set_last_run_aside() {
   if [ -d "$tl_work/code" ] && [ ! -e "$tl_work/last-run" ]; then mv "$tl_work/code" "$tl_work/last-run"; fi
 }
 
+# Every replica has what came with the code or the image. Only the first saves that, or an old checkpoint could replace
+# the one that another replica has written.
+tl_list_inherited_files() {
+  tl_inherited=${tl_work:-$tl_state}/inherited-$tl_save_number
+  if [ "$tl_rank" != 0 ] && [ ! -e "$tl_inherited" ]; then
+    (cd "$tl_folder" && export LC_ALL=C && tl_list_files) >"$tl_inherited"
+  fi
+  true >>"$tl_inherited"
+  ln -sfn "$tl_inherited" "$tl_saving/inherited"
+}
+
 tl_create_save_dir() {
   case $tl_save_dir in
     /*) tl_folder=$tl_save_dir ;;
@@ -36,12 +49,16 @@ tl_create_save_dir() {
   mkdir -p "$tl_folder" || tl_fail "cannot create the folder $tl_save_dir, which is to be saved"
   tl_last_folder=$tl_work/last-run/${tl_folder#"$tl_work"/code/}
   if [ -d "$tl_last_folder" ]; then cp -RPlf "$tl_last_folder/." "$tl_folder"; fi
-  mkdir -p "$tl_saving" && ln -sfn "$tl_folder" "$tl_saving/folder"
+  mkdir -p "$tl_saving"
+  tl_list_inherited_files
+  ln -sfn "$tl_last_folder" "$tl_saving/last-run"
+  ln -sfn "$tl_folder" "$tl_saving/folder"
 }
 
 tl_create_save_dirs() {
   tl_for_each_save_dir tl_create_save_dir
   if [ -d "$tl_work/last-run" ]; then rm -rf "$tl_work/last-run"; fi
+  true >"$tl_state/prepared"
 }
 
 # Prints a LIST of the working directory.
@@ -55,20 +72,27 @@ tl_list_open_files() {
   find /proc/[0-9]*/fd -type l -perm -200 -exec stat -L -c %i {} + | sort -u | tr '\n' ' '
 }
 
-# A file that is open may be half written. But a small one that has been open for long is a log, or TensorBoard's events.
+# A file that is open may be half written. But a small one that has been open for long is a log or the like.
 tl_leave_out_open_files() {
   awk -v now=" $(tl_list_open_files)" -v earlier=" $tl_open_earlier" \
     '!index(now, " " $2 " ") || (index(earlier, " " $2 " ") && $1 < 268435456)'
 }
 
+# With the other lists given twice, only lines of the first can be unique.
+tl_list_changes() {
+  true >>"$tl_saving/saved" && tl_list_files >"$tl_saving/files" &&
+    (cd "$tl_saving" && sort files saved saved inherited inherited >all && uniq -u all) >"$tl_changed"
+}
+
 # Fails if a file is left to save.
 tl_save_changes() {
   # A folder that the program has removed holds nothing.
-  cd -P "$tl_saving/folder" || return 0
+  cd -P "$tl_saving/last-run" || cd -P "$tl_saving/folder" || return 0
   tl_changed=$tl_saving/changed
-  true >>"$tl_saving/saved"
-  tl_list_files >"$tl_saving/files"
-  sort "$tl_saving/files" "$tl_saving/saved" "$tl_saving/saved" | uniq -u >"$tl_changed"
+  if ! tl_list_changes; then
+    tl_cause="its files cannot be listed; is the disk full?"
+    return 1
+  fi
 
   tl_processes=8
   if [ -z "$tl_is_final" ]; then
@@ -107,9 +131,11 @@ tl_save() {
   exec >/dev/null 2>&1
   tl_interval=${TRAIN_SAVE_SECONDS:-180}
   case $tl_interval in *[!0-9]* | 0*) tl_interval=180 ;; esac
-  tl_seconds=$tl_interval
   tl_sampled_at=0
 
+  # The first copy is soon, so that it comes before any other replica's.
+  tl_seconds=1
+  while tl_is_wanted "$tl_state/saving" && [ ! -e "$tl_state/prepared" ]; do tl_nap 0.5; done
   while true; do
     tl_pause "$tl_seconds" "$tl_state/saving"
     tl_is_wanted "$tl_state/saving" || break
@@ -122,7 +148,7 @@ tl_save() {
       tl_seconds=$tl_interval tl_failures=0
     else
       tl_seconds=$((tl_interval < 15 ? tl_interval : 15)) tl_failures=$((tl_failures + 1))
-      if [ "$tl_failures" = 2 ]; then tl_warn "files are not reaching the job dir, and will be sent again: $tl_cause"; fi
+      if [ "$tl_failures" = 2 ]; then tl_warn "files are not reaching the job dir yet: $tl_cause"; fi
     fi
   done
 
@@ -145,7 +171,7 @@ tl_finish_saving() {
   tl_child=$tl_saver
   tl_wait_for_child
   if [ "$tl_status" != 0 ]; then
-    cat "$tl_state/unsaved" >&2 2>/dev/null || tl_say "cannot save to the job dir: the copy ended with code $tl_status"
+    grep -s . "$tl_state/unsaved" >&2 || tl_say "cannot save to the job dir: the copy was killed, or the disk is full"
     tl_status=125
   fi
   if [ "$tl_program_status" != 0 ]; then tl_status=$tl_program_status; fi

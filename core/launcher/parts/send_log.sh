@@ -4,6 +4,7 @@
 tl_max_unsent_bytes=${TRAIN_LOG_BUFFER_BYTES:-268435456}
 
 tl_replica_name() {
+  # shellcheck source=/dev/null
   . parts/role.sh
   echo "$TRAIN_ROLE-$TRAIN_INDEX"
 }
@@ -13,20 +14,21 @@ tl_replica_name() {
 tl_send_log_file() {
   tl_name=${1#"$tl_unsent"/}
   tl_name=${tl_name%.*}.log
+  if [ "$tl_last_sent" = "$tl_name $(wc -c <"$1")" ]; then return; fi
+
   mkdir -p "${tl_name%/*}"
   case $1 in
-    *.log) ln -f "$1" "$tl_name" || cat "$1" >"$tl_name" ;;
+    *.log) ln -f "$1" "$tl_name" || cat "$1" >"$tl_name" || return ;;
     *) cat "$1" >"$tl_name" || return 0 ;;
   esac
-  tl_size=$(wc -c <"$tl_name")
-
-  if [ "$tl_last_sent" != "$tl_name $tl_size" ]; then
-    echo "$tl_size - - $tl_name" >list
-    tl_store "$PWD/list" "$tl_log_folder"
-    if [ -s list.done ]; then tl_last_sent="$tl_name $tl_size" tl_sends=$((tl_sends + 1)); fi
-  fi
+  tl_snapshot="$tl_name $(wc -c <"$tl_name")"
+  echo "${tl_snapshot#* } - - $tl_name" >list
+  tl_store "$PWD/list" "$tl_log_folder"
   rm "$tl_name"
-  [ "$tl_last_sent" = "$tl_name $tl_size" ]
+
+  [ -s list.done ] || return
+  tl_last_sent=$tl_snapshot
+  tl_sends=$((tl_sends + 1))
 }
 
 # While the store is away, the oldest files give way to a note, since the end of a log is what tells of a crash.
@@ -38,8 +40,8 @@ tl_drop_excess() {
   tl_excess=$(($(tl_kib_in "$tl_unsent") * 1024 - tl_max_unsent_bytes))
   while [ "$tl_excess" -gt 0 ] && [ $# -gt 1 ]; do
     tl_size=$(wc -c <"$1")
-    # A small one is a note already, or the end of an attempt.
-    if [ "$tl_size" -gt 262144 ]; then
+    # A small one is a note already, or the end of an attempt. The first of an attempt names the format.
+    if [ "$tl_size" -gt 262144 ] && [ "${1##*/}" != 000001.log ]; then
       tl_note gap "$tl_size" >"$1"
       tl_excess=$((tl_excess - tl_size))
     fi

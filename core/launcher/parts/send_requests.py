@@ -1,7 +1,7 @@
 # Does what `curl --silent --show-error --fail-early --config -` does, for the requests that requests.awk writes.
 #
 # It runs under Python 2 and 3. All text is bytes, since a file's name may be in any encoding.
-# ruff: noqa: E402, SIM115, UP031, UP036
+# ruff: noqa: E402, F401, SIM115, UP031, UP036
 
 import sys
 

@@ -52,6 +52,7 @@ tl_has_failed_for() { [ $(($(date +%s) - tl_failing_since)) -ge "$1" ]; }
 # tl_retry COMMAND...
 # When it fails, the command calls tl_explain, and sets tl_progress to a number that grows as it gets further.
 tl_retry() {
+  tl_progress=0
   tl_best_progress=''
   until "$@"; do
     if [ -z "$tl_best_progress" ] || [ "$tl_progress" -gt "$tl_best_progress" ]; then

@@ -6,8 +6,8 @@ tl_upload_list() {
   tl_list=$1
   export TRAIN_FOLDER="$2" TRAIN_GRANT="$tl_grant" TRAIN_PIECE="$1.piece"
   shift 2
-  awk "$@" "$tl_request_functions
-""$(cat parts/uploads.awk)" "$tl_list" | tl_send_requests "$tl_list"
+  tl_rules="$(cat parts/uploads.awk)"
+  awk "$@" "$tl_request_functions$tl_newline$tl_rules" "$tl_list" | tl_send_requests "$tl_list"
 }
 
 # tl_upload_in_pieces LIST FOLDER
@@ -22,8 +22,9 @@ tl_upload_in_pieces() {
     dd if="$tl_path" bs=1048576 skip=$((tl_piece * tl_piece_mib)) count="$tl_piece_mib" 2>/dev/null |
       head -c $((tl_size - (tl_piece * tl_piece_mib << 20))) >"$1.piece" || return
     tl_is_intact "$tl_path" "$tl_before" || return
-    [ -n "$(tl_upload_list "$1" "$2" -v pieces="$tl_pieces" -v piece="$tl_piece" -v piece_size=$((tl_piece_mib << 20)))" ] ||
-      return
+    tl_upload_list "$1" "$2" -v pieces="$tl_pieces" -v piece="$tl_piece" \
+      -v piece_size=$((tl_piece_mib << 20)) >"$1.sent"
+    [ -s "$1.sent" ] || return
     tl_piece=$((tl_piece + 1))
   done
   cat "$1"

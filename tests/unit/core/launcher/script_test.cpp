@@ -67,18 +67,22 @@ std::vector<Bundle> all_bundles() {
           {.files = code, .packages = {"p.whl"}, .remote_files = remote, .text_files = {"config"}}};
 }
 
-std::vector<LauncherFeatures> all_feature_combinations() {
+std::vector<LauncherFeatures> combinations_of(std::initializer_list<bool LauncherFeatures::*> features) {
   std::vector<LauncherFeatures> combinations(1);
-  for (const auto feature :
-       {&LauncherFeatures::supervises, &LauncherFeatures::downloads, &LauncherFeatures::reads_tf_config,
-        &LauncherFeatures::moves_paths, &LauncherFeatures::prepares_once, &LauncherFeatures::shares_environments,
-        &LauncherFeatures::reports_exit_code}) {
+  for (const auto feature : features) {
     for (auto combination : std::vector(combinations)) {
       combination.*feature = true;
       combinations.push_back(combination);
     }
   }
   return combinations;
+}
+
+std::vector<LauncherFeatures> all_feature_combinations() {
+  return combinations_of({&LauncherFeatures::supervises, &LauncherFeatures::downloads,
+                          &LauncherFeatures::reads_tf_config, &LauncherFeatures::moves_paths,
+                          &LauncherFeatures::prepares_once, &LauncherFeatures::shares_environments,
+                          &LauncherFeatures::reports_exit_code});
 }
 
 // Packs one file called "config", and returns the options that give it to the launcher.
@@ -122,6 +126,32 @@ TEST_CASE("every combination of parts defines what it uses, and has no comments"
   undefined.erase("tl_runs_python");
   CHECK(undefined == std::set<std::string>());
   CHECK(unwanted == std::set<std::string>());
+}
+
+TEST_CASE("every combination of the parts that run beside the program defines what it uses") {
+  auto spec = launcher_job("shell: x\nmaxRestarts: 1");
+  if (GENERATE(false, true)) spec.secrets["TOKEN"] = {};
+  for (const auto& features : combinations_of({&LauncherFeatures::supervises, &LauncherFeatures::relays_output,
+                                               &LauncherFeatures::keeps_logs, &LauncherFeatures::saves_folders,
+                                               &LauncherFeatures::copies_in, &LauncherFeatures::uses_grants})) {
+    CAPTURE(launcher_parts(spec, {}, features));
+    const auto script = launcher_script(spec, {}, features);
+    CHECK(undefined_names(script) == std::set<std::string>{"tl_runs_python"});
+    for (const auto* text : {"# with ", "$$", "parts/"}) CHECK(!contains(script, text));
+  }
+}
+
+TEST_CASE("a job that is restarted finds fresh code, and what it had put in its saved folder") {
+  const Sandbox sandbox;
+  const auto spec = launcher_job("shell: x\nmaxRestarts: 1");
+  const auto script = launcher_script(spec, {.files = {{"config", {}}}}, {.supervises = true, .saves_folders = true});
+  auto options = code_options(sandbox, "");
+  append(options, {"--hosts", "a:1", "--restarts", "1", "--results", sandbox.path() + "/job"});
+  append(options, {"--save-dir", "out", "--save-as", "out"});
+
+  const auto result = launch(script, options, {"sh", "-c", "echo * >>out/seen; touch stray; exit 3"});
+  CHECK(result.exit_code == 3);
+  CHECK(read_file(sandbox.path() + "/job/out/seen") == "config out\nconfig out\n");
 }
 
 TEST_CASE("every kind of job starts its program with the options that its backend passes") {
