@@ -68,8 +68,12 @@ class AzureFiles(Server):
     def authenticate(self, request):
         query, headers = request.query, request.headers
         if "sig" in query:
-            text = f"{query['sp']}\n\n{query['se']}\n/file/{ACCOUNT}{request.path}\n\n\n\n{query['sv']}" + "\n" * 5
-            require(query["sig"] == sign(text) and request.method == "GET", 403, "AuthenticationFailed")
+            # https://learn.microsoft.com/rest/api/storageservices/create-service-sas
+            resource = "/" + request.path.split("/")[1] if query["sr"] == "s" else request.path
+            text = f"{query['sp']}\n\n{query['se']}\n/file/{ACCOUNT}{resource}\n\n\n\n{query['sv']}" + "\n" * 5
+            require(query["sig"] == sign(text), 403, "AuthenticationFailed")
+            needed = "l" if query.get("comp") == "list" else {"PUT": "w", "DELETE": "d"}.get(request.method, "r")
+            require(needed in query["sp"], 403, "AuthorizationPermissionMismatch")
         elif headers.get("authorization", "").startswith("Bearer"):
             require(self.tokens.grants(request, "https://storage.azure.com"), 401, "InvalidAuthenticationInfo")
             # https://learn.microsoft.com/azure/storage/files/authorize-oauth-rest
@@ -162,7 +166,8 @@ class AzureFiles(Server):
                 416,
                 "InvalidRange",
             )
-            require(base64.b64decode(headers["content-md5"]) == hashlib.md5(request.body).digest(), 400, "Md5Mismatch")
+            md5 = base64.b64encode(hashlib.md5(request.body).digest()).decode()
+            require(headers.get("content-md5", md5) == md5, 400, "Md5Mismatch")
             with path.open("r+b") as file:
                 file.seek(first)
                 file.write(request.body)
