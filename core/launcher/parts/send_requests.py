@@ -11,6 +11,7 @@ sys.path = [folder for folder in sys.path if folder]
 import binascii
 import os
 import re
+import shutil
 import ssl
 
 if sys.version_info[0] >= 3:
@@ -91,15 +92,14 @@ def save(response, path):
         if not os.path.isdir(os.path.dirname(path)):
             raise
     with open(path, "ab" if response.code == 206 else "wb") as file:
-        for chunk in iter(lambda: response.read(CHUNK_BYTES), b""):
-            file.write(chunk)
+        shutil.copyfileobj(response, file, CHUNK_BYTES)
 
 
 def send(opener, options):
     # type: (urllib.OpenerDirector, Options) -> None
     headers = dict(native(header).split(": ", 1) for header in options.get(b"header", []))
     output = options.get(b"output", [b""])[0]
-    body = options.get(b"data-binary", [None])[0]  # type: Any
+    body = options[b"data-binary"][0] if b"data-binary" in options else None  # type: Any
     if b"form" in options:
         body = form_body(options, headers)
     if b"upload-file" in options:
@@ -112,7 +112,7 @@ def send(opener, options):
 
     request = urllib.Request(native(options[b"url"][0]), body, headers)
     if b"request" in options:
-        request.get_method = lambda: native(options[b"request"][0])  # type: ignore[method-assign]
+        request.get_method = lambda: native(options[b"request"][0])  # type: ignore
     response = opener.open(request, timeout=int(options[b"speed-time"][0]))
     if output and response.code < 300:
         save(response, output)
