@@ -218,6 +218,21 @@ def test_a_dry_run_asks_no_store_and_runs_through_kubectl(kube, namespace, s3):
     kube("wait", "fit")
 
 
+def test_logs_are_kept_in_a_container_that_the_cluster_cannot_mount(kube, blob):
+    output = kube("submit", "fit", "--shell=echo hello", f"--job-dir={blob.uri}/run", "--keep-logs", "--wait").stderr
+    assert "this cluster has no blob.csi.azure.com, so the job dir is not mounted" in output
+    assert "cannot start" not in output
+    assert b"hello" in b"".join(download(kube, blob.uri + "/run/.train/logs/fit").values())
+
+
+def test_one_file_is_copied_in_and_out_under_a_prefix_with_odd_characters(kube, s3):
+    folder = f"{s3.uri}/é $x+y"
+    upload(kube, folder + "/data")
+    copy = f"--mount=source={folder}/data/x.txt,path=/in,mode=copy"
+    kube("submit", "fit", copy, "--shell=cp /in/x.txt /out", f"--job-dir={folder}/run", "--save-dir=/out", "--wait")
+    assert download(kube, folder + "/run") == {"out/x.txt": DATA["x.txt"]}
+
+
 @each_kind("Job", "PyTorchJob")
 def test_every_kind_of_job_keeps_its_logs_under_its_uid(job, namespace, s3):
     job.submit(f"--job-dir={s3.uri}/run", "--keep-logs", login="admin")
@@ -241,8 +256,9 @@ def test_a_role_without_secrets_still_runs_a_job_that_would_keep_logs(job, s3):
 
 
 def test_a_list_of_files_that_no_secret_can_hold_is_staged(kube, namespace, gcs):
-    for number in range(1800):
-        gcs.store(f"data/{number}", b"")
+    # Long names, so that few files are enough.
+    for number in range(400):
+        gcs.store("data/" + f"{'é' * 120}/" * 3 + str(number), b"")
     submit = ["submit", "fit", "--shell=true", f"--mount=source={gcs.uri}/data,path=/data,mode=copy", NEVER_STARTS]
     assert "give --staging-bucket or --job-dir" in kube.refused(*submit)
 
@@ -250,7 +266,7 @@ def test_a_list_of_files_that_no_secret_can_hold_is_staged(kube, namespace, gcs)
     (url,) = values(grants_of(namespace)["copy-1"], "list")
     assert status_of(url) == 200
     (staged,) = [data for name, (data, _) in gcs.objects.items() if name.startswith("stage/.train/lists/")]
-    assert len(values(staged.decode(), "file")) == 1800
+    assert len(values(staged.decode(), "file")) == 400
 
 
 @pytest.mark.matrix
