@@ -24,7 +24,7 @@ TEST_CASE("a submit warns if a grant may end before the job's need for it") {
   };
   const auto now = FakeClock().now();
   for (const auto& row : rows) {
-    const auto spec = spec_from_yaml("shell: x\n" + row.job);
+    const auto spec = spec_from_yaml("name: a\nshell: x\n" + row.job);
     const auto check = [&](const GrantNeed& need, const std::string& expected) {
       Recorder reporter;
       warn_of_expiry("s3://b", {.time = now + parse_duration(row.lifetime)}, need, now, reporter);
