@@ -9,15 +9,10 @@
 
 #include "backends/local/job_folder.hpp"
 #include "backends/local/log_gaps.hpp"
+#include "backends/local/output_splitter.hpp"
 #include "core/base/time.hpp"
 
 namespace train::local {
-
-// A line, or a part of a very long one, as LineSplitter gives it.
-struct LinePart {
-  std::string text;
-  bool continues = false;
-};
 
 // Appends to a job's log. A failed write is no error: the log keeps whole entries only, and the rest counts as a gap.
 class LogWriter {

@@ -56,25 +56,15 @@ void ReplicaProcess::kill_group() const {
   if (has_group_) killpg(id_, SIGKILL);
 }
 
-bool ReplicaProcess::read_output(const LineSplitter::PartSink& on_line) {
-  if (!output_.is_open()) return false;
+std::string ReplicaProcess::read_output() {
+  if (!output_.is_open()) return {};
 
   constexpr std::size_t kPipeCapacity = 65'536;
   std::array<char, kPipeCapacity> buffer;
   const auto count = read(output_.descriptor(), buffer.data(), buffer.size());
-  if (count < 0) return false;
-  if (count == 0) {
-    close_output(on_line);
-    return false;
-  }
-
-  lines_.feed({buffer.data(), static_cast<std::size_t>(count)}, on_line);
-  return true;
-}
-
-void ReplicaProcess::close_output(const LineSplitter::PartSink& on_line) {
-  lines_.finish(on_line);
-  output_ = File();
+  if (count == 0) close_output();
+  if (count <= 0) return {};
+  return {buffer.data(), static_cast<std::size_t>(count)};
 }
 
 }  // namespace train::local

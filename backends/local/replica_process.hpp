@@ -2,8 +2,9 @@
 
 #include <sys/types.h>
 
+#include <string>
+
 #include "backends/local/process_tag.hpp"
-#include "core/base/lines.hpp"
 #include "core/base/text.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
@@ -16,6 +17,7 @@ class ReplicaProcess {
   // Starts it, with its stdout and stderr going to one pipe.
   ReplicaProcess(const Strings& command, const StringMap& environment, const Path& directory, ProcessTag tag);
 
+  [[nodiscard]] pid_t id() const { return id_; }
   // Whether `id` is this process, and it has not been reaped yet.
   [[nodiscard]] bool is_running_as(pid_t id) const { return is_running_ && id == id_; }
   // Call it once the process is reaped. What it started is asked to end too, as in a container.
@@ -33,10 +35,9 @@ class ReplicaProcess {
 
   // Negative once the output has ended, which poll() skips.
   [[nodiscard]] int output_descriptor() const { return output_.descriptor(); }
-  // Reads once, without blocking, and passes on the complete lines. False when there is nothing to read for now.
-  bool read_output(const LineSplitter::PartSink& on_line);
-  // Passes on a last line that has no newline, and reads no more.
-  void close_output(const LineSplitter::PartSink& on_line);
+  // Reads once, without blocking. Empty when there is nothing to read for now, or the output has ended.
+  std::string read_output();
+  void close_output() { output_ = File(); }
 
  private:
   // Also the ID of its process group.
@@ -44,7 +45,6 @@ class ReplicaProcess {
   bool is_running_ = true;
   bool has_group_ = true;
   File output_;
-  LineSplitter lines_;
 };
 
 }  // namespace train::local

@@ -14,11 +14,11 @@
 #include "backends/common/launcher_failure.hpp"
 #include "backends/local/descendants.hpp"
 #include "backends/local/log_writer.hpp"
+#include "backends/local/output_splitter.hpp"
 #include "backends/local/process_tag.hpp"
 #include "backends/local/replica_process.hpp"
 #include "backends/local/state_files.hpp"
 #include "backends/local/stop_signals.hpp"
-#include "core/base/redaction.hpp"
 #include "core/base/unicode.hpp"
 #include "core/os/process.hpp"
 
@@ -29,12 +29,6 @@ constexpr int kTickMilliseconds = 100;
 
 // Handling SIGCHLD at all makes it interrupt poll(), so that an exit is noticed at once.
 extern "C" void interrupt_poll(int) {}
-
-LineSplitter::PartSink redacting_into(std::vector<LinePart>& parts) {
-  return [&parts](std::string_view text, bool continues) {
-    parts.push_back({.text = redact(text), .continues = continues});
-  };
-}
 
 class Supervisor {
  public:
@@ -127,6 +121,7 @@ class Supervisor {
     may_restart_ = false;
     launcher_failures_ = {};
     processes_.clear();
+    outputs_.assign(job_.launches.size(), OutputSplitter(clock_));
     const auto tag = process_tag(folder_, status().instance);
     for (std::size_t rank = 0; rank < job_.launches.size(); ++rank) {
       const auto& launch = job_.launches[rank];
@@ -162,6 +157,7 @@ class Supervisor {
 
     for (std::size_t rank = 0; rank < processes_.size(); ++rank) {
       if (sources[rank].revents != 0) log_output(rank);
+      log_parts(rank, outputs_[rank].take_overdue());
     }
     reap_children();
     for (auto& process : processes_) process.forget_group_if_empty();
@@ -179,10 +175,10 @@ class Supervisor {
 
   // False when there is nothing to read for now.
   bool log_output(std::size_t rank) {
-    std::vector<LinePart> parts;
-    const bool read_something = processes_[rank].read_output(redacting_into(parts));
-    log_parts(rank, std::move(parts));
-    return read_something;
+    const auto bytes = processes_[rank].read_output();
+    log_parts(rank, outputs_[rank].feed(bytes));
+    if (processes_[rank].output_descriptor() < 0) log_parts(rank, outputs_[rank].finish());
+    return !bytes.empty();
   }
 
   void log_remaining_output(std::size_t rank) {
@@ -190,12 +186,12 @@ class Supervisor {
     while (may_have_more) may_have_more = log_output(rank);
 
     // A process that we cannot kill may keep the pipe open.
-    std::vector<LinePart> parts;
-    processes_[rank].close_output(redacting_into(parts));
-    log_parts(rank, std::move(parts));
+    processes_[rank].close_output();
+    log_parts(rank, outputs_[rank].finish());
   }
 
   void log_parts(std::size_t rank, std::vector<LinePart> parts) {
+    if (parts.empty()) return;
     const auto name = status().replicas[rank].replica.name();
     for (const auto& part : parts) launcher_failures_.write({.replica = name, .text = part.text});
     log_.write(name, clock_.now(), std::move(parts));
@@ -327,6 +323,7 @@ class Supervisor {
 
   // The present attempt's, in rank order.
   std::vector<ReplicaProcess> processes_;
+  std::vector<OutputSplitter> outputs_;
   // The attempt's result. Once it is set, the replicas are stopped.
   std::optional<State> outcome_;
   // The reason for that result. The record gets it at the end, since it does not describe a job that is running.

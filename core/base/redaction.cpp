@@ -7,6 +7,7 @@
 #include <mutex>
 #include <ranges>
 
+#include "core/base/paused_line.hpp"
 #include "core/base/percent.hpp"
 #include "core/base/secret_pattern.hpp"
 #include "core/base/text.hpp"
@@ -84,6 +85,23 @@ std::size_t start_of_unfinished_character(std::string_view text, std::size_t pos
   return position;
 }
 
+// A slash or an equals sign alone is not enough, as in "5.2it/s" and "loss=0.3".
+bool may_become_url_with_secret(std::string_view word) {
+  const bool has_scheme = contains(word, ":/") || contains(word, ":\\") || word == "http:" || word == "https:";
+  const auto question_mark = word.find('?');
+  const bool has_query =
+      question_mark != std::string_view::npos && (word.find('/') < question_mark || contains(word, "="));
+  return has_scheme || has_query || contains(word, "sv=20") || contains(word, "sig=");
+}
+
+// `position`, or the start of the word that ends there if that may be a part of such a URL.
+std::size_t start_of_url_before(std::string_view text, std::size_t position) {
+  const auto before = text.substr(0, position);
+  const auto separator = before.find_last_of(" \t\r\b\"<>");
+  const auto start = separator == std::string_view::npos ? 0 : separator + 1;
+  return may_become_url_with_secret(before.substr(start)) ? start : position;
+}
+
 }  // namespace
 
 void register_secret(std::string_view value) {
@@ -136,6 +154,17 @@ std::size_t safe_cut(std::string_view text) {
     if (secret.begin < length && length < secret.end) length = start_of_url_at(text, secret.begin);
   }
   return text.size() - length > kMaxHeldBack ? text.size() : length;
+}
+
+std::size_t cut_at_pause(std::string_view text) {
+  auto length = start_of_unfinished_character(text, secret_registry().find_unfinished(text));
+  length = start_of_url_before(text, length);
+
+  const auto secrets = joined_ranges(secret_registry().find_all(text));
+  for (const auto& secret : std::views::reverse(secrets)) {
+    if (secret.begin < length && length < secret.end) length = start_of_url_before(text, secret.begin);
+  }
+  return length;
 }
 
 }  // namespace train
