@@ -37,8 +37,10 @@ Capabilities local_capabilities() {
   };
 }
 
-// Nothing is really mounted: replicas use the folder where it is.
-std::string folder_of_mount(const Mount& mount) { return absolute_path(parse_uri(mount.source).path); }
+// Nothing is really mounted: replicas use the folder where it is. The path of a copy is left to CopyPaths.
+std::string folder_of_mount(const Mount& mount) {
+  return mount.is_copy ? mount.path : absolute_path(parse_uri(mount.source).path);
+}
 
 class ConfiguredLocalBackend : public TypedBackend<local::Settings, local::Facts> {
  public:
@@ -62,7 +64,8 @@ class LocalBackend : public Backend {
         .capabilities = local_capabilities(),
         .data = {.mountable = {Uri::Kind::local},
                  .fixed_path = folder_of_mount,
-                 .remedy = "download the data with `train cp`, and give --map URI=FOLDER"},
+                 .remedy =
+                     "download the data with `train cp`, and give --map URI=FOLDER; or give --mount with mode=copy"},
     };
     return kInfo;
   }

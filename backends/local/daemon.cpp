@@ -21,6 +21,7 @@
 //   guardian      outlives the supervisor, and kills what is left of the job if the supervisor is killed
 //   supervisor    runs the replicas
 // The last two inherit the draft's lock, so it is free only when both have ended.
+// The intermediate also forks the JobHelpers that have work left if the supervisor is killed.
 namespace train::local {
 namespace {
 
@@ -29,12 +30,18 @@ constexpr std::string_view kNameTaken = "n";
 
 class Daemon {
  public:
-  Daemon(const Draft& draft, const JobFolder& folder, const SupervisedJob& job, const Clock& clock, File& answer_pipe)
-      : draft_(draft), folder_(folder), job_(job), clock_(clock), answer_pipe_(answer_pipe) {}
+  Daemon(const Draft& draft, const JobFolder& folder, const SupervisedJob& job, Context& context, File& answer_pipe)
+      : draft_(draft),
+        folder_(folder),
+        job_(job),
+        clock_(context.clock),
+        helpers_(job.transfers, context),
+        answer_pipe_(answer_pipe) {}
 
   // All three forked processes end here, so that none of them returns into train's own code.
   [[noreturn]] void run_intermediate() {
     try {
+      helpers_.start(draft_);
       if (fork_process() == 0) run_guardian();
     } catch (const std::exception& error) {
       answer(error.what());
@@ -52,7 +59,10 @@ class Daemon {
  private:
   void run_guardian() {
     catch_stop_signals();
-    detach_from_caller({answer_pipe_.descriptor(), draft_.lock.descriptor()});
+    auto kept_descriptors = helpers_.descriptors();
+    kept_descriptors.push_back(answer_pipe_.descriptor());
+    kept_descriptors.push_back(draft_.lock.descriptor());
+    detach_from_caller(kept_descriptors);
     adopt_orphans();
 
     const pid_t supervisor = fork_process();
@@ -66,6 +76,7 @@ class Daemon {
     while (waitpid(supervisor, nullptr, 0) < 0 && errno == EINTR) {
       if (take_stop_signal()) kill(supervisor, SIGTERM);
     }
+    // The helpers see the supervisor's end only after this, when their channels close with this process.
     kill_descendants();
   }
 
@@ -78,7 +89,7 @@ class Daemon {
     }
 
     answer(claimed ? kNameClaimed : kNameTaken);
-    if (claimed) supervise(folder_, job_, clock_);
+    if (claimed) supervise(folder_, job_, helpers_, clock_);
   }
 
   // The job runs even if train is no longer there to read this.
@@ -91,6 +102,7 @@ class Daemon {
   const JobFolder& folder_;
   const SupervisedJob& job_;
   const Clock& clock_;
+  JobHelpers helpers_;
   File& answer_pipe_;
 };
 
@@ -108,15 +120,15 @@ std::string await_answer(const File& pipe, Clock& clock) {
 
 }  // namespace
 
-bool start_supervisor(Draft& draft, const JobFolder& folder, const SupervisedJob& job, Clock& clock) {
+bool start_supervisor(Draft& draft, const JobFolder& folder, const SupervisedJob& job, Context& context) {
   Pipe answer_pipe;
   const pid_t intermediate = Daemon::fork_process();
-  if (intermediate == 0) Daemon(draft, folder, job, clock, answer_pipe.writer).run_intermediate();
+  if (intermediate == 0) Daemon(draft, folder, job, context, answer_pipe.writer).run_intermediate();
 
   // The lock must be free once the daemon has ended, whatever becomes of this process.
   draft.lock = File();
   answer_pipe.writer = File();
-  const auto answer = await_answer(answer_pipe.reader, clock);
+  const auto answer = await_answer(answer_pipe.reader, context.clock);
   waitpid(intermediate, nullptr, 0);
 
   if (answer == kNameClaimed) return true;

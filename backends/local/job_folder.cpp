@@ -12,6 +12,7 @@
 #include "backends/local/state_files.hpp"
 #include "core/base/error.hpp"
 #include "core/document/json.hpp"
+#include "core/spec/names.hpp"
 
 namespace train::local {
 namespace {
@@ -33,9 +34,9 @@ Path JobFolder::reserved_record(State state) const {
 }
 
 void JobFolder::reserve_records(const JobRecord& record) const {
-  // A record grows by its times, exit codes and reason.
+  // A record grows by its times, process IDs, exit codes and reason.
   constexpr std::size_t kGrowthOfJob = 3 * kKiB;
-  constexpr std::size_t kGrowthOfReplica = 64;
+  constexpr std::size_t kGrowthOfReplica = 96;
   const auto present_size = to_pretty_json(encode_record(record)).size();
   const auto size = present_size + kGrowthOfJob + (kGrowthOfReplica * record.status.replicas.size());
   for (const auto state : {State::running, State::cancelling, State::succeeded}) {
@@ -106,6 +107,10 @@ bool JobFolder::is_supervised() const {
   const auto lock = open_if_present(lock_file(), O_RDONLY);
   // Shared, so that two readers do not take each other for the supervisor.
   return lock.is_open() && !try_lock(lock, LOCK_SH);
+}
+
+JobFolder folder_of_job(const Path& jobs_folder, const std::string& job_name) {
+  return JobFolder(jobs_folder / dns_name(job_name));
 }
 
 }  // namespace train::local

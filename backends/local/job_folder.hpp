@@ -21,12 +21,16 @@ class JobFolder {
   [[nodiscard]] Path package(const std::string& name) const { return path_ / ("package-" + base_name(name)); }
   [[nodiscard]] Path log() const { return path_ / "log"; }
   [[nodiscard]] Path log_gaps() const { return path_ / "log-gaps"; }
+  [[nodiscard]] Path last_output() const { return path_ / "last-output"; }
   // A FIFO that the supervisor reads stop requests from. A stored process ID could belong to another process by now.
   [[nodiscard]] Path control() const { return path_ / "control"; }
   // The supervisor holds this locked for as long as it lives. The kernel releases it however the process ends.
   [[nodiscard]] Path lock_file() const { return path_ / "lock"; }
   [[nodiscard]] Path work() const { return path_ / "work"; }
   [[nodiscard]] Path work(const Replica& replica) const { return work() / replica.name(); }
+  [[nodiscard]] Path copies() const { return path_ / "copies"; }
+  // Holds the data of the copied mount at `mount_path`.
+  [[nodiscard]] Path copy_of(const Path& mount_path) const { return copies() / mount_path.relative_path(); }
   // The file that becomes job.json when the job enters `state`.
   [[nodiscard]] Path reserved_record(State state) const;
 
@@ -48,5 +52,8 @@ class JobFolder {
 
   Path path_;
 };
+
+// Where the job of that name is, or would be.
+JobFolder folder_of_job(const Path& jobs_folder, const std::string& job_name);
 
 }  // namespace train::local

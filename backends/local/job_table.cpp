@@ -14,7 +14,6 @@
 #include "core/base/error.hpp"
 #include "core/os/random.hpp"
 #include "core/os/signals.hpp"
-#include "core/spec/names.hpp"
 
 namespace train::local {
 namespace {
@@ -58,7 +57,7 @@ void empty_trash(const Path& trash) {
 
 }  // namespace
 
-JobFolder JobTable::folder_of(const std::string& job_name) const { return JobFolder(path_ / dns_name(job_name)); }
+JobFolder JobTable::folder_of(const std::string& job_name) const { return folder_of_job(path_, job_name); }
 
 std::vector<JobFolder> JobTable::folders() const {
   std::vector<JobFolder> folders;
@@ -180,7 +179,8 @@ std::optional<Path> JobTable::move_to_trash(const JobFolder& folder) const {
 
   // Even a new name can need space, and removing a job is how a user makes some.
   if (errno == ENOSPC || errno == EDQUOT) {
-    for (const auto& path : {folder.work(), folder.code(), folder.log(), folder.launcher()}) remove_tree(path);
+    for (const auto& path : {folder.work(), folder.copies(), folder.code(), folder.log(), folder.launcher()})
+      remove_tree(path);
     if (std::rename(folder.path().c_str(), trash.c_str()) == 0) return trash;
   }
   if (errno == ENOENT) return std::nullopt;

@@ -1,10 +1,12 @@
 #include "backends/local/launch.hpp"
 
 #include <fmt/format.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdint>
 
+#include "backends/local/copy_in.hpp"
 #include "backends/local/ports.hpp"
 #include "core/base/error.hpp"
 #include "core/launcher/launcher.hpp"
@@ -18,6 +20,11 @@ namespace {
 
 constexpr Seconds kDefaultGracePeriod{30};
 
+std::string host_name() {
+  utsname system{};
+  return uname(&system) == 0 ? system.nodename : "";
+}
+
 JobRecord new_record(const Job& job, const JobFolder& folder, Time now) {
   constexpr std::size_t kInstanceDigits = 16;
   JobStatus status{.name = job.spec.name,
@@ -27,7 +34,8 @@ JobRecord new_record(const Job& job, const JobFolder& folder, Time now) {
                    .labels = job.spec.labels,
                    .create_time = now,
                    .link = folder.path().string()};
-  for (const auto& replica : replicas_of(job.spec)) status.replicas.push_back({.replica = replica});
+  const auto node = host_name();
+  for (const auto& replica : replicas_of(job.spec)) status.replicas.push_back({.replica = replica, .node = node});
   return {.status = status, .ttl = job.spec.ttl};
 }
 
@@ -133,15 +141,28 @@ std::optional<std::string> find_python(const Settings& settings) {
   return absolute_path(*found);
 }
 
+std::string launcher_of(const Job& job) {
+  return launcher_script(job.spec, job.bundle,
+                         {.moves_paths = true, .shares_environments = true, .creates_saved_folders = true});
+}
+
 SupervisedJob prepare_launch(const Job& job, const Plan& plan, const Settings& settings, const JobFolder& folder,
                              Time now) {
   const auto directory = start_directory(settings);
-  return {.record = new_record(job, folder, now),
+  auto record = new_record(job, folder, now);
+  auto transfers = plan_transfers(job, plan, record.status, folder, directory);
+  if (!transfers.copied_mounts.empty()) {
+    record.status.state = State::preparing;
+    record.status.reason = describe_copy(transfers.copied_mounts.front());
+  }
+
+  return {.record = std::move(record),
           .launches = replica_launches(job, plan, settings, folder),
           .directory = directory,
           .max_restarts = job.spec.max_restarts,
           .max_run_time = job.spec.max_run_time,
-          .grace_period = job.spec.grace_period.value_or(kDefaultGracePeriod)};
+          .grace_period = job.spec.grace_period.value_or(kDefaultGracePeriod),
+          .transfers = std::move(transfers)};
 }
 
 }  // namespace train::local

@@ -16,6 +16,9 @@ namespace train::local {
 // Throws if there is no such program.
 std::optional<std::string> find_python(const Settings& settings);
 
+// The script that starts each replica. It copies nothing in or out, since the supervisor does that.
+std::string launcher_of(const Job& job);
+
 // What the supervisor needs in order to run `plan` from `folder`.
 SupervisedJob prepare_launch(const Job& job, const Plan& plan, const Settings& settings, const JobFolder& folder,
                              Time now);

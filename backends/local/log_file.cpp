@@ -14,73 +14,43 @@ namespace train::local {
 namespace {
 
 constexpr std::string_view kContinuesMark = "+";
+constexpr std::string_view kRestartWords = "; restart ";
 
-// Nothing for a line that is not an entry.
-std::optional<LogLine> parse_entry(std::string_view entry) {
-  const auto time_end = entry.find(' ');
-  if (time_end == std::string_view::npos) return std::nullopt;
-  const auto replica_start = time_end + 1;
-  const auto replica_end = entry.find(' ', replica_start);
-  if (replica_end == std::string_view::npos) return std::nullopt;
+const Strings& log_event_names() {
+  static const Strings kNames{"start", "gap", "end"};
+  return kNames;
+}
 
-  auto time = entry.substr(0, time_end);
-  const bool continues = time.ends_with(kContinuesMark);
-  if (continues) time.remove_suffix(kContinuesMark.size());
-  return LogLine{.replica = entry.substr(replica_start, replica_end - replica_start),
-                 .time = parse_time(time),
-                 .text = entry.substr(replica_end + 1),
-                 .continues = continues};
+// The number of the restart that `line` announces.
+std::optional<std::int64_t> announced_restart(const LogLine& line) {
+  if (line.replica != kSupervisorName) return std::nullopt;
+  const auto position = line.text.rfind(kRestartWords);
+  if (position == std::string_view::npos) return std::nullopt;
+  return to_integer(cut(line.text.substr(position + kRestartWords.size()), " of ").first);
 }
 
 class LogFileReader : public LogReader {
  public:
-  explicit LogFileReader(std::shared_ptr<const File> file) : file_(std::move(file)) {}
+  LogFileReader(std::shared_ptr<const File> file, std::optional<int> attempt)
+      : entries_(std::move(file)), wanted_attempt_(attempt) {}
 
   void read(LogSink& sink, bool last) override {
     // Up to the present end only, so that a job that writes without pause cannot hold the caller.
-    const auto end = file_->size();
-    if (end < offset_) offset_ = 0;  // someone has emptied it
-
-    while (offset_ < end) {
-      throw_if_interrupted();
-      const auto entries = read_entries(last);
-      if (entries.empty()) break;
-      deliver(entries, sink);
-    }
+    entries_.read(entries_.file_size(), /*with_unfinished=*/last, [&](std::string_view entry) {
+      const auto line = parse_log_entry(entry);
+      if (line) deliver(*line, sink);
+    });
     if (last) end_open_lines(sink);
   }
 
  private:
-  // Some whole entries. An unfinished one is never kept, since the supervisor takes it back if the disk is full.
-  [[nodiscard]] std::string read_entries(bool with_unfinished) const {
-    constexpr std::size_t kChunkSize = 64 * kKiB;
-    // The supervisor writes no entry of this size.
-    constexpr std::size_t kMaxSize = 16 * kMiB;
+  void deliver(const LogLine& line, LogSink& sink) {
+    const bool is_wanted = !wanted_attempt_ || *wanted_attempt_ == attempt_;
+    if (const auto restart = announced_restart(line)) attempt_ = *restart + 1;
+    if (!is_wanted) return;
 
-    for (auto size = kChunkSize;; size *= 4) {
-      auto bytes = file_->read_at(offset_, size);
-      const auto last_newline = bytes.rfind('\n');
-      if (last_newline != std::string::npos) {
-        bytes.resize(last_newline + 1);
-        return bytes;
-      }
-      if (bytes.size() == kMaxSize) return bytes;
-      if (bytes.size() < size) return with_unfinished ? bytes : "";
-    }
-  }
-
-  void deliver(std::string_view entries, LogSink& sink) {
-    while (!entries.empty()) {
-      const auto entry = entries.substr(0, entries.find('\n'));
-      const auto size = std::min(entry.size() + 1, entries.size());
-      entries.remove_prefix(size);
-      offset_ += size;
-
-      const auto line = parse_entry(entry);
-      if (!line) continue;
-      note_whether_open(*line);
-      sink.write(*line);
-    }
+    note_whether_open(line);
+    sink.write(line);
   }
 
   void note_whether_open(const LogLine& line) {
@@ -97,9 +67,10 @@ class LogFileReader : public LogReader {
     for (const auto& replica : replicas) sink.write({.replica = replica});
   }
 
-  std::shared_ptr<const File> file_;
-  // Where the next entry starts.
-  std::uint64_t offset_ = 0;
+  LogEntryReader entries_;
+  std::optional<int> wanted_attempt_;
+  // That of the next entry.
+  std::int64_t attempt_ = 1;
   // The replicas whose latest entry continues.
   std::set<std::string> open_lines_;
 };
@@ -111,8 +82,82 @@ std::string log_entry(const LogLine& line) {
   return fmt::format("{}{} {} {}\n", time, line.continues ? kContinuesMark : "", line.replica, line.text);
 }
 
-std::unique_ptr<LogReader> read_log_file(std::shared_ptr<const File> file) {
-  return std::make_unique<LogFileReader>(std::move(file));
+std::optional<LogLine> parse_log_entry(std::string_view entry) {
+  const auto time_end = entry.find(' ');
+  if (time_end == std::string_view::npos) return std::nullopt;
+  const auto replica_start = time_end + 1;
+  const auto replica_end = entry.find(' ', replica_start);
+  if (replica_end == std::string_view::npos) return std::nullopt;
+
+  auto time = entry.substr(0, time_end);
+  const bool continues = time.ends_with(kContinuesMark);
+  if (continues) time.remove_suffix(kContinuesMark.size());
+  return LogLine{.replica = entry.substr(replica_start, replica_end - replica_start),
+                 .time = parse_time(time),
+                 .text = entry.substr(replica_end + 1),
+                 .continues = continues};
+}
+
+std::string restart_message(const std::string& reason, int restart, int max_restarts) {
+  return fmt::format("{}{}{} of {}", reason, kRestartWords, restart, max_restarts);
+}
+
+std::string format_log_event(const LogEvent& event) {
+  const auto& kind = log_event_names().at(static_cast<std::size_t>(event.kind));
+  return fmt::format("{}:{}:{}\n", kind, event.replica, event.value);
+}
+
+std::optional<LogEvent> parse_log_event(std::string_view entry) {
+  const auto fields = split(entry, ":");
+  if (fields.size() != 3) return std::nullopt;
+
+  const auto& names = log_event_names();
+  const auto name = std::ranges::find(names, fields[0]);
+  const auto value = to_integer(fields[2]);
+  if (name == names.end() || !value) return std::nullopt;
+  return LogEvent{.kind = static_cast<LogEvent::Kind>(name - names.begin()), .replica = fields[1], .value = *value};
+}
+
+void LogEntryReader::read(std::uint64_t end, bool with_unfinished,
+                          const std::function<void(std::string_view entry)>& visit) {
+  if (file_size() < offset_) offset_ = 0;  // someone has emptied it
+
+  while (offset_ < end) {
+    throw_if_interrupted();
+    const auto bytes = read_entries(with_unfinished);
+    if (bytes.empty()) return;
+
+    std::string_view entries = bytes;
+    while (!entries.empty()) {
+      const auto entry = entries.substr(0, entries.find('\n'));
+      const auto size = std::min(entry.size() + 1, entries.size());
+      entries.remove_prefix(size);
+      offset_ += size;
+      visit(entry);
+    }
+  }
+}
+
+// Some whole entries. An unfinished one is never kept, since the supervisor takes it back if the disk is full.
+std::string LogEntryReader::read_entries(bool with_unfinished) const {
+  constexpr std::size_t kChunkSize = 64 * kKiB;
+  // The supervisor writes no entry of this size.
+  constexpr std::size_t kMaxSize = 16 * kMiB;
+
+  for (auto size = kChunkSize;; size *= 4) {
+    auto bytes = file_->read_at(offset_, size);
+    const auto last_newline = bytes.rfind('\n');
+    if (last_newline != std::string::npos) {
+      bytes.resize(last_newline + 1);
+      return bytes;
+    }
+    if (bytes.size() == kMaxSize) return bytes;
+    if (bytes.size() < size) return with_unfinished ? bytes : "";
+  }
+}
+
+std::unique_ptr<LogReader> read_log_file(std::shared_ptr<const File> file, std::optional<int> attempt) {
+  return std::make_unique<LogFileReader>(std::move(file), attempt);
 }
 
 }  // namespace train::local

@@ -18,16 +18,24 @@ std::int64_t count_lines(std::span<const LinePart> parts) {
   return 1 + std::ranges::count(parts.first(parts.size() - 1), false, &LinePart::continues);
 }
 
+std::int64_t count_bytes(std::span<const LinePart> parts) {
+  std::int64_t bytes = 0;
+  for (const auto& part : parts) bytes += std::ssize(part.text) + (part.continues ? 0 : 1);
+  return bytes;
+}
+
 }  // namespace
 
-LogWriter::LogWriter(const JobFolder& folder)
+LogWriter::LogWriter(const JobFolder& folder, bool with_events)
     : log_(File::open_with(folder.log(), O_WRONLY | O_APPEND)),
-      gaps_file_(File::open_with(folder.log_gaps(), O_WRONLY)) {}
+      gaps_file_(File::open_with(folder.log_gaps(), O_WRONLY)),
+      with_events_(with_events) {}
 
 void LogWriter::write(const std::string& replica, Time time, std::vector<LinePart> parts) {
   auto& long_line = long_lines_[replica];
   while (long_line.is_dropped && !parts.empty()) {
     long_line.is_dropped = parts.front().continues;
+    lost_bytes_[replica] += count_bytes(std::span(parts).first(1));
     parts.erase(parts.begin());
   }
   if (parts.empty()) return;
@@ -38,7 +46,7 @@ void LogWriter::write(const std::string& replica, Time time, std::vector<LinePar
   for (const auto& part : parts) {
     entries += log_entry({.replica = replica, .time = time, .text = part.text, .continues = part.continues});
   }
-  const auto stored = long_line.needs_end ? 0 : append(entries);
+  const auto stored = long_line.needs_end || !note_gap(replica) ? 0 : append(entries);
   if (stored > 0) long_line.is_open = parts[stored - 1].continues;
   if (stored == parts.size()) return;
 
@@ -46,7 +54,28 @@ void LogWriter::write(const std::string& replica, Time time, std::vector<LinePar
   long_line.needs_end = long_line.is_open;
   gaps_[replica].lines += count_lines(std::span(parts).subspan(stored));
   gaps_[replica].error_number = last_error_;
+  lost_bytes_[replica] += count_bytes(std::span(parts).subspan(stored));
   save_gaps();
+}
+
+void LogWriter::note_start(const std::string& replica, Time time) {
+  if (!with_events_) return;
+  const auto seconds = std::chrono::floor<Seconds>(time.time_since_epoch());
+  append(format_log_event({.kind = LogEvent::Kind::start, .replica = replica, .value = seconds.count()}));
+}
+
+void LogWriter::note_end(const std::string& replica, int exit_code) {
+  // A kept log with an end and no gap would pass for whole.
+  if (!with_events_ || !note_gap(replica)) return;
+  append(format_log_event({.kind = LogEvent::Kind::end, .replica = replica, .value = exit_code}));
+}
+
+bool LogWriter::note_gap(const std::string& replica) {
+  auto& bytes = lost_bytes_[replica];
+  if (!with_events_ || bytes == 0) return true;
+  if (append(format_log_event({.kind = LogEvent::Kind::gap, .replica = replica, .value = bytes})) == 0) return false;
+  bytes = 0;
+  return true;
 }
 
 void LogWriter::save_gaps() const {

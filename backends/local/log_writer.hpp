@@ -17,9 +17,12 @@ namespace train::local {
 // Appends to a job's log. A failed write is no error: the log keeps whole entries only, and the rest counts as a gap.
 class LogWriter {
  public:
-  explicit LogWriter(const JobFolder& folder);
+  // Without `with_events`, the log gets no LogEvent.
+  explicit LogWriter(const JobFolder& folder, bool with_events = false);
 
   void write(const std::string& replica, Time time, std::vector<LinePart> parts);
+  void note_start(const std::string& replica, Time time);
+  void note_end(const std::string& replica, int exit_code);
   // Stores the count of lost lines, which `write` also tries to.
   void save_gaps() const;
 
@@ -34,12 +37,17 @@ class LogWriter {
     bool needs_end = false;
   };
 
+  // False if the log still lacks the event for what `replica` has lost.
+  bool note_gap(const std::string& replica);
   std::size_t append(std::string_view entries);
   bool remove_torn_entry();
 
   File log_;
   File gaps_file_;
+  bool with_events_;
   LogGaps gaps_;
+  // By replica, since its last gap event.
+  std::map<std::string, std::int64_t> lost_bytes_;
   std::map<std::string, LongLine> long_lines_;
   // The bytes of an entry that only partly reached the end of the file.
   std::uint64_t torn_bytes_ = 0;

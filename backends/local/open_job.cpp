@@ -39,7 +39,7 @@ std::optional<JobStatus> OpenJob::result() const {
 std::unique_ptr<LogReader> OpenJob::open_logs(const LogQuery& query, Reporter& reporter) const {
   // Trying again gives the reason why it cannot be opened.
   const auto log = log_ ? log_ : std::make_shared<const File>(File::open(JobFolder(status_.link).log()));
-  auto reader = filter_logs(read_log_file(log), query);
+  auto reader = filter_logs(read_log_file(log, query.attempt), query);
   if (!log_gaps_) return reader;
   return report_log_gaps(std::move(reader), log_gaps_, query, reporter);
 }

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "backends/local/copy_paths.hpp"
+#include "backends/local/transfers.hpp"
 #include "core/base/error.hpp"
 #include "core/launcher/launcher.hpp"
+#include "core/launcher/results.hpp"
 #include "core/spec/replicas.hpp"
 
 namespace train::local {
@@ -28,13 +31,54 @@ std::string python_to_run(const JobSpec& spec, const Settings& settings, const F
   return default_python(spec);
 }
 
-Value render_role(const Job& job, RoleKind kind, const std::string& python) {
-  auto launcher = launcher_options(job.spec, job.bundle, kind, python);
+Value render_role(const Job& job, RoleKind kind, const std::string& python, const CopyPaths& copy_paths) {
+  const auto spec = copy_paths.rewrite(job.spec);
+  auto launcher = launcher_options(spec, job.bundle, kind, python);
   if (job.archive) append(launcher, {"--digest", job.archive->digest});
-  return Map{{"replicas", replica_count(job.spec, kind)},
-             {"command", program_command(job.spec, job.bundle, kind, python)},
-             {"env", role_variables(job.spec, kind)},
+  append(launcher, copy_paths.launcher_options(job.bundle.text_files));
+  for (const auto& folder : spec.save_dirs) append(launcher, {"--create", copy_paths.rewrite(folder)});
+  return Map{{"replicas", replica_count(spec, kind)},
+             {"command", program_command(spec, job.bundle, kind, python)},
+             {"env", role_variables(spec, kind)},
              {"launcher", launcher}};
+}
+
+void render_mounts(const JobSpec& spec, const JobFolder& job_folder, Plan& plan) {
+  for (const auto& mount : spec.mounts) {
+    // A mount is only a rewritten path here, so nothing can make it read-only.
+    if (mount.read_only) {
+      plan.notices.ignored(fmt::format("backend local ignores read-only, so the job can write to {}", mount.source));
+    }
+    if (!mount.is_copy) continue;
+
+    const std::string folder = job_folder.copy_of(mount.path);
+    plan.body.slot("copies").push(Map{{"source", mount.source}, {"path", mount.path}, {"folder", folder}});
+    plan.notices.note(
+        fmt::format("backend local has no mount at {}, so that path is rewritten to {}", mount.path, folder));
+  }
+}
+
+void render_results(const Job& job, const CopyPaths& copy_paths, Plan& plan) {
+  const auto& spec = job.spec;
+  if (!spec.keeps_logs && spec.save_dirs.empty()) return;
+
+  const auto job_dir = job_dir_of(job);
+  if (!job_dir) {
+    const auto problem =
+        spec.job_dir.empty() ? "the job has no job dir" : "train cannot write to the job dir " + spec.job_dir;
+    if (!spec.save_dirs.empty()) {
+      throw usage_error("--save-dir: " + problem, "set --job-dir to a folder, or to S3, GCS or Azure storage");
+    }
+    plan.notices.note(problem + ", so its logs are kept only on this machine, until the job is deleted");
+    return;
+  }
+
+  plan.body.set("jobDir", job_dir->text());
+  plan.body.set_unless_empty("keepLogs", spec.keeps_logs);
+  for (const auto& path : spec.save_dirs) {
+    plan.body.slot("saveDirs")
+        .push(Map{{"path", path}, {"folder", copy_paths.rewrite(path)}, {"savedAs", saved_folder_name(path)}});
+  }
 }
 
 Strings steps_of_a_submit(const Job& job) {
@@ -52,17 +96,16 @@ Plan render(const Job& job, const Settings& settings, const Facts& facts) {
   check_can_run(job, settings);
 
   const auto python = python_to_run(job.spec, settings, facts);
+  const auto folder = folder_of_job(settings.jobs_folder, job.spec.name);
+  const CopyPaths copy_paths(job.spec, folder);
   Value roles;
-  for (const auto& [kind, role] : job.spec.roles) roles.set(name_of(kind), render_role(job, kind, python));
+  for (const auto& [kind, role] : job.spec.roles) roles.set(name_of(kind), render_role(job, kind, python, copy_paths));
 
   Plan plan{.print = print_body_as_yaml,
             .body = Map{{"name", job.spec.name}, {"roles", roles}},
             .submit_only_steps = steps_of_a_submit(job)};
-  // A mount is only a rewritten path here, so nothing can make it read-only.
-  for (const auto& mount : job.spec.mounts) {
-    if (!mount.read_only) continue;
-    plan.notices.ignored(fmt::format("backend local ignores read-only, so the job can write to {}", mount.source));
-  }
+  render_mounts(job.spec, folder, plan);
+  render_results(job, copy_paths, plan);
   return plan;
 }
 

@@ -7,7 +7,7 @@
 namespace train::local {
 
 // The Plan's body has the job's `name`, and under `roles` each role's `replicas`, `command`, `env` and `launcher`
-// options. The service starts the replicas from it.
+// options. It may also have `copies`, `jobDir`, `keepLogs` and `saveDirs`. The service starts the replicas from it.
 Plan render(const Job& job, const Settings& settings, const Facts& facts);
 
 }  // namespace train::local

@@ -38,7 +38,8 @@ ReplicaProcess::ReplicaProcess(const Strings& command, const StringMap& environm
   fcntl(output_.descriptor(), F_SETFL, O_NONBLOCK);
 }
 
-void ReplicaProcess::note_exit() {
+void ReplicaProcess::note_exit(int exit_code) {
+  exit_code_ = exit_code;
   is_running_ = false;
   killpg(id_, SIGTERM);
 }

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <csignal>
 #include <string>
 
 #include "backends/local/process_tag.hpp"
@@ -21,7 +22,9 @@ class ReplicaProcess {
   // Whether `id` is this process, and it has not been reaped yet.
   [[nodiscard]] bool is_running_as(pid_t id) const { return is_running_ && id == id_; }
   // Call it once the process is reaped. What it started is asked to end too, as in a container.
-  void note_exit();
+  void note_exit(int exit_code);
+  // One that is killed with its group is not reaped by itself, so that is what this says until `note_exit`.
+  [[nodiscard]] int exit_code() const { return exit_code_; }
 
   // Call it often: an empty group's ID may be given to an unrelated process, which must never be signalled.
   void forget_group_if_empty();
@@ -43,6 +46,7 @@ class ReplicaProcess {
   // Also the ID of its process group.
   pid_t id_ = 0;
   bool is_running_ = true;
+  int exit_code_ = 128 + SIGKILL;
   bool has_group_ = true;
   File output_;
 };

@@ -13,6 +13,8 @@
 
 #include "backends/common/launcher_failure.hpp"
 #include "backends/local/descendants.hpp"
+#include "backends/local/last_output.hpp"
+#include "backends/local/log_file.hpp"
 #include "backends/local/log_writer.hpp"
 #include "backends/local/output_splitter.hpp"
 #include "backends/local/process_tag.hpp"
@@ -32,12 +34,14 @@ extern "C" void interrupt_poll(int) {}
 
 class Supervisor {
  public:
-  Supervisor(const JobFolder& folder, const SupervisedJob& job, const Clock& clock)
+  Supervisor(const JobFolder& folder, const SupervisedJob& job, JobHelpers& helpers, const Clock& clock)
       : folder_(folder),
         job_(job),
+        helpers_(helpers),
         clock_(clock),
         record_(job.record),
-        log_(folder),
+        log_(folder, /*with_events=*/job.transfers.kept_logs.has_value()),
+        last_output_(folder),
         // For writing too, so that the FIFO does not report its end whenever a writer closes it.
         control_(File::open_with(folder.control(), O_RDWR | O_NONBLOCK)),
         run_time_limit_(clock, job.max_run_time.value_or(Seconds(0))) {}
@@ -47,12 +51,14 @@ class Supervisor {
     adopt_orphans();
 
     try {
-      run_with_restarts();
+      copy_data_in();
+      if (!outcome_) run_with_restarts();
     } catch (const std::exception& error) {
       outcome_ = State::failed;
       reason_ = error.what();
       kill_descendants();
     }
+    finish_kept_logs();
 
     status().state = outcome_.value_or(State::failed);
     status().reason = reason_;
@@ -71,7 +77,8 @@ class Supervisor {
 
   // A record that cannot be written never stops the job. It is tried again at the next event.
   void save() {
-    const bool has_final_result = outcome_ && !may_restart_ && !has_ended(status().state);
+    const bool may_still_fail = has_unsaved_folders_ && outcome_ == State::succeeded;
+    const bool has_final_result = outcome_ && !may_restart_ && !may_still_fail && !has_ended(status().state);
     if (has_final_result) record_.outcome = Outcome{.state = *outcome_, .reason = reason_};
 
     try {
@@ -98,22 +105,77 @@ class Supervisor {
     }
   }
 
+  void copy_data_in() {
+    if (job_.transfers.copied_mounts.empty()) return;
+
+    auto& copier = helpers_.start_copy_in();
+    while (!outcome_ && copier.is_busy()) {
+      handle_events();
+      if (outcome_ || copier.progress().empty() || copier.progress() == status().reason) continue;
+      status().reason = copier.progress();
+      save();
+    }
+    kill_descendants();
+
+    if (!copier.failure().empty()) stop(State::failed, copier.failure());
+    if (!outcome_) status().reason.clear();
+  }
+
   void run_with_restarts() {
     run_attempt();
     while (may_restart_) {
-      ++restarts_;
-      const auto message = fmt::format("{}; restart {} of {}", reason_, restarts_, job_.max_restarts);
-      log_.write("train", clock_.now(), {{.text = message}});
-      status().reason = fmt::format("restarted after a failure ({} of {})", restarts_, job_.max_restarts);
+      ++status().restarts;
+      log_own_line(restart_message(reason_, status().restarts, job_.max_restarts));
+      status().reason = fmt::format("restarted after a failure ({} of {})", status().restarts, job_.max_restarts);
       run_attempt();
     }
   }
 
   void run_attempt() {
+    has_unsaved_folders_ = !job_.transfers.saved_folders.empty();
+    helpers_.saver().send_start();
     start_replicas();
     while (!outcome_) handle_events();
     stop_replicas();
+    // Also before a restart, which unpacks the code anew.
+    if (has_unsaved_folders_) finish_saving();
   }
+
+  void finish_saving() {
+    stop_unfinished_replicas(status());
+    if (status().state == State::running) status().reason = "saving its output to " + job_.transfers.job_dir.text();
+    save();
+
+    auto& saver = helpers_.saver();
+    saver.ask_to_finish();
+    while (saver.is_busy()) handle_events();
+    has_unsaved_folders_ = false;
+
+    if (!saver.failure().empty()) {
+      if (outcome_ == State::cancelled) reason_ = "it was cancelled";
+      reason_ = reason_.empty() ? saver.failure() : reason_ + "; " + saver.failure();
+      outcome_ = State::failed;
+    }
+    save();
+  }
+
+  // Whoever has waited for the job may read the kept logs next. But the job does not wait for a store that is away.
+  void finish_kept_logs() {
+    constexpr Seconds kMaxSilence{10};
+    if (!job_.transfers.kept_logs) return;
+
+    auto& keeper = helpers_.log_keeper();
+    keeper.ask_to_finish();
+    while (keeper.is_busy() && keeper.silence() < kMaxSilence) handle_events();
+
+    if (keeper.is_busy()) log_warning("the job dir does not have the whole log yet; retrying in the background");
+    if (!keeper.failure().empty()) log_warning(keeper.failure());
+  }
+
+  void log_own_line(const std::string& text) {
+    log_.write(std::string(kSupervisorName), clock_.now(), {{.text = text}});
+  }
+  void log_warning(const std::string& text) { log_own_line("warning: " + text); }
 
   void start_replicas() {
     outcome_.reset();
@@ -126,7 +188,13 @@ class Supervisor {
     for (std::size_t rank = 0; rank < job_.launches.size(); ++rank) {
       const auto& launch = job_.launches[rank];
       processes_.emplace_back(launch.command(), launch.role->environment, job_.directory, tag);
-      set_replica_state(rank, State::running);
+
+      auto& replica = status().replicas[rank];
+      replica = {.replica = replica.replica,
+                 .state = State::running,
+                 .native_id = std::to_string(processes_.back().id()),
+                 .node = replica.node};
+      log_.note_start(replica.replica.name(), clock_.now());
     }
 
     status().state = State::running;
@@ -143,15 +211,18 @@ class Supervisor {
     kill_descendants();  // those that left their group
 
     for (std::size_t rank = 0; rank < processes_.size(); ++rank) log_remaining_output(rank);
+    // Their IDs may go to other processes from now on.
+    processes_.clear();
   }
 
   [[nodiscard]] bool is_anything_running() const { return std::ranges::any_of(processes_, &ReplicaProcess::has_group); }
 
   // Waits a moment for output, exits and stop requests, and deals with those that have come.
   void handle_events() {
-    // The replicas by rank, and then the control FIFO.
+    // The replicas by rank, the helpers, and last the control FIFO.
     std::vector<pollfd> sources;
     for (const auto& process : processes_) sources.push_back({.fd = process.output_descriptor(), .events = POLLIN});
+    for (const int descriptor : helpers_.descriptors()) sources.push_back({.fd = descriptor, .events = POLLIN});
     sources.push_back({.fd = control_.descriptor(), .events = POLLIN});
     poll(sources.data(), sources.size(), kTickMilliseconds);
 
@@ -159,6 +230,7 @@ class Supervisor {
       if (sources[rank].revents != 0) log_output(rank);
       log_parts(rank, outputs_[rank].take_overdue());
     }
+    for (const auto& warning : helpers_.read_messages()) log_warning(warning);
     reap_children();
     for (auto& process : processes_) process.forget_group_if_empty();
 
@@ -176,6 +248,7 @@ class Supervisor {
   // False when there is nothing to read for now.
   bool log_output(std::size_t rank) {
     const auto bytes = processes_[rank].read_output();
+    if (!bytes.empty()) last_output_.note(rank, clock_.now());
     log_parts(rank, outputs_[rank].feed(bytes));
     if (processes_[rank].output_descriptor() < 0) log_parts(rank, outputs_[rank].finish());
     return !bytes.empty();
@@ -188,6 +261,7 @@ class Supervisor {
     // A process that we cannot kill may keep the pipe open.
     processes_[rank].close_output();
     log_parts(rank, outputs_[rank].finish());
+    log_.note_end(status().replicas[rank].replica.name(), processes_[rank].exit_code());
   }
 
   void log_parts(std::size_t rank, std::vector<LinePart> parts) {
@@ -254,14 +328,15 @@ class Supervisor {
   }
 
   void record_exit(std::size_t rank, int exit_code) {
-    processes_[rank].note_exit();
+    processes_[rank].note_exit(exit_code);
+    auto& replica = status().replicas[rank];
     // The exit code of a replica that we stopped says nothing about the program.
     if (outcome_) {
-      set_replica_state(rank, State::cancelled);
+      replica.state = State::cancelled;
       return;
     }
-    set_replica_state(rank, exit_code == 0 ? State::succeeded : State::failed);
-    status().replicas[rank].exit_code = exit_code;
+    replica.state = exit_code == 0 ? State::succeeded : State::failed;
+    replica.exit_code = exit_code;
 
     if (exit_code == kLauncherExitCode) explain_launcher_failure(rank);
   }
@@ -279,12 +354,6 @@ class Supervisor {
     }
   }
 
-  // Also clears the exit code and end time of an earlier attempt.
-  void set_replica_state(std::size_t rank, State state) {
-    auto& replica = status().replicas[rank];
-    replica = {.replica = replica.replica, .state = state};
-  }
-
   // Replicas that are reaped together get the same time, since the order of reaping does not tell which ended first.
   void record_end_times() {
     const auto now = clock_.now();
@@ -297,7 +366,7 @@ class Supervisor {
   void decide_outcome() {
     if (first_failure(status())) {
       outcome_ = State::failed;
-      may_restart_ = restarts_ < job_.max_restarts;
+      may_restart_ = status().restarts < job_.max_restarts;
       reason_ = describe_failure(status());
       return;
     }
@@ -310,13 +379,14 @@ class Supervisor {
 
   const JobFolder& folder_;
   const SupervisedJob& job_;
+  JobHelpers& helpers_;
   const Clock& clock_;
   JobRecord record_;
   LogWriter log_;
+  LastOutputWriter last_output_;
   File control_;
   // Counts across restarts.
   Deadline run_time_limit_;
-  int restarts_ = 0;
   // Whether job.json holds `record_`.
   bool is_saved_ = true;
   bool was_told_to_stop_ = false;
@@ -330,13 +400,15 @@ class Supervisor {
   std::string reason_;
   // Whether that result is a replica's own failure, and a restart is left that may fix it.
   bool may_restart_ = false;
+  // Whether its --save-dir still needs its last save, which can turn a success into a failure.
+  bool has_unsaved_folders_ = false;
   LauncherFailureFinder launcher_failures_;
 };
 
 }  // namespace
 
-void supervise(const JobFolder& folder, const SupervisedJob& job, const Clock& clock) {
-  Supervisor(folder, job, clock).run();
+void supervise(const JobFolder& folder, const SupervisedJob& job, JobHelpers& helpers, const Clock& clock) {
+  Supervisor(folder, job, helpers, clock).run();
 }
 
 void request_stop(const JobFolder& folder, const std::string& instance, const std::string& failure) {

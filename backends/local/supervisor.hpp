@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "backends/local/job_folder.hpp"
+#include "backends/local/job_helpers.hpp"
+#include "backends/local/transfers.hpp"
 #include "core/base/clock.hpp"
 #include "core/base/text.hpp"
 
@@ -46,10 +48,11 @@ struct SupervisedJob {
   std::optional<Seconds> max_run_time;
   // The time between SIGTERM and SIGKILL.
   Seconds grace_period{};
+  Transfers transfers;
 };
 
 // Runs the job to its end. It reaps and kills every child of the calling process, so it needs a process of its own.
-void supervise(const JobFolder& folder, const SupervisedJob& job, const Clock& clock);
+void supervise(const JobFolder& folder, const SupervisedJob& job, JobHelpers& helpers, const Clock& clock);
 
 // Asks the job's supervisor to stop it: as failed with the reason `failure`, or as cancelled if that is empty.
 // Does nothing if the job has ended, or if `folder` now holds another one than `instance`.

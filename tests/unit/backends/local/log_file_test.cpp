@@ -130,4 +130,26 @@ TEST_CASE_METHOD(LocalLogFixture, "a long local line that loses a part ends ther
   CHECK(reporter.lines == Strings{"the log of chief-0 is missing 1 line, which could not be written: File too large"});
 }
 
+TEST_CASE_METHOD(LocalLogFixture, "one attempt is read from a local log, as version 0.1.0 wrote it too") {
+  sandbox.write("log",
+                "T chief-0 one; restart 1 of 2\n"
+                "T train chief-0 exited with code 3; restart 1 of 2\n"
+                "T chief-0 two\n"
+                "T train chief-0 exited with code 3; restart 2 of 2\n"
+                "T chief-0 three\n");
+  open_logs({.attempt = 2})->read(sink, true);
+  CHECK(sink.parts == Strings{"chief-0: two", "train: chief-0 exited with code 3; restart 2 of 2"});
+}
+
+TEST_CASE_METHOD(LocalLogFixture, "a local log that is kept says where bytes were lost, and readers skip that") {
+  local::LogWriter writer(folder, /*with_events=*/true);
+  writer.write("chief-0", clock.now(), {{"one"}});
+  write_with_room(writer, 0, {{"two"}, {"three"}});
+  writer.note_end("chief-0", 7);
+  open_logs()->read(sink, true);
+
+  CHECK(read_file(log).ends_with(" one\ngap:chief-0:10\nend:chief-0:7\n"));
+  CHECK(sink.parts == Strings{"chief-0: one"});
+}
+
 }  // namespace train

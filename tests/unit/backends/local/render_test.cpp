@@ -71,4 +71,30 @@ TEST_CASE("a local job's relative paths start from its start folder") {
   CHECK_FALSE(contains(join(rendered.messages, "\n"), "sent.txt"));
 }
 
+TEST_CASE("a local job's copied mounts are in its own folder, but its job dir stays where it is") {
+  const Job job{.spec = spec_from_yaml(R"(
+name: a
+command: [cat, /data/x, /database, /data/results/y]
+env: {IN: /data}
+jobDir: /data/results
+saveDirs: [/data/cache, out/ckpt]
+mounts: [{source: "s3://bucket/in", path: /data, mode: copy}]
+)")};
+  const auto body = local::render(job, {.jobs_folder = "/jobs"}, {}).body;
+
+  CHECK(body["roles"]["chief"]["command"].texts() ==
+        Strings{"cat", "/jobs/a/copies/data/x", "/database", "/data/results/y"});
+  CHECK(body["roles"]["chief"]["env"]["IN"].text() == "/jobs/a/copies/data");
+  CHECK(body["copies"].first()["folder"].text() == "/jobs/a/copies/data");
+  CHECK(body["saveDirs"].first().text_map() ==
+        StringMap{{"path", "/data/cache"}, {"folder", "/jobs/a/copies/data/cache"}, {"savedAs", "cache"}});
+}
+
+TEST_CASE("the local backend refuses to save to a job dir that it cannot open") {
+  const Job job{.spec = spec_from_yaml("{name: a, shell: 'true', jobDir: 'hdfs://host/out', saveDirs: [ckpt]}")};
+  CHECK(refusal([&] { local::render(job, {}, {}); }) ==
+        "--save-dir: train cannot write to the job dir hdfs://host/out | "
+        "set --job-dir to a folder, or to S3, GCS or Azure storage");
+}
+
 }  // namespace train

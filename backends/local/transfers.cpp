@@ -1,0 +1,80 @@
+#include "backends/local/transfers.hpp"
+
+#include <ranges>
+#include <set>
+
+#include "core/launcher/log_format.hpp"
+#include "core/os/environment.hpp"
+
+namespace train::local {
+namespace {
+
+// The replicas inherit this machine's variables, so those count as the job's too.
+Seconds seconds_from_variable(const JobSpec& spec, const std::string& name, Seconds otherwise) {
+  constexpr std::int64_t kWeek = 604'800;
+  const auto text = spec.env.contains(name) ? spec.env.at(name) : environment_or(name);
+  if (text.empty()) return otherwise;
+  try {
+    return Seconds(parse_integer(text, 1, kWeek));
+  } catch (const Error& error) {
+    throw error.at(name);
+  }
+}
+
+Path folder_of_program(const Job& job, const Path& work, const Path& directory) {
+  const bool runs_in_copy = job.archive || !job.bundle.remote_files.empty();
+  return (runs_in_copy ? work / "code" : directory) / job.spec.code.start_folder;
+}
+
+// The chief's come last, so that of files with one name its own stays.
+std::vector<SavedFolder> list_saved_folders(const Job& job, const Plan& plan, const Uri& job_dir,
+                                            const JobFolder& folder, const Path& directory) {
+  std::vector<SavedFolder> folders;
+  std::set<std::pair<std::string, std::string>> seen;
+  const auto replicas = replicas_of(job.spec);
+  for (const auto& replica : std::views::reverse(replicas)) {
+    const auto start = folder_of_program(job, folder.work(replica), directory);
+    for (const auto& saved : plan.body["saveDirs"].items()) {
+      const auto source = normal_path(start / saved["folder"].text());
+      const auto target = job_dir.child(saved["savedAs"].text());
+      // Replicas share an absolute folder, and any folder if they run in place.
+      const bool is_new = seen.emplace(source, target.path).second;
+      if (is_new) folders.push_back({.name = saved["path"].text(), .source = source, .target = target});
+    }
+  }
+  return folders;
+}
+
+}  // namespace
+
+std::optional<Uri> job_dir_of(const Job& job) {
+  if (job.results) return job.results;
+  const auto& job_dir = job.spec.job_dir;
+  if (job_dir.empty()) return std::nullopt;
+  return is_remote(job_dir) ? try_parse_uri(job_dir) : Uri{.path = job_dir};
+}
+
+Transfers plan_transfers(const Job& job, const Plan& plan, const JobStatus& status, const JobFolder& folder,
+                         const Path& directory) {
+  Transfers transfers;
+  for (const auto& copy : plan.body["copies"].items()) {
+    transfers.copied_mounts.push_back(
+        {.source = copy["source"].text(), .path = copy["path"].text(), .folder = copy["folder"].text()});
+  }
+
+  if (const auto job_dir = job_dir_of(job)) {
+    transfers.job_dir = *job_dir;
+    transfers.saved_folders = list_saved_folders(job, plan, *job_dir, folder, directory);
+    if (job.spec.keeps_logs) {
+      transfers.kept_logs = job_dir->child(std::string(kKeptLogsFolder)).child(status.name).child(status.instance);
+    }
+  }
+
+  const bool copies_anything = transfers.kept_logs || !transfers.saved_folders.empty() || plan.body.has("copies");
+  if (!copies_anything) return transfers;
+  transfers.save_interval = seconds_from_variable(job.spec, "TRAIN_SAVE_SECONDS", transfers.save_interval);
+  transfers.retry_time = seconds_from_variable(job.spec, "TRAIN_RETRY_SECONDS", transfers.retry_time);
+  return transfers;
+}
+
+}  // namespace train::local
