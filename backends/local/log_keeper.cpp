@@ -134,6 +134,8 @@ void LogKeeper::store_logs() {
 void keep_logs(const HelperContext& helper, std::shared_ptr<const File> log, const Uri& folder,
                const Transfers& transfers) {
   constexpr Seconds kInterval{10};
+  // Nobody waits for these retries, so they can outlast those of other copies.
+  const auto retry_time = std::max<Seconds>(transfers.retry_time, std::chrono::minutes(10));
   const auto describe = [&](const Error& error) {
     return fmt::format("cannot keep the logs in {}: {}", transfers.job_dir.text(), cause_of(error));
   };
@@ -157,9 +159,9 @@ void keep_logs(const HelperContext& helper, std::shared_ptr<const File> log, con
   }
 
   try {
-    CopyRetries(helper.clock, transfers.retry_time).run(catch_up, [&](const Error& error) {
+    CopyRetries(helper.clock, retry_time).run(catch_up, [&](const Error& error) {
       supervisor.send(HelperMessage::Kind::failed, fmt::format("{}; retrying in the background for up to {}",
-                                                               describe(error), format_duration(transfers.retry_time)));
+                                                               describe(error), format_duration(retry_time)));
     });
     supervisor.send(HelperMessage::Kind::done);
   } catch (const Error& error) {

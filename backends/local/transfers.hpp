@@ -37,7 +37,7 @@ struct Transfers {
   Uri job_dir;
   Seconds save_interval{180};
   // How long a copy that the job has to wait for is retried while its store is away.
-  Seconds retry_time{300};
+  Seconds retry_time{90};
 };
 
 // Nothing if the job has no job dir, or one in a store that train cannot open.

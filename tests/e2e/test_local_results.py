@@ -234,6 +234,13 @@ def test_a_folder_is_saved_while_the_job_runs_in_spite_of_a_file_that_keeps_chan
     assert local("logs", "a").stdout == ""
 
 
+def test_a_save_dir_in_a_mount_is_found_where_the_program_writes(local, job_dir):
+    local.write("disk/input", "")
+    flags = ["--mount", f"source=disk,path={local.cwd}/mounted", f"--save-dir={local.cwd}/mounted/out"]
+    local("submit", "a", *flags, "--job-dir", job_dir, "--shell", f"touch {local.cwd}/mounted/out/model", "--wait")
+    assert fetch(local, job_dir) == {"out/model": b""}
+
+
 def test_each_attempts_files_are_saved_before_the_restart(local, job_dir):
     local.write("code/run.sh", "touch ckpt/$$; exit 1")
     flags = ["--source=code", "--script=run.sh", "--max-restarts=1", "--save-dir=ckpt", "--job-dir", job_dir]
