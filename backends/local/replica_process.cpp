@@ -38,7 +38,8 @@ ReplicaProcess::ReplicaProcess(const Strings& command, const StringMap& environm
   fcntl(output_.descriptor(), F_SETFL, O_NONBLOCK);
 }
 
-void ReplicaProcess::note_exit() {
+void ReplicaProcess::note_exit(int exit_code) {
+  exit_code_ = exit_code;
   is_running_ = false;
   killpg(id_, SIGTERM);
 }
@@ -56,25 +57,15 @@ void ReplicaProcess::kill_group() const {
   if (has_group_) killpg(id_, SIGKILL);
 }
 
-bool ReplicaProcess::read_output(const LineSplitter::PartSink& on_line) {
-  if (!output_.is_open()) return false;
+std::string ReplicaProcess::read_output() {
+  if (!output_.is_open()) return {};
 
   constexpr std::size_t kPipeCapacity = 65'536;
   std::array<char, kPipeCapacity> buffer;
   const auto count = read(output_.descriptor(), buffer.data(), buffer.size());
-  if (count < 0) return false;
-  if (count == 0) {
-    close_output(on_line);
-    return false;
-  }
-
-  lines_.feed({buffer.data(), static_cast<std::size_t>(count)}, on_line);
-  return true;
-}
-
-void ReplicaProcess::close_output(const LineSplitter::PartSink& on_line) {
-  lines_.finish(on_line);
-  output_ = File();
+  if (count == 0) close_output();
+  if (count <= 0) return {};
+  return {buffer.data(), static_cast<std::size_t>(count)};
 }
 
 }  // namespace train::local
