@@ -26,7 +26,8 @@ LauncherFeatures launcher_features(const Job& job) {
   return {.reads_tf_config = distribution.type == Distribution::Type::tensorflow,
           .moves_paths = true,
           .prepares_once = distribution.shares_preparation,
-          .reports_exit_code = true};
+          .reports_exit_code = true,
+          .relays_output = true};
 }
 
 void upload_files(const CodeAsset& asset, Store& container, Reporter& reporter) {

@@ -55,7 +55,8 @@ Value tensorflow_toolkit(const StartCommand& command, int replicas, int paramete
 }  // namespace
 
 Uri upload_scripts(Plan& plan, const Job& job, const Uri& home, bool creates_store) {
-  const LauncherFeatures features{.moves_paths = true, .prepares_once = true, .reports_exit_code = true};
+  const LauncherFeatures features{
+      .moves_paths = true, .prepares_once = true, .reports_exit_code = true, .relays_output = true};
   const std::string start_script(kStartScript);
   const auto launcher = launcher_script(job.spec, job.bundle, features);
 

@@ -20,7 +20,7 @@ bool code_fits_in_zip(const Job& job) {
 }
 
 std::string model_zip(const Job& job) {
-  const LauncherFeatures features{.moves_paths = true, .reports_exit_code = true};
+  const LauncherFeatures features{.moves_paths = true, .reports_exit_code = true, .relays_output = true};
   StringMap files{{kStartFile, std::string(kStartScript)},
                   {"launcher.sh", launcher_script(job.spec, job.bundle, features)}};
   if (job.archive && code_fits_in_zip(job)) files[kArchiveFile] = job.archive->file->read_at(0, job.archive->size);

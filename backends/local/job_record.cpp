@@ -8,18 +8,23 @@ namespace {
 Value encode_time(const std::optional<Time>& time) { return time ? Value(format_precise_time(*time)) : Value(); }
 
 Value encode_replica(const ReplicaStatus& status) {
-  return Map{{"role", name_of(status.replica.role)},
-             {"index", status.replica.index},
-             {"state", name_of(status.state)},
-             {"exitCode", status.exit_code ? Value(*status.exit_code) : Value()},
-             {"endTime", encode_time(status.end_time)}};
+  Value stored = Map{{"role", name_of(status.replica.role)},
+                     {"index", status.replica.index},
+                     {"state", name_of(status.state)},
+                     {"exitCode", status.exit_code ? Value(*status.exit_code) : Value()},
+                     {"endTime", encode_time(status.end_time)}};
+  stored.set_unless_empty("nativeId", status.native_id);
+  stored.set_unless_empty("node", status.node);
+  return stored;
 }
 
 ReplicaStatus decode_replica(const Value& stored) {
   ReplicaStatus status{
       .replica = {.role = parse_role(stored["role"].text()), .index = static_cast<int>(stored["index"].integer())},
       .state = parse_state(stored["state"].text()),
-      .end_time = parse_time(stored["endTime"].text())};
+      .end_time = parse_time(stored["endTime"].text()),
+      .native_id = stored["nativeId"].text(),
+      .node = stored["node"].text()};
   if (stored.has("exitCode")) status.exit_code = static_cast<int>(stored["exitCode"].integer());
   return status;
 }
@@ -46,6 +51,7 @@ Value encode_record(const JobRecord& record) {
                      {"replicas", replicas}};
   stored.set_unless_empty("submitter", recorded_submitter(status.record));
   stored.set_unless_empty("jobDir", status.job_dir);
+  if (status.restarts > 0) stored.set("restarts", status.restarts);
   if (record.outcome) {
     stored.set("outcome", Map{{"state", name_of(record.outcome->state)}, {"reason", record.outcome->reason}});
   }
@@ -66,6 +72,7 @@ JobRecord decode_record(const Value& stored) {
                    .record = record_of_submitter(stored["submitter"].text()),
                    .job_dir = stored["jobDir"].text()};
   for (const auto& replica : stored["replicas"].items()) record.status.replicas.push_back(decode_replica(replica));
+  record.status.restarts = static_cast<int>(stored["restarts"].integer());
   if (stored.has("ttlSeconds")) record.ttl = Seconds(stored["ttlSeconds"].integer());
   if (stored.has("outcome")) {
     const auto& outcome = stored["outcome"];

@@ -12,6 +12,7 @@
 #include "backends/local/environments.hpp"
 #include "backends/local/job_folder.hpp"
 #include "backends/local/job_table.hpp"
+#include "backends/local/last_output.hpp"
 #include "backends/local/launch.hpp"
 #include "backends/local/log_gaps.hpp"
 #include "backends/local/open_job.hpp"
@@ -53,7 +54,7 @@ void fill_job_folder(const JobFolder& folder, const Job& job, const JobRecord& r
   if (mkfifo(folder.control().c_str(), S_IRUSR | S_IWUSR) != 0) {
     throw errno_error("cannot create " + folder.control().string());
   }
-  write_file_atomically(folder.launcher(), launcher_script(job.spec, job.bundle, {.shares_environments = true}));
+  write_file_atomically(folder.launcher(), launcher_of(job));
   write_file_atomically(folder.log(), "");
   if (job.archive) copy_file(source_of(*job.archive->file, "the code"), this_machine(context), folder.code());
   for (const auto& [name, location] : job.bundle.remote_files)
@@ -113,7 +114,7 @@ class LocalService : public DiscoveringService<Facts> {
     try {
       fill_job_folder(draft.folder, job, supervised.record, context_);
       latest_.emplace(draft.folder, status);
-      started = start_supervisor(draft, folder, supervised, context_.clock);
+      started = start_supervisor(draft, folder, supervised, context_);
     } catch (const std::exception&) {
       jobs_.discard_draft(draft.folder);
       throw;
@@ -158,6 +159,8 @@ class LocalService : public DiscoveringService<Facts> {
     auto polling = watch_by_polling(*this, job, query, sink, context_.clock, kPollInterval);
     return std::make_unique<OpenJobWatch>(std::move(watched), std::move(polling));
   }
+
+  void find_last_output(JobStatus& job) override { read_last_output(jobs_.folder_of(job.name), job); }
 
   std::optional<Archive> fetch_code(const JobStatus& job) override {
     const auto path = jobs_.folder_of(job.name).code();

@@ -176,7 +176,8 @@ class ContainerRenderer {
     }
 
     // Vertex sets TF_CONFIG only in a job with several replicas.
-    const LauncherFeatures features{.supervises = true, .reads_tf_config = replica_count(spec_) > 1};
+    const LauncherFeatures features{
+        .supervises = true, .reads_tf_config = replica_count(spec_) > 1, .relays_output = true};
     const auto [shebang, statements] = cut(launcher_script(spec_, job_.bundle, features), "\n");
     // "launcher" is the script's $0.
     Strings command{"/bin/sh", "-c", shebang + "\n" + preamble + statements, "launcher"};

@@ -178,6 +178,11 @@ void check_support(const JobSpec& spec, const std::string& backend, const Capabi
   for (const auto& requested : features_requested_by(spec)) {
     const auto [support, remark] = capability(capabilities, requested.feature);
     if (support == Support::yes) continue;
+    // The user has what the setting asks for, so --strict has nothing to refuse.
+    if (requested.feature == Feature::kept_logs && !remark.empty()) {
+      notices.note(fmt::format("{} is not needed: {}", requested.name, remark));
+      continue;
+    }
     if (support == Support::ignored || requested.safe_to_ignore) {
       add_once(ignored, requested.name);
       continue;

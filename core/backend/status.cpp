@@ -29,8 +29,10 @@ std::string_view meaning_of_exit_code(int code) {
   switch (code) {
     case 126: return "the program cannot be run";
     case 127: return "command not found";
+    case 132: return "SIGILL";
     case kAbortedExitCode: return "SIGABRT";
     case 135: return "SIGBUS";
+    case 136: return "SIGFPE";
     case 137: return "SIGKILL";
     case 139: return "SIGSEGV";
     case 143: return "SIGTERM";

@@ -1,10 +1,13 @@
 #include "core/http/curl_transport.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -122,13 +125,22 @@ class CurlTransport : public Transport {
   // An idle handle still holds its connection, which saves the next request a TLS handshake.
   std::unique_ptr<Transfer> take_idle_transfer() {
     const std::scoped_lock lock(mutex_);
+    if (owner_ != getpid()) abandon_inherited_connections();
     if (idle_.empty()) return std::make_unique<Transfer>();
     auto transfer = std::move(idle_.back());
     idle_.pop_back();
     return transfer;
   }
 
+  // After a fork they are the parent's, so they may be neither used nor shut down.
+  void abandon_inherited_connections() {
+    for (auto& transfer : idle_) std::ignore = transfer.release();
+    idle_.clear();
+    owner_ = getpid();
+  }
+
   std::mutex mutex_;
+  pid_t owner_ = getpid();
   std::vector<std::unique_ptr<Transfer>> idle_;
   std::set<std::string> stalled_urls_;
 };

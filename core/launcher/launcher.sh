@@ -81,6 +81,7 @@ tl_run() {
   cd "./$tl_start_folder" || exit 125 # with start_folder
   tl_create_save_dirs # with save
   . parts/interpreter.sh
+  . parts/create_folders.sh
   tl_offer_for_reuse # with reuse
 
   # python.sh has removed a leading "python3" from the arguments. The Python that was chosen takes its place.

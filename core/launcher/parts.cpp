@@ -61,6 +61,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
   const bool fetches = !bundle.remote_files.empty();
   const bool downloads = features.downloads && (unpacks || fetches);
   const bool moves_paths = features.moves_paths && !bundle.text_files.empty();
+  const bool creates_folders = features.creates_saved_folders && !spec.save_dirs.empty();
   const bool installs = installs_anything(spec, bundle);
   const bool shares = features.shares_environments && can_share_environment(spec, bundle);
   const bool uses_conda = !bundle.dependencies.conda_file.empty();
@@ -75,7 +76,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"start_line", features.prints_start_line},
       {"messages", true},
       {"options", true},
-      {"lists", fetches || moves_paths || installs_dependencies || transfers},
+      {"lists", fetches || moves_paths || installs_dependencies || transfers || creates_folders},
 
       {"read_tf_config", features.reads_tf_config},
       {"role", true},
@@ -104,6 +105,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"shared_environment", shares},
       {"project_layer", shares && !bundle.project.folder.empty()},
       {"import_folder", has_import_folder},
+      {"create_folders", creates_folders},
       {"interpreter", needs_interpreter(bundle)},
       // These have no file.
       {"needs_python", uses_pip(spec, bundle)},

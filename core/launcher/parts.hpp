@@ -25,6 +25,8 @@ struct LauncherFeatures {
   bool prepares_once = false;
   // --environments, if the job's environment can be shared.
   bool shares_environments = false;
+  // --create, if the job has a --save-dir that the launcher does not save.
+  bool creates_saved_folders = false;
   // --report, for a service that records no exit codes. It implies `supervises`.
   bool reports_exit_code = false;
   // Ends unfinished lines with a soft break (see log_format.hpp), for a service that passes on only whole lines.

@@ -85,6 +85,7 @@ void PathMapper::map_job() {
   map_program(spec_.program);
   map_variables(spec_.env);
   map_arguments(spec_.args);
+  for (auto& folder : spec_.save_dirs) folder = with_fixed_paths(folder);
   for (auto& [kind, role] : spec_.roles) {
     auto& program = role.program;
     auto& arguments = role.args;

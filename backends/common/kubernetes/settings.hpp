@@ -119,6 +119,8 @@ struct Facts {
   bool assigns_user_ids = false;
   // Whether the job has to be a JobSet, because this cluster's Jobs cannot end before all their pods have.
   bool needs_job_set_to_end = false;
+  // Whether the cluster has no CSI driver for the job dir. Looked up only if the job can do without that mount.
+  bool lacks_job_dir_driver = false;
 
   bool operator==(const Facts&) const = default;
 };

@@ -71,6 +71,8 @@ while [ "$1" != -- ]; do
     # A folder of the code to put on Python's path, and the one in which the program starts.
     --import-folder) tl_import_folder=$2 ;; # with import_folder
     --start-in) tl_start_folder=$2 ;; # with start_folder
+    # A folder to create before the program starts. Repeats.
+    --create) tl_new_folders=$tl_new_folders$2$tl_newline ;; # with create_folders
 
     # The file through which the processes of a node share one preparation, and this process's number on its node.
     --reuse) tl_reuse=$2 ;; # with reuse

@@ -9,6 +9,7 @@
 #include "backends/common/kubernetes/client/lookup.hpp"
 #include "backends/common/kubernetes/render/storage.hpp"
 #include "core/base/digest.hpp"
+#include "core/storage/grantor.hpp"
 #include "core/storage/path_map.hpp"
 #include "core/submit/job_dir.hpp"
 
@@ -41,6 +42,8 @@ class MountChecker {
 
   void check(const Mount& mount) {
     const auto uri = parse_uri(mount.source);
+    const bool is_downloaded = mount.is_copy && has_grants(uri);
+    if (is_downloaded) return;
     check_driver(uri.kind);
 
     if (uri.is_azure() && !copies_azure_key(mount, settings_)) {
@@ -154,7 +157,8 @@ std::vector<Mount> possible_mounts(const JobSpec& spec) {
   }
 
   const auto job_dir = location_in_store(spec, spec.job_dir);
-  if (job_dir && gets_mounted(*job_dir)) ensure_mounted(mounts, *job_dir, /*read_only=*/false);
+  const bool is_only_saved_to = job_dir && !spec.save_dirs.empty() && has_grants(*job_dir);
+  if (job_dir && gets_mounted(*job_dir) && !is_only_saved_to) ensure_mounted(mounts, *job_dir, /*read_only=*/false);
   return mounts;
 }
 
@@ -167,6 +171,10 @@ void check_mounts(Api& api, const std::vector<Mount>& mounts, const JobSpec& spe
                   CheckReport& report) {
   MountChecker checker(api, spec, settings, report);
   for (const auto& mount : mounts) checker.check(mount);
+}
+
+bool lacks_driver_for(Api& api, Uri::Kind kind) {
+  return look_up_object(api, kCsiDriverKind, csi_driver_for(kind)).missing();
 }
 
 void check_scratch(Api& api, const JobSpec& spec, CheckReport& report) {

@@ -12,6 +12,9 @@ namespace train::k8s {
 // The target's own mounts, that of its job dir, and those that a job gets by naming a path that --map rewrites.
 std::vector<Mount> possible_mounts(const JobSpec& spec);
 
+// False also if the user may not find out.
+bool lacks_driver_for(Api& api, Uri::Kind kind);
+
 // Checks the CSI drivers, Secrets and PVCs that `mounts` need, apart from those that a submit creates.
 void check_mounts(Api& api, const std::vector<Mount>& mounts, const JobSpec& spec, const Settings& settings,
                   CheckReport& report);

@@ -29,16 +29,25 @@ std::size_t least_json_size(const Value& value) {
   return size;
 }
 
+std::optional<Job> job_without_missing_driver(const Job& job, const Facts& facts) {
+  auto spec = facts.lacks_job_dir_driver ? without_job_dir_mount(job.spec) : std::nullopt;
+  if (!spec) return std::nullopt;
+  auto unmounted = job;
+  unmounted.spec = std::move(*spec);
+  return unmounted;
+}
+
 }  // namespace
 
 PlanBuilder::PlanBuilder(const Job& job, const Settings& settings, const Facts& facts, Layout layout)
-    : inputs_{.job = job,
+    : unmounted_job_(job_without_missing_driver(job, facts)),
+      inputs_{.job = unmounted_job_ ? *unmounted_job_ : job,
               .settings = settings,
               .cloud = cloud_of(settings, facts),
               .restricted = is_restricted(settings, facts),
               .assigns_user_ids = facts.assigns_user_ids,
               .layout = std::move(layout),
-              .mounts = job.spec.mounts},
+              .mounts = (unmounted_job_ ? *unmounted_job_ : job).spec.mounts},
       plan_{.print = print_objects} {
   check_names(job.spec, settings);
   inputs_.addresses = replica_addresses(job.spec, inputs_.layout);

@@ -25,6 +25,8 @@ class PlanBuilder {
   Plan finish(Value spec, const StringMap& extra_annotations = {});
 
  private:
+  // Takes the place of the given job if the cluster cannot mount its job dir.
+  std::optional<Job> unmounted_job_;
   PodInputs inputs_;
   Plan plan_;
   std::size_t template_bytes_ = 0;

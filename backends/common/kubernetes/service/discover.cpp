@@ -8,6 +8,8 @@
 #include "backends/common/kubernetes/client/pod_security.hpp"
 #include "backends/common/kubernetes/doctor/storage_check.hpp"
 #include "backends/common/kubernetes/render/batch_jobs.hpp"
+#include "backends/common/kubernetes/render/storage.hpp"
+#include "backends/common/kubernetes/render/transfers.hpp"
 #include "backends/common/kubernetes/service/cloud.hpp"
 
 namespace train::k8s {
@@ -47,6 +49,20 @@ void discover_pod_security(Api& api, const JobSpec& spec, const Settings& settin
   }
 }
 
+// Such a job could never start with its job dir mounted, and can still keep its logs there.
+std::optional<JobSpec> without_unmountable_job_dir(Api& api, const JobSpec& spec, Notices& notices) {
+  auto unmounted = without_job_dir_mount(spec);
+  if (!unmounted) return std::nullopt;
+
+  const auto job_dir = parse_uri(unmounted->job_dir);
+  if (!lacks_driver_for(api, job_dir.kind)) return std::nullopt;
+  notices.warn(
+      fmt::format("this cluster has no {}, so the job dir is not mounted after all, and the program gets its URL; logs "
+                  "are still kept there, and --save-dir DIR copies a folder to it",
+                  csi_driver_for(job_dir.kind)));
+  return unmounted;
+}
+
 }  // namespace
 
 Facts discover_facts(Api& api, const JobSpec& spec, const Settings& settings, Notices& notices) {
@@ -61,8 +77,11 @@ Facts discover_facts(Api& api, const JobSpec& spec, const Settings& settings, No
 
   if (!spec.queue.empty() && !has_kueue(api)) notices.ignored("--queue has no effect: this cluster has no Kueue");
 
+  const auto unmounted = without_unmountable_job_dir(api, spec, notices);
+  facts.lacks_job_dir_driver = unmounted.has_value();
+
   CheckReport storage;
-  check_mounts(api, spec.mounts, spec, settings, storage);
+  check_mounts(api, unmounted ? unmounted->mounts : spec.mounts, spec, settings, storage);
   warn_of_missing_storage(storage, notices);
   facts.s3_pvcs_were_checked = has_checked_s3_pvcs(spec, storage);
   return facts;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/kubernetes/render/transfers.hpp"
 #include "backends/common/kubernetes/service/success_policy.hpp"
 
 namespace train::k8s {
@@ -11,6 +12,15 @@ void validate_object(Api& api, const Value& object) {
   const auto accepted = create_with_success_policy(api, object, /*dry_run=*/true);
   if (accepted) return;
   api.context().reporter.warn(fmt::format("the {} {} exists already", object["kind"].text(), name_of_object(object)));
+}
+
+void validate_secret(Api& api, const Value& secret) {
+  try {
+    validate_object(api, secret);
+  } catch (const ApiError& error) {
+    if (annotation(secret, kOptionalAnnotation) != "true" || error.kind() != ErrorKind::rejected) throw;
+    api.context().reporter.note(fmt::format("logs would not be kept: {}", error.what()));
+  }
 }
 
 // Finds every pod template in a job's spec, at any depth.
@@ -45,7 +55,7 @@ void validate_pods(Api& api, const Value& job) {
 void validate_plan(Api& api, const Plan& plan) {
   validate_object(api, plan.body);
   for (const auto& object : plan.owned) validate_object(api, object);
-  for (const auto& secret : plan.secrets) validate_object(api, secret);
+  for (const auto& secret : plan.secrets) validate_secret(api, secret);
   validate_pods(api, plan.body);
 }
 

@@ -119,7 +119,9 @@ TEST_CASE_METHOD(PrepareFixture, "a job dir that cannot keep results gets a warn
       {"jobDir: out", "the job dir out" + lost},
       {"jobDir: /scratch/out", "the job dir /scratch/out" + lost},
       {"jobDir: /shared/out", ""},
-      {"jobDir: gs://bucket/out", ""},
+      {"jobDir: gs://bucket/out",
+       "the job dir gs://bucket/out is not mounted, so open() cannot write there; --save-dir DIR copies a folder to "
+       "it"},
       {"jobDir: hdfs://host/out", ""},
       {"jobDir: gcs://bucket", "the job dir gcs://bucket is in no store that train knows"},
       {"jobDir: /out\noverlay: {spec: {a: b}}", ""},
