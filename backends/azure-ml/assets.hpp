@@ -27,4 +27,8 @@ CodeAsset code_asset_of(const std::string& workspace_path, const Job& job);
 // Uploads the asset's files and registers it, unless the workspace has it.
 void register_code_asset(const CodeAsset& asset, azure::Client& arm, Context& context);
 
+// The archive in the code asset `id`. Nothing if either is gone.
+std::optional<Archive> fetch_code_asset(const std::string& id, const std::string& workspace_path, azure::Client& arm,
+                                        Context& context);
+
 }  // namespace train::azure_ml

@@ -25,6 +25,8 @@ Capabilities capabilities() {
       {Feature::replica_exit_codes, {Support::yes, "of failed replicas"}},
       {Feature::entrypoint,
        {Support::refused, "Azure ML replaces an image's entrypoint; name the program with --command"}},
+      {Feature::replica_access,
+       {Support::refused, "give the job an SSH service with --overlay, and use `az ml job connect-ssh`"}},
       {Feature::caller_secrets,
        {Support::refused, "an Azure ML job shows its variables to every reader; have the program read a key vault"}},
   };

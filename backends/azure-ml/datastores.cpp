@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "backends/common/secret_lookups.hpp"
+#include "core/base/percent.hpp"
 
 namespace train::azure_ml {
 namespace {
@@ -89,6 +90,13 @@ Facts discover_datastores(const Settings& settings, azure::Client& arm) {
   };
   std::ranges::stable_partition(facts.datastores, has_credentials);
   return facts;
+}
+
+std::optional<Uri> root_of_datastore(const std::string& name, const Settings& settings, azure::Client& arm) {
+  const auto datastore = arm.get(settings.workspace_path + "/datastores/" + url_encode(name)).value_or(Value());
+  auto root = store_behind(datastore["properties"]);
+  if (root && datastore["properties"].has("endpoint")) root->suffix = datastore["properties"]["endpoint"].text();
+  return root;
 }
 
 Datastore find_or_add_datastore(Plan& plan, const Uri& uri, const Settings& settings, const Facts& facts) {

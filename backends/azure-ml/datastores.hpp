@@ -19,6 +19,9 @@ struct Datastore {
 // Lists the workspace's datastores.
 Facts discover_datastores(const Settings& settings, azure::Client& arm);
 
+// The container or share behind a datastore. Nothing if there is no such datastore, or it is of another kind.
+std::optional<Uri> root_of_datastore(const std::string& name, const Settings& settings, azure::Client& arm);
+
 // The datastore for the container or share that holds `uri`. If none is known, adds one to the Plan's shared objects.
 Datastore find_or_add_datastore(Plan& plan, const Uri& uri, const Settings& settings, const Facts& facts);
 

@@ -10,6 +10,7 @@
 #include "backends/azure-ml/distribution.hpp"
 #include "backends/azure-ml/limits.hpp"
 #include "backends/azure-ml/mounts.hpp"
+#include "backends/azure-ml/record.hpp"
 #include "backends/azure-ml/status.hpp"
 #include "backends/common/azure/vm_sizes.hpp"
 #include "backends/common/command_line.hpp"
@@ -55,6 +56,7 @@ class Renderer {
     plan_.body = Map{{"properties", std::move(properties_)}};
     if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
     check_limits(plan_.body["properties"]);
+    add_record(plan_, job_);
 
     report_success_rule();
     warn_of_foreign_buckets(job_, "Azure", plan_.notices);

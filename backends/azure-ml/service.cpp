@@ -9,6 +9,7 @@
 #include "backends/azure-ml/assets.hpp"
 #include "backends/azure-ml/datastores.hpp"
 #include "backends/azure-ml/job_resources.hpp"
+#include "backends/azure-ml/outputs.hpp"
 #include "backends/azure-ml/run_history.hpp"
 #include "backends/azure-ml/status.hpp"
 #include "backends/common/azure/client.hpp"
@@ -16,6 +17,7 @@
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/common/replica_states.hpp"
+#include "backends/common/stored_record.hpp"
 #include "core/http/url.hpp"
 
 namespace train::azure_ml {
@@ -71,6 +73,7 @@ class Service : public DiscoveringService<Facts> {
     JobStatus& found = *job;
     processes_by_job_[{found.native_id, found.instance}] = read_processes_per_node(*resource);
 
+    if (found.job_dir.empty()) found.job_dir = uri_of(output_folder_of(*resource));
     if (!is_waiting(found.state)) add_times_and_reason(found);
     const auto list_files = [&] { return list_log_files(found, processes_on_each_node(found)); };
     find_failures_in_logs(found, [&] { return azure::read_log_file_ends(context_, list_files); });
@@ -84,7 +87,7 @@ class Service : public DiscoveringService<Facts> {
       auto job = read_status(resource);
       if (job) jobs.push_back(std::move(*job));
     });
-    return jobs;
+    return with_brief_records(std::move(jobs));
   }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
@@ -94,6 +97,11 @@ class Service : public DiscoveringService<Facts> {
 
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
     return watch_by_polling(*this, job, query, sink, context_.clock);
+  }
+
+  std::optional<Archive> fetch_code(const JobStatus& job) override {
+    const auto resource = arm_.get(job_path(job)).value_or(Value());
+    return fetch_code_asset(resource["properties"]["codeId"].text(), settings_.workspace_path, arm_, context_);
   }
 
   void cancel(const JobStatus& job, const std::string&) override { arm_.post(job_path(job) + "/cancel"); }
@@ -118,6 +126,22 @@ class Service : public DiscoveringService<Facts> {
  private:
   [[nodiscard]] std::string job_path(const JobStatus& job) const {
     return settings_.workspace_path + "/jobs/" + url_encode(job.native_id);
+  }
+
+  // Empty if it cannot be told. Not every user may read a datastore, and a status must not require that.
+  std::string uri_of(const DatastoreFolder& folder) {
+    if (folder.datastore.empty()) return "";
+    if (!datastore_roots_.contains(folder.datastore)) {
+      auto& root = datastore_roots_[folder.datastore];
+      try {
+        root = root_of_datastore(folder.datastore, settings_, arm_);
+      } catch (const Error& error) {
+        if (!error.is_from_service()) throw;
+        context_.reporter.debug(error.what());
+      }
+    }
+    const auto& root = datastore_roots_.at(folder.datastore);
+    return root ? root->child(folder.path).text() : "";
   }
 
   // The service may refuse to delete a job that has not ended. False if the job is gone, or another has its name.
@@ -224,6 +248,7 @@ class Service : public DiscoveringService<Facts> {
   // These two are fetched when first needed.
   std::optional<Value> workspace_;
   std::unique_ptr<RunHistory> run_history_;
+  std::map<std::string, std::optional<Uri>> datastore_roots_;
   // The processes on each node, by native ID and instance, for the jobs whose status has been read.
   std::map<std::pair<std::string, std::string>, std::int64_t> processes_by_job_;
 };

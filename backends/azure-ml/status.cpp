@@ -4,6 +4,7 @@
 #include <map>
 
 #include "backends/azure-ml/limits.hpp"
+#include "backends/azure-ml/record.hpp"
 #include "backends/common/azure/log_files.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/replica_states.hpp"
@@ -74,6 +75,7 @@ std::optional<JobStatus> read_status(const Value& resource) {
   job->state = state_of(status);
   if (status == "NotResponding" || status == "Paused") job->reason = "Azure ML reports it as " + status;
   infer_replica_states(*job);
+  read_record(resource, *job);
   return job;
 }
 

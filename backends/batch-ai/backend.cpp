@@ -26,6 +26,9 @@ Capabilities capabilities() {
       {Feature::mounts, {Support::yes, "Azure Files and Blob"}},
       {Feature::caller_secrets, {Support::yes, "not in the 2017 API"}},
       {Feature::replica_exit_codes, {Support::yes, "of failed replicas"}},
+      {Feature::replica_access,
+       {Support::refused,
+        "`az batchai job node exec` runs a command on a node, and `az batchai job node list` gives its SSH address"}},
       {Feature::entrypoint,
        {Support::refused, "Batch AI replaces an image's entrypoint; name the program with --command"}},
   };

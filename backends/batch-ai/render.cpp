@@ -12,6 +12,7 @@
 #include "backends/common/command_line.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/staging.hpp"
+#include "backends/common/stored_record.hpp"
 #include "core/launcher/launcher.hpp"
 #include "core/spec/replicas.hpp"
 
@@ -119,6 +120,11 @@ class Renderer {
         assignments.push_back(name + "=" + value);
       }
     }
+
+    // The service expands variables in some fields, and documents no limit for a value; Linux's is 128 KiB.
+    const RecordField field{.max_bytes = 32 * kKiB, .unsafe_characters = "$"};
+    const auto record = encode_stored_record(record_with_code_location(job_, plan_), field, plan_.notices);
+    if (!record.empty()) variables.emplace_back(Map{{"name", kRecordVariable}, {"value", record}});
     properties_.set("environmentVariables", std::move(variables));
     return assignments;
   }

@@ -12,6 +12,8 @@
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/common/replica_states.hpp"
+#include "backends/common/staging.hpp"
+#include "backends/common/stored_record.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/environment.hpp"
 #include "core/storage/copy_file.hpp"
@@ -82,7 +84,7 @@ class Service : public DiscoveringService<Facts> {
       auto job = read_job(resource);
       if (job) jobs.push_back(std::move(*job));
     });
-    return jobs;
+    return with_brief_records(std::move(jobs));
   }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
@@ -92,6 +94,8 @@ class Service : public DiscoveringService<Facts> {
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
     return watch_by_polling(*this, job, query, sink, context_.clock);
   }
+
+  std::optional<Archive> fetch_code(const JobStatus& job) override { return fetch_staged_code(job, context_.stores); }
 
   void cancel(const JobStatus& job, const std::string& failure) override {
     const auto resource = arm_.get(job_path(job.name));

@@ -3,7 +3,9 @@
 #include "backends/common/azure/client.hpp"
 #include "backends/common/azure/log_files.hpp"
 #include "backends/common/job_metadata.hpp"
+#include "backends/common/stored_record.hpp"
 #include "core/base/digest.hpp"
+#include "core/os/paths.hpp"
 
 namespace train::batch_ai {
 namespace {
@@ -31,6 +33,30 @@ std::string failure_reason(const Value& execution) {
   return join(errors, "; ");
 }
 
+// For a job whose record names no job dir. Empty if it cannot be told.
+std::string output_folder_of(const Value& resource) {
+  const auto& job = resource["properties"];
+  const auto home = try_parse_uri(metadata_value(metadata_of(resource), kHomeKey));
+  if (!home || !home->is_azure()) return "";
+
+  // A job dir in a mount is not among the variables, but in the command.
+  const auto& variable = job["environmentVariables"].find("name", "TRAIN_JOB_DIR");
+  if (!variable.is_null()) {
+    const auto& job_dir = variable["value"].text();
+    if (!job_dir.empty()) return job_dir_in_store(cut_query(job_dir).first);
+    // $AZ_BATCHAI_OUTPUT_DEFAULT is in this folder.
+    const auto& segment = job["jobOutputDirectoryPathSegment"].text();
+    return segment.empty() ? "" : home->child(segment).text();
+  }
+
+  // The logs' folder shows where the home's share is mounted.
+  const auto& logs = job["stdOutErrPathPrefix"].text();
+  if (!logs.ends_with(home->path)) return "";
+  const auto mount = trim_trailing(logs.substr(0, logs.size() - home->path.size()), '/');
+  const auto path = path_below(mount, job["outputDirectories"].first()["pathPrefix"].text());
+  return path ? home->root().child(*path).text() : "";
+}
+
 }  // namespace
 
 std::optional<JobStatus> read_status(const Value& resource) {
@@ -48,6 +74,9 @@ std::optional<JobStatus> read_status(const Value& resource) {
   job->state = state_of(properties);
   if (job->state == State::failed) job->reason = failure_reason(execution);
   if (job->state == State::queued) job->reason = "waiting for nodes in the cluster";
+
+  set_stored_record(*job, properties["environmentVariables"].find("name", kRecordVariable)["value"].text());
+  if (job->job_dir.empty()) job->job_dir = output_folder_of(resource);
   return job;
 }
 

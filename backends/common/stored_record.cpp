@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/backend/record.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
@@ -81,6 +82,20 @@ Value decode_stored_record(std::string_view text) {
     // A damaged record must not keep anyone from seeing or ending the job.
     return {};
   }
+}
+
+void set_stored_record(JobStatus& status, std::string_view text) {
+  status.record = decode_stored_record(text);
+  status.job_dir = job_dir_in_store(recorded_job_dir(status.record));
+}
+
+std::vector<JobStatus> with_brief_records(std::vector<JobStatus> jobs) {
+  for (auto& job : jobs) job.record = record_of_submitter(recorded_submitter(job.record));
+  return jobs;
+}
+
+std::string job_dir_in_store(const std::string& recorded) {
+  return is_remote(recorded) && !recorded.starts_with("file:") ? recorded : "";
 }
 
 }  // namespace train

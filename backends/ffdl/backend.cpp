@@ -25,6 +25,10 @@ Capabilities capabilities() {
       {Feature::replica_exit_codes, {Support::yes, "of failed replicas"}},
       {Feature::entrypoint, {Support::refused, "FfDL replaces an image's entrypoint; name the program with --command"}},
       {Feature::caller_secrets, {Support::refused, "FfDL prints a job's command and variables to its log"}},
+      {Feature::replica_access,
+       {Support::refused,
+        "with access to FfDL's cluster, use `kubectl exec` on the job's learner pods, which have the label "
+        "training_id=NATIVE-ID"}},
       {Feature::cancel,
        {Support::refused,
         "FfDL's halt does not stop the pods; `train delete` does, and deletes the job's record and logs"}},

@@ -56,6 +56,13 @@ List Client::list_models() {
   return reply["models"].items();
 }
 
+std::string Client::read_definition(const std::string& id) {
+  const auto response = send({.url = url_of(fmt::format("/v1/models/{}/definition", url_encode(id)))});
+  if (response.status == 404 || response.status == 410) return "";
+  require_success(response, "cannot read the job's code");
+  return response.body;
+}
+
 void Client::delete_model(const std::string& id) {
   const auto response = send({.method = "DELETE", .url = url_of("/v1/models/" + url_encode(id))});
   if (response.status != 404) require_success(response, "cannot delete the job");

@@ -21,6 +21,8 @@ class Client {
   std::string create_model(const std::string& manifest, const std::string& zip);
   // All of the user's, newest first. They hold storage keys, so they must never be shown.
   List list_models();
+  // The zip that the model was created with. Empty if FfDL has lost it.
+  std::string read_definition(const std::string& id);
   // A model that is already gone is no error.
   void delete_model(const std::string& id);
   // One page of a model's log, whose lines are numbered from 1. Nothing if the log is not found.

@@ -10,7 +10,10 @@
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
+#include "backends/common/stored_record.hpp"
 #include "backends/ffdl/model_zip.hpp"
+#include "backends/ffdl/status.hpp"
+#include "core/base/percent.hpp"
 #include "core/base/redaction.hpp"
 #include "core/catalog/accelerators.hpp"
 #include "core/catalog/machines.hpp"
@@ -118,10 +121,8 @@ class Renderer {
     auto framework = framework_of(require_image(spec_, role_, "an FfDL job"));
     framework.set("command", command(line, code_path));
 
-    plan_.body = Map{{"name", spec_.name},
-                     {"description", encode_metadata(job_)},
-                     {"version", "1.0"},
-                     {"learners", replica_count(spec_)}};
+    plan_.body = Map{
+        {"name", spec_.name}, {"description", description()}, {"version", "1.0"}, {"learners", replica_count(spec_)}};
     add_size();
     add_data_store(buckets);
     plan_.body.set("framework", std::move(framework));
@@ -146,6 +147,16 @@ class Renderer {
     }
     upload_code_to(plan_, job_, location);
     return ensure_mounted(mounts_, location, /*read_only=*/true);
+  }
+
+  std::string description() {
+    // Inside FfDL, the list of all a user's jobs has to fit in one gRPC message of 4 MiB.
+    const auto record =
+        encode_stored_record(record_with_code_location(job_, plan_), {.max_bytes = 4 * kKiB}, plan_.notices);
+    const auto metadata = encode_metadata(job_);
+    // Only what would end the field is escaped, so that a dry run can be read.
+    return record.empty() ? metadata
+                          : fmt::format("{}&{}={}", metadata, kRecordKey, url_encode(record, R"({}[]":,/@=+)"));
   }
 
   // For each mount's path, the text that bash expands to its place in a learner.

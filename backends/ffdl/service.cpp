@@ -7,10 +7,13 @@
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/common/replica_states.hpp"
+#include "backends/common/staging.hpp"
+#include "backends/common/stored_record.hpp"
 #include "backends/ffdl/client.hpp"
 #include "backends/ffdl/logs.hpp"
 #include "backends/ffdl/model_zip.hpp"
 #include "backends/ffdl/status.hpp"
+#include "core/code/stored_archive.hpp"
 #include "core/document/yaml.hpp"
 
 namespace train::ffdl {
@@ -37,17 +40,14 @@ class Service : public JobService {
     // FfDL lets names repeat. The oldest job holds the name.
     auto job = jobs.front();
     find_failures_in_logs(job, [&] { return read_end_of_job_log(client_, job); });
+    // FfDL numbers its learners from 1.
+    for (std::size_t rank = 0; rank < job.replicas.size(); ++rank) {
+      job.replicas[rank].native_id = "learner-" + std::to_string(rank + 1);
+    }
     return job;
   }
 
-  std::vector<JobStatus> list() override {
-    std::vector<JobStatus> jobs;
-    for (const auto& model : client_.list_models()) {
-      auto job = read_status(model);
-      if (job) jobs.push_back(std::move(*job));
-    }
-    return jobs;
-  }
+  std::vector<JobStatus> list() override { return with_brief_records(all_jobs()); }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
     return read_job_log(client_, context_, job, query);
@@ -57,6 +57,13 @@ class Service : public JobService {
     return watch_by_polling(*this, job, query, sink, context_.clock);
   }
 
+  std::optional<Archive> fetch_code(const JobStatus& job) override {
+    if (is_code_staged(job)) return fetch_staged_code(job, context_.stores);
+    const auto archive = file_in_zip(client_.read_definition(job.native_id), kArchiveFile);
+    if (!archive) return std::nullopt;
+    return archive_of_bytes(*archive);
+  }
+
   void cancel(const JobStatus&, const std::string&) override {
     throw usage_error("FfDL cannot stop a job and keep its record", "use `train delete`");
   }
@@ -64,9 +71,18 @@ class Service : public JobService {
   void remove(const JobStatus& job) override { client_.delete_model(job.native_id); }
 
  private:
+  std::vector<JobStatus> all_jobs() {
+    std::vector<JobStatus> jobs;
+    for (const auto& model : client_.list_models()) {
+      auto job = read_status(model);
+      if (job) jobs.push_back(std::move(*job));
+    }
+    return jobs;
+  }
+
   // Oldest first.
   std::vector<JobStatus> jobs_named(const std::string& name) {
-    auto jobs = list();
+    auto jobs = all_jobs();
     std::erase_if(jobs, [&](const JobStatus& job) { return job.name != name; });
     std::ranges::reverse(jobs);
     return jobs;

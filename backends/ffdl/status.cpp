@@ -2,6 +2,7 @@
 
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/replica_states.hpp"
+#include "backends/common/stored_record.hpp"
 
 namespace train::ffdl {
 namespace {
@@ -50,6 +51,7 @@ std::optional<JobStatus> read_status(const Value& model) {
   if (!is_waiting(job->state)) job->start_time = job->create_time;
   if (has_ended(job->state)) job->end_time = read_time(status["completed"]);
   infer_replica_states(*job);
+  set_stored_record(*job, metadata_value(model["description"].text(), kRecordKey));
   return job;
 }
 

@@ -8,6 +8,9 @@
 // Reads a job as FfDL returns it.
 namespace train::ffdl {
 
+// The field of train's metadata that holds the job's record.
+constexpr const char* kRecordKey = "record";
+
 // Nothing for a job that train did not create.
 std::optional<JobStatus> read_status(const Value& model);
 

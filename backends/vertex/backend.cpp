@@ -16,6 +16,10 @@ Capabilities vertex_capabilities() {
       {caller_secrets,
        {Support::refused,
         "anyone who can read a Vertex job can see its variables; have the program read Secret Manager"}},
+      {replica_access,
+       {Support::refused,
+        "submit with --enable-web-access, and open a replica's interactive shell from the job's page in the Google "
+        "Cloud console"}},
       {restarts, {Support::ignored, "Vertex retries by its own rules"}},
       {success_choice, {Support::yes, "`chief` only; `all` is ignored"}},
       {mounts, {Support::yes, "gs:// and NFS"}},

@@ -7,6 +7,7 @@
 #include "backends/common/image.hpp"
 #include "backends/common/staging.hpp"
 #include "backends/vertex/dollars.hpp"
+#include "backends/vertex/limits.hpp"
 #include "backends/vertex/mounts.hpp"
 #include "core/base/error.hpp"
 #include "core/catalog/provider.hpp"
@@ -15,8 +16,6 @@
 
 namespace train::vertex {
 namespace {
-
-constexpr std::size_t kMaxVariables = 100;
 
 Strings words_after(const Strings& words, std::size_t count) {
   return {words.begin() + static_cast<std::ptrdiff_t>(count), words.end()};

@@ -9,6 +9,7 @@
 #include "backends/vertex/machines.hpp"
 #include "backends/vertex/mounts.hpp"
 #include "backends/vertex/pools.hpp"
+#include "backends/vertex/record.hpp"
 #include "core/catalog/google_settings.hpp"
 
 namespace train::vertex {
@@ -141,6 +142,7 @@ Plan render(const Job& job, const Settings&) {
     plan.body.set("encryptionSpec", Map{{"kmsKeyName", spec.provider_settings["kmsKeyName"]}});
   }
   if (!spec.overlay.empty()) merge_into(plan.body, spec.overlay);
+  add_record(plan, job);
 
   check_limits(plan.body["jobSpec"], plan.notices);
   report_success_rule(spec, plan.notices);

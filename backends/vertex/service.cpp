@@ -7,6 +7,7 @@
 #include "backends/common/create_once.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/staging.hpp"
+#include "backends/common/stored_record.hpp"
 #include "backends/vertex/buckets.hpp"
 #include "backends/vertex/labels.hpp"
 #include "backends/vertex/logs.hpp"
@@ -77,7 +78,7 @@ class Service : public JobService {
     return std::nullopt;
   }
 
-  std::vector<JobStatus> list() override { return jobs_matching(""); }
+  std::vector<JobStatus> list() override { return with_brief_records(jobs_matching("")); }
 
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query) override {
     return read_logs(context_, settings_.project, job, query);
@@ -86,6 +87,8 @@ class Service : public JobService {
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink) override {
     return watch_custom_job(*this, context_, settings_.project, job, query, sink);
   }
+
+  std::optional<Archive> fetch_code(const JobStatus& job) override { return fetch_staged_code(job, context_.stores); }
 
   void cancel(const JobStatus& job, const std::string&) override {
     try {

@@ -9,6 +9,7 @@
 #include "backends/common/replica_states.hpp"
 #include "backends/vertex/labels.hpp"
 #include "backends/vertex/pools.hpp"
+#include "backends/vertex/record.hpp"
 
 namespace train::vertex {
 namespace {
@@ -57,6 +58,13 @@ void mark_failed_replica(JobStatus& job) {
   }
 }
 
+// A task's name is what Vertex's logs and interactive shells go by.
+void name_tasks(JobStatus& job) {
+  StringMap task_by_replica;
+  for (const auto& [task, replica] : replicas_by_task(job)) task_by_replica[replica] = task;
+  for (auto& status : job.replicas) status.native_id = lookup(task_by_replica, status.replica.name());
+}
+
 std::string console_url(const Settings& settings, const std::string& id) {
   return fmt::format("https://console.cloud.google.com/vertex-ai/locations/{}/training/{}?project={}", settings.region,
                      id, settings.project);
@@ -92,6 +100,8 @@ std::optional<JobStatus> read_status(const Value& custom_job, const Settings& se
     job.replicas.push_back({.replica = replica});
   infer_replica_states(job);
   if (job.state == State::failed) mark_failed_replica(job);
+  name_tasks(job);
+  read_record(custom_job, job);
   return job;
 }
 

@@ -9,6 +9,7 @@
 #include "core/code/bundle_builder.hpp"
 #include "core/code/dependencies.hpp"
 #include "core/code/largest_items.hpp"
+#include "core/code/packages.hpp"
 #include "core/code/projects.hpp"
 #include "core/code/scripts.hpp"
 #include "core/os/paths.hpp"
@@ -141,13 +142,7 @@ class BundleCollector {
   }
 
   void add_package(const std::string& package) {
-    const auto uri = try_parse_uri(package);
-    if (!uri && !package.starts_with("http")) {
-      throw usage_error("cannot fetch " + package, "give a local file, a storage URI or an https URL").at("--packages");
-    }
-
-    const auto file_name = base_name(uri ? uri->path : cut(package, "?").first);
-    const auto name = ".train/packages/" + file_name;
+    const auto name = place_of_package(package);
     const auto remote = bundle_.remote_files.find(name);
     const bool clashes_with_remote = remote != bundle_.remote_files.end() && remote->second != package;
     const bool clashes_with_local = is_remote(package) && bundle_.files.contains(name);
@@ -155,10 +150,10 @@ class BundleCollector {
       throw usage_error("two packages are called " + base_name(name), "rename one of them");
     }
 
-    if (uri && uri->kind == Uri::Kind::local) {
-      builder_.add(name, named_file(uri->path, "--packages"));
-    } else {
+    if (is_fetched_package(package)) {
       bundle_.remote_files[name] = package;
+    } else {
+      builder_.add(name, named_file(parse_uri(package).path, "--packages"));
     }
     bundle_.packages.push_back(name);
   }

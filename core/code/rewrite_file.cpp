@@ -5,20 +5,19 @@
 #include <utility>
 
 #include "core/base/encoding.hpp"
-#include "core/base/units.hpp"
 #include "core/os/files.hpp"
 
 namespace train {
 
 void rewrite_file(Bundle& bundle, const std::string& name, const TextRewriter& rewrite, Notices& notices) {
   auto& file = bundle.files.at(name);
-  if (file.size > 4 * kMiB) {
+  if (file.size > kMaxRewrittenBytes) {
     notices.note(fmt::format("{} is larger than 4 MiB, so paths in it are not rewritten", file.path));
     return;
   }
 
   // Paths can be found in UTF-8 or Latin-1 as it is, so such a file keeps its byte order mark and its line ends.
-  const auto bytes = read_file(file.path);
+  const auto bytes = file.content ? *file.content : read_file(file.path);
   const auto conversion = convert_to_utf8(bytes);
   const auto text = conversion.was_converted ? with_unix_line_ends(conversion.text) : bytes;
   const bool is_binary = conversion.failed || text.find('\0') != std::string::npos;

@@ -4,9 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/units.hpp"
 #include "core/code/bundle.hpp"
 
 namespace train {
+
+constexpr std::uint64_t kMaxRewrittenBytes = 4 * kMiB;
 
 using TextRewriter = std::function<std::string(std::string_view text)>;
 

@@ -130,6 +130,7 @@ Value make_record(const Job& job, const BackendInfo& backend, const Provenance& 
   record.set_unless_empty("jobDir", reachable_job_dir(job, backend));
   record.set("spec", mask_job_file(write_spec(portable_spec(job.origin.spec))));
   record.set_unless_empty("settings", job.origin.identifying_settings);
+  record.set_unless_empty("turnedOff", provenance.turned_off);
   if (job.archive) record.set("code", record_code(job, *job.archive));
   return record;
 }

@@ -15,6 +15,8 @@ struct Provenance {
   std::optional<Value> git;
   // The job that this one repeats. Empty if there is none.
   std::string rerun_of;
+  // The flags that its target set and the user turned off. A job file cannot say so: it leaves out what is off.
+  Strings turned_off;
 };
 
 // The record of `job`, which is otherwise complete.

@@ -93,9 +93,9 @@ void take_replica_view(Job& job, const PathMapper& mapper) {
 }
 
 // The two steps are one, because a path in a --file is mapped too, and may add a mount.
-void pack_code_and_map_paths(Job& job, const BackendInfo& backend, const ReachOptions& reach, Notices& notices) {
+void pack_code_and_map_paths(Job& job, const BackendInfo& backend, const PrepareOptions& options, Notices& notices) {
   const auto spec = with_mapped_packages(job.origin.spec);
-  job.bundle = collect_code(spec, notices, reach);
+  if (!options.recorded_code) job.bundle = collect_code(spec, notices, options.reach);
 
   PathMapper mapper(spec, backend.data, backend.name, notices);
   mapper.map_job();
@@ -104,10 +104,13 @@ void pack_code_and_map_paths(Job& job, const BackendInfo& backend, const ReachOp
     job.origin.rewritten_texts.push_back({.before = std::string(text), .after = rewritten});
     return rewritten;
   };
-  for (const auto& file : spec.code.files) rewrite_file(job.bundle, place_of(file, spec.code), map_paths, notices);
+  if (options.recorded_code) {
+    restore_code(job, spec, *options.recorded_code, map_paths, notices);
+  } else {
+    for (const auto& file : spec.code.files) rewrite_file(job.bundle, place_of(file, spec.code), map_paths, notices);
+    if (!job.bundle.files.empty()) job.archive = pack(job.bundle.files);
+  }
   take_replica_view(job, mapper);
-
-  if (!job.bundle.files.empty()) job.archive = pack(job.bundle.files);
 }
 
 // The same with the code of `earlier`. False, with nothing changed, if that code is not right for `job`.
@@ -165,7 +168,7 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
 
   bool reused_code = false;
   if (options.reuse_code_of) reused_code = reuse_code_and_map_paths(job, *options.reuse_code_of, backend, notices);
-  if (!reused_code) pack_code_and_map_paths(job, backend, options.reach, notices);
+  if (!reused_code) pack_code_and_map_paths(job, backend, options, notices);
   job.identity = identity_of(job);
 
   check_job_dir(job, backend, notices);

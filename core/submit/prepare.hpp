@@ -4,6 +4,7 @@
 #include "core/backend/job.hpp"
 #include "core/os/reach.hpp"
 #include "core/submit/make_record.hpp"
+#include "core/submit/recorded_code.hpp"
 
 namespace train {
 
@@ -15,6 +16,8 @@ struct PrepareOptions {
   // An earlier job whose archive is sent again, without reading or packing any file. It is passed over if this job
   // names other code, or if the paths in a --file would be rewritten differently for it.
   const Job* reuse_code_of = nullptr;
+  // The code of a job that is repeated. No file of this machine is then read.
+  const RecordedCode* recorded_code = nullptr;
   ReachOptions reach;
   // Nothing for a job that is to have no record.
   std::optional<Provenance> provenance;
