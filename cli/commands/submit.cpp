@@ -26,14 +26,6 @@ BuiltSpec build_submitted_spec(Invocation& invocation, const Backend* backend) {
   return built;
 }
 
-// A target may turn on --wait or --stream-logs. --async or --no-wait on the command line overrides the target.
-bool should_wait(const Invocation& invocation) {
-  const auto& typed = invocation.command_line;
-  const bool overrides_target = typed.is_on(kAsync) || !typed.is_on(kWait, /*otherwise=*/true);
-  const auto& flags = overrides_target ? typed : invocation.flags;
-  return flags.is_on(kWait) || flags.is_on(kStreamLogs);
-}
-
 // `train submit train.py` would start the image's entrypoint under that name, perhaps on costly machines.
 void refuse_program_as_name(const Invocation& invocation) {
   if (invocation.operands.empty() || &invocation.dialect != &native_dialect()) return;
@@ -64,7 +56,7 @@ void run_submit(Invocation& invocation) {
   refuse_program_as_name(invocation);
 
   submit_or_print(invocation, {.build = build_submitted_spec,
-                               .waits = should_wait(invocation),
+                               .waits = waits_if_asked(invocation),
                                .streams_logs = invocation.flags.is_on(kStreamLogs)});
 }
 

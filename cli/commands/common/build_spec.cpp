@@ -104,13 +104,13 @@ void set_command(const Strings& words, JobSpecBuilder& job) {
 void apply_trailing_words(const Strings& words, const Invocation& invocation, const SpecRules& rules,
                           GcloudBuilder& gcloud) {
   auto& job = gcloud.job;
-  if (job.layer.has_args) {
+  if (job.layer.has_args && !rules.apply_earlier_job) {
     throw usage_error("the program's arguments are given both with --args and after --", "keep one of the two");
   }
 
   if (rules.takes_command && words_are_command(words, invocation, gcloud)) {
     set_command(words, job);
-  } else if (!invocation.job.name.empty()) {
+  } else if (!invocation.job.name.empty() || rules.apply_earlier_job) {
     append(job.spec.args, words);
     for (auto& [kind, role] : job.spec.roles) {
       if (role.args) append(*role.args, words);
@@ -157,7 +157,11 @@ BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const
 
   const auto project_program = apply_target(invocation.target, gcloud);
   if (!invocation.job.name.empty()) apply_layer(invocation.job.flags, /*is_target=*/true, gcloud);
-  if (invocation.flags.has(kConfig)) apply_config(invocation.flags.get(kConfig), gcloud);
+  if (rules.apply_earlier_job) {
+    rules.apply_earlier_job(gcloud);
+  } else if (invocation.flags.has(kConfig)) {
+    apply_config(invocation.flags.get(kConfig), gcloud);
+  }
   apply_command_line(invocation, rules, gcloud);
   warn_of_linked_settings(invocation, job.notices);
   if (!invocation.project_file.empty()) {
@@ -190,6 +194,21 @@ ReachOptions read_reach_options(const Invocation& invocation, const JobSpec& spe
   if (package && package->is_from_project() && package->text() == spec.code.package_path)
     options.of_package = Reach(package->project_root, options.allowed);
   return options;
+}
+
+bool can_be_turned_off(const Flag& flag) {
+  return contains(Strings{"flex-start", "gpu", "keep-logs", "max-restarts", "spot"}, flag.name);
+}
+
+Strings turned_off_defaults(const Invocation& invocation) {
+  Strings names;
+  for (const auto& value : invocation.target.flags()) {
+    if (!can_be_turned_off(*value.flag)) continue;
+    const auto is_off = [](const std::string& text) { return text == "false" || text == "0" || text.ends_with(":0"); };
+    const bool is_turned_off = !is_off(value.text()) && is_off(invocation.flags.get(*value.flag));
+    if (is_turned_off && !contains(names, value.flag->name)) names.emplace_back(value.flag->name);
+  }
+  return names;
 }
 
 void check_job_flags(const FlagValues& flags) {

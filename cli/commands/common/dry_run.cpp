@@ -44,17 +44,20 @@ void print_job_file(const Invocation& invocation, BuiltSpec built) {
 }
 
 void print_code_files(const Invocation& invocation, const JobSpec& spec) {
+  Notices notices;
+  const auto bundle = collect_code(spec, notices, read_reach_options(invocation, spec));
+  notices.flush(invocation.terminal, invocation.flags.is_on(kStrict));
+  print_code_files(invocation, bundle.files);
+}
+
+void print_code_files(const Invocation& invocation, const CodeFiles& files) {
   auto& terminal = invocation.terminal;
   const Strings fields{"size", "path"};
   const Format format(invocation.flags.get(kFormat, "value(path)"), fields);
 
-  Notices notices;
-  const auto bundle = collect_code(spec, notices, read_reach_options(invocation, spec));
-  notices.flush(terminal, invocation.flags.is_on(kStrict));
-
   List records;
   std::uint64_t total_size = 0;
-  for (const auto& [name, file] : bundle.files) {
+  for (const auto& [name, file] : files) {
     records.emplace_back(
         Map{{"path", is_utf8(name) ? name : printable(name)}, {"size", static_cast<std::int64_t>(file.size)}});
     total_size += file.size;

@@ -30,6 +30,7 @@ class Invocation {
   void set_destination(Destination destination);
   // Set up when first asked for, with the credentials that `flags` choose.
   Context& context();
+  [[nodiscard]] const System& system() const { return system_; }
 
   Terminal& terminal;
   const FlagTable& flag_table;

@@ -9,6 +9,7 @@
 #include "cli/commands/common/submit_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
 #include "core/backend/record.hpp"
+#include "core/code/stored_archive.hpp"
 #include "core/spec/spec_check.hpp"
 #include "core/submit/submit.hpp"
 
@@ -38,12 +39,20 @@ void check_waiting_flags(const Invocation& invocation, bool waits) {
   }
 }
 
-PlanOptions read_plan_options(const Invocation& invocation, const JobSpec& spec) {
+Provenance read_provenance(const Invocation& invocation, const SubmitRules& rules) {
+  auto provenance = rules.provenance;
+  provenance.submitter = current_submitter();
+  append(provenance.turned_off, turned_off_defaults(invocation));
+  return provenance;
+}
+
+PlanOptions read_plan_options(const Invocation& invocation, const JobSpec& spec, const SubmitRules& rules) {
   const auto& flags = invocation.flags;
   PlanOptions options{.prepare = {.needs_secret_values = !flags.has(kDryRun) || flags.is_on(kShowSecrets)},
                       .discover = flags.get(kDryRun) != "client",
                       .strict = flags.is_on(kStrict)};
-  options.prepare.provenance = {.submitter = current_submitter()};
+  options.prepare.provenance = read_provenance(invocation, rules);
+  options.prepare.recorded_code = rules.code;
   options.prepare.reach = read_reach_options(invocation, spec);
   for (const auto& [requested, chosen] : invocation.target.accelerators) options.prepare.chosen_gpus.push_back(chosen);
   return options;
@@ -107,7 +116,7 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
     notices.ignored(fmt::format("backend {} ignores {}", invocation.backend, join(unused_flags, ", ")));
 
   auto session = open_session(invocation, spec.region);
-  const auto plan_options = read_plan_options(invocation, spec);
+  const auto plan_options = read_plan_options(invocation, spec, rules);
   auto planned = plan_job(session, std::move(spec), plan_options, std::move(notices));
   if (!dry_run.empty()) {
     print_plan(invocation, session, planned.plan, dry_run == "server");
@@ -124,10 +133,21 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
 
 }  // namespace
 
+// A target may turn on --wait or --stream-logs. --async or --no-wait on the command line overrides the target.
+bool waits_if_asked(const Invocation& invocation) {
+  const auto& typed = invocation.command_line;
+  const bool overrides_target = typed.is_on(kAsync) || !typed.is_on(kWait, /*otherwise=*/true);
+  const auto& flags = overrides_target ? typed : invocation.flags;
+  return flags.is_on(kWait) || flags.is_on(kStreamLogs);
+}
+
 void submit_or_print(Invocation& invocation, const SubmitRules& rules) {
   const auto dry_run = invocation.flags.get(kDryRun);
   if (dry_run == "spec") {
     print_job_file(invocation, checked_spec(invocation, nullptr, rules));
+  } else if (dry_run == "files" && rules.code) {
+    const auto& archive = rules.code->archive;
+    print_code_files(invocation, archive ? list_archive(*archive) : CodeFiles());
   } else if (dry_run == "files") {
     // The spec's own notices are left out: they are about machines and images.
     print_code_files(invocation, rules.build(invocation, nullptr).spec);
