@@ -1,6 +1,7 @@
 """What every backend must do alike."""
 
 import json
+import shutil
 
 import pytest
 
@@ -182,3 +183,33 @@ def test_a_signature_in_an_argument_is_never_shown(train, place):
         "submit", "--dry-run", "--shell=x", "--", "https://a.blob.core.windows.net/c/x?sv=1&sig=top%2Bsecret"
     )
     assert "Bsecret" not in result.stdout + result.stderr
+
+
+def test_a_rerun_has_the_same_code_and_one_more_argument_until_the_code_is_gone(train, place):
+    train.write("project/show.py", PRINT_ARGS + "; print('DATA', json.dumps(open('data $1.txt').read()))")
+    train.write("project/data $1.txt", "é\n")
+    job = ["--source", train.cwd / "project", "--script", train.cwd / "project/show.py"]
+    train("submit", "first", *job, "--wait", "--", *AWKWARD)
+    shutil.rmtree(train.cwd / "project")
+
+    result = train("--format=json", "rerun", "first", "--stream-logs", "--", "--lr", "0.3")
+    assert printed(result.stderr, "ARGS") == [[*AWKWARD, "--lr", "0.3"]]
+    assert printed(result.stderr, "DATA") == ["é\n"]
+    second = json.loads(result.stdout)["name"]
+    assert second.startswith("first-")
+    assert train("rerun", second, "--dry-run=files").stdout == "data $1.txt\nshow.py\n"
+
+    place.lose_code()
+    assert "the code of job first is gone" in train.refused("rerun", "first", code=3)
+    assert len(train.json("list")) == 2
+
+
+def test_the_record_is_that_of_the_first_submit(train, place):
+    job = ["submit", "kept", *SLEEP, "--env=A=b", "--job-dir", place.job_dir]
+    train(*job, env={"TRAIN_SUBMITTER": "ada"})
+    assert "attached" in train(*job, env={"TRAIN_SUBMITTER": "bob"}).stderr
+    status = train.json("status", "kept")
+    assert (status["submitter"], status["jobDir"]) == ("ada", place.job_dir)
+    assert status["spec"] == train.spec(*job[1:])
+    assert not status.get("git")
+    assert [listed["submitter"] for listed in train.json("list")] == ["ada"]

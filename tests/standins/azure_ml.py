@@ -5,7 +5,7 @@ import re
 import shutil
 
 from standins.arm import GROUP, Arm, require
-from standins.azure_files import KEY
+from standins.azure_files import ACCOUNT, KEY, ranged, sign
 from standins.replicas import Run, addresses, ends_with, stamp
 from support.server import Reply
 
@@ -20,6 +20,7 @@ DEFINITIONS = {
 WAITING = ["NotStarted", "Queued", "Preparing", "Starting"]
 # Microsoft's SDK, azure-ai-ml 1.4.0, accepts only these modes and this form of URI.
 MODES = {"inputs": {"ReadOnlyMount", "Download", "Direct"}, "outputs": {"ReadWriteMount", "Upload", "Direct"}}
+BUILT_IN_DATASTORES = {"workspaceblobstore": "azureml-blobstore", "workspaceartifactstore": "azureml"}
 DATASTORE_URI = r"azureml://datastores/([^/]+)/paths/(.+)"
 
 
@@ -53,6 +54,15 @@ class AzureMl(Arm):
         super().__init__(*arguments)
         self.resources[WORKSPACE] = {"properties": {"discoveryUrl": self.url + "/discovery"}}
         self.resources[WORKSPACE + "/computes/cluster"] = {}
+        for name, container in BUILT_IN_DATASTORES.items():
+            self.resources[f"{WORKSPACE}/datastores/{name}"] = {
+                "properties": {
+                    "datastoreType": "AzureBlob",
+                    "accountName": ACCOUNT,
+                    "containerName": container,
+                    "credentials": {"credentialsType": "AccountKey"},
+                }
+            }
         self.deleted = set()
         self.frees_deleted_names = False
 
@@ -62,6 +72,8 @@ class AzureMl(Arm):
             return Reply(200, {"api": self.url})
         if not request.path.startswith("/uploads/"):
             return super().handle(request)
+        if request.method != "PUT":
+            return self.read_blob(request)
         require(
             request.query["sig"] == "made-up-upload" and request.headers["x-ms-blob-type"] == "BlockBlob",
             403,
@@ -69,6 +81,15 @@ class AzureMl(Arm):
         )
         (self.folder / request.path[1:]).write_bytes(request.body)
         return Reply(201)
+
+    def read_blob(self, request):
+        """https://learn.microsoft.com/rest/api/storageservices/create-service-sas"""
+        query, blob = request.query, request.path.removeprefix("/uploads/")
+        fields = [query["sp"], "", query["se"], f"/blob/{ACCOUNT}/{blob}", "", "", "", query["sv"], query["sr"]]
+        require(query["sig"] == sign("\n".join(fields + [""] * 7)), 403, "AuthenticationFailed")
+        file = self.folder / request.path[1:]
+        require(file.is_file(), 404, "BlobNotFound")
+        return ranged(file.read_bytes(), request.headers.get("x-ms-range") or request.headers.get("range"))
 
     def put(self, request, path, body):
         kind, properties = path.removeprefix(WORKSPACE).split("/")[1], body["properties"]
@@ -118,15 +139,23 @@ class AzureMl(Arm):
         resource = {"id": path, "name": path.split("/")[-1], **self.resources[path]}
         if run := self.runs.get(path):
             studio = {"Studio": {"endpoint": "https://ml.azure.example/runs/" + resource["name"]}}
+            artifacts = {
+                "jobOutputType": "uri_folder",
+                "uri": "azureml://datastores/workspaceartifactstore/ExperimentRun/dcid." + resource["name"],
+            }
             resource["properties"] = {
                 **resource["properties"],
                 "status": run.state("Running", "Completed", "Failed", "Canceled"),
                 "services": studio,
+                "outputs": {**resource["properties"].get("outputs", {}), "default": artifacts},
             }
             resource["systemData"] = {"createdAt": stamp(run.created)}
         return resource
 
     def act(self, request, path, action):
+        if action == "listSecrets":
+            require(path in self.resources, 404, "ResourceNotFound")
+            return Reply(200, {"secretsType": "AccountKey", "key": KEY})
         if action == "startPendingUpload":
             require(request.json() == {"pendingUploadType": "TemporaryBlobReference"}, 400, "UserError")
             folder = f"uploads/{next(self.numbers)}"

@@ -49,6 +49,8 @@ class Ffdl(Server):
         super().__init__()
         self.folder, self.path = folder, path
         self.models = {}
+        # Each model's zip.
+        self.definitions = {}
         # A job stays in a phase, such as PENDING, for as long as that is in here.
         self.held = set()
         for bucket in buckets:
@@ -90,6 +92,9 @@ class Ffdl(Server):
         require(name in self.models, 404, "not found")
         if kind == "logs":
             return Reply(200, {"models": self.log_page(self.models[name][1], request.query)})
+        if rest.endswith("/definition"):
+            # The trainer only logs a failure to read the zip from its own store, and sends no bytes.
+            return Reply(200, self.definitions.get(name, b""))
         assert request.method != "PATCH", "a halt stops nothing"
         if request.method == "DELETE":
             self.models.pop(name)[1].stop()
@@ -163,6 +168,7 @@ class Ffdl(Server):
         require(data.is_dir() and results.is_dir(), 400, "the bucket does not exist")
         name = "training-" + secrets.token_hex(4)
         self.models[name] = (manifest, self.start(name, manifest, parts["model_definition"], data, results))
+        self.definitions[name] = parts["model_definition"]
         return Reply(201, {"model_id": name})
 
     def start(self, name, manifest, archive, data, results):

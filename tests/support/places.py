@@ -18,12 +18,22 @@ class Place:
     takes_secrets: bool = True
     # Whether a replica's end shows in the status while the job still runs.
     shows_replica_ends: bool = True
+    # Removes the code of every job from the service, and leaves the jobs.
+    lose_code: Callable[[], None] = lambda: None
+    # A job dir that the backend can take.
+    job_dir: str = "s3://results/run"
+
+
+def remove_archives(*folders):
+    for folder in folders:
+        for archive in list(folder.rglob("*.tar.gz")):
+            archive.unlink()
 
 
 @contextlib.contextmanager
 def local(request):
-    request.getfixturevalue("local")
-    yield Place("local")
+    train = request.getfixturevalue("local")
+    yield Place("local", lose_code=lambda: remove_archives(train.home), job_dir=str(train.home / "run"))
 
 
 @contextlib.contextmanager
@@ -34,7 +44,10 @@ def on_cluster(request, backend, *flags):
     def spoil_login():
         train.env["KUBECONFIG"] = str(write_kubeconfig(train.home / "bad", {"token": "wrong-credential"}))
 
-    yield Place(backend, spoil_login)
+    def lose_code():
+        request.getfixturevalue("namespace").kubectl("delete", "configmaps", "--selector=train/job")
+
+    yield Place(backend, spoil_login, lose_code=lose_code)
 
 
 def kubeflow(request):
@@ -44,10 +57,20 @@ def kubeflow(request):
 
 @contextlib.contextmanager
 def stand_in(request, backend, wrong_login, **limits):
-    request.getfixturevalue(backend.replace("-", "_"))
-    yield Place(
-        backend, lambda: request.getfixturevalue("train").env.update(wrong_login), shows_replica_ends=False, **limits
-    )
+    server = request.getfixturevalue(backend.replace("-", "_"))
+
+    def spoil_login():
+        request.getfixturevalue("train").env.update(wrong_login)
+
+    def lose_code():
+        if backend == "ffdl":
+            server.definitions.clear()
+        elif backend == "vertex":
+            request.getfixturevalue("gcs").objects.clear()
+        else:
+            remove_archives(server.folder, server.files.root)
+
+    yield Place(backend, spoil_login, shows_replica_ends=False, lose_code=lose_code, **limits)
 
 
 def on_stand_in(backend, wrong_login, **limits):
@@ -65,7 +88,11 @@ PLACES = [
     on_stand_in(
         "ffdl", {"DLAAS_USERNAME": "other", "DLAAS_PASSWORD": "wrong-credential"}, can_cancel=False, takes_secrets=False
     ),
-    on_stand_in("batch-ai", WRONG_AZURE_LOGIN),
-    on_stand_in("vertex", {"CLOUDSDK_AUTH_ACCESS_TOKEN": "wrong-credential"}, takes_secrets=False),
-    on_stand_in("azure-ml", WRONG_AZURE_LOGIN, takes_secrets=False),
+    on_stand_in("batch-ai", WRONG_AZURE_LOGIN, job_dir="https://acct.file.core.windows.net/share/run"),
+    on_stand_in(
+        "vertex", {"CLOUDSDK_AUTH_ACCESS_TOKEN": "wrong-credential"}, takes_secrets=False, job_dir="gs://bucket/run"
+    ),
+    on_stand_in(
+        "azure-ml", WRONG_AZURE_LOGIN, takes_secrets=False, job_dir="https://acct.blob.core.windows.net/results/run"
+    ),
 ]
