@@ -8,7 +8,6 @@
 #include "core/base/units.hpp"
 #include "core/code/gzip.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 
 namespace train {
 namespace {
@@ -18,9 +17,15 @@ constexpr std::string_view kCompressedPrefix = "gzip:";
 constexpr std::size_t kMaxPlainRecordBytes = 16 * kKiB;
 constexpr std::size_t kMaxRecordBytes = 16 * kMiB;
 
+std::string to_json_with_a_line_per_key(const Value& record) {
+  Strings lines;
+  for (const auto& [key, part] : record.members()) lines.push_back(to_json(Value(key)) + ": " + to_json(part));
+  return "{" + join(lines, ",\n ") + "}\n";
+}
+
 // Nothing if it does not fit.
 std::optional<std::string> encode_within(const Value& record, const RecordField& field) {
-  auto plain = field.holds_lines ? to_yaml(record) : to_json(record);
+  auto plain = field.holds_lines ? to_json_with_a_line_per_key(record) : to_json(record);
   const bool is_safe = plain.find_first_of(field.unsafe_characters) == std::string::npos;
   if (is_safe && plain.size() <= std::min(field.max_bytes, kMaxPlainRecordBytes)) return plain;
 
@@ -75,8 +80,7 @@ Value decode_stored_record(std::string_view text) {
   if (plain.empty()) return {};
 
   try {
-    const std::string origin = "the job's record";
-    auto record = plain.starts_with('{') ? parse_json(plain, origin).value_or(Value()) : parse_yaml(plain, origin);
+    auto record = parse_json(plain, "the job's record").value_or(Value());
     return record.is_map() ? record : Value();
   } catch (const Error&) {
     // A damaged record must not keep anyone from seeing or ending the job.

@@ -8,7 +8,7 @@
 #include "core/backend/plan.hpp"
 #include "core/backend/status.hpp"
 
-// A job's record as text, for a field of the service's. It is JSON or YAML; or, if that does not fit, "gzip:" and the
+// A job's record as text, for a field of the service's. It is JSON; or, if that does not fit, "gzip:" and the
 // JSON compressed, in base64.
 namespace train {
 
@@ -18,7 +18,7 @@ constexpr const char* kRecordVariable = "TRAIN_RECORD";
 // What the field can hold.
 struct RecordField {
   std::size_t max_bytes = 0;
-  // The record is then YAML, which is easier to read in a dry run.
+  // Each key then gets a line, which is easier to read in a dry run.
   bool holds_lines = false;
   // Characters that the service may not keep as they are.
   std::string_view unsafe_characters;

@@ -6,6 +6,7 @@
 
 #include "core/os/paths.hpp"
 #include "core/storage/path_prefix.hpp"
+#include "core/storage/uri_traits.hpp"
 
 namespace train {
 namespace {
@@ -20,15 +21,14 @@ enum class Usability : std::uint8_t {
 
 Usability usability_of(const std::string& location, const Move& move) {
   const auto uri = try_parse_uri(location);
-  // Frameworks read these by themselves.
-  if (!uri || uri->kind == Uri::Kind::gcs || uri->kind == Uri::Kind::s3) return Usability::same_data;
+  if (!uri || is_read_by_frameworks(*uri)) return Usability::same_data;
 
   if (uri->kind == Uri::Kind::local) {
     const bool is_path_in_replica = !move.from.data.can_mount(Uri::Kind::local);
     return is_path_in_replica ? Usability::same_data : Usability::none;
   }
   if (!move.to.data.can_mount(uri->kind)) return Usability::none;
-  return uri->is_azure() ? Usability::same_data : Usability::other_data;
+  return is_relative_to_cluster(*uri) ? Usability::other_data : Usability::same_data;
 }
 
 void fit_path_map(JobSpec& recorded, const JobSpec& defaults, const Move& move, Notices& notices) {

@@ -26,6 +26,8 @@ LAYERS = [
     "backends/common/kubernetes/client",
     "backends/common/kubernetes/settings",
     "backends/common/kubernetes/labels",
+    "backends/common/kubernetes/record",
+    "backends/common/kubernetes/stored_code",
     "backends/common/kubernetes/render",
     "backends/common/kubernetes/status",
     "backends/common/kubernetes/logs",

@@ -23,7 +23,7 @@ Value record_with(const std::string& argument, const std::string& original) {
 TEST_CASE("a stored record reads back, plain or compressed") {
   const auto [field, start] =
       GENERATE(table<RecordField, std::string>({{{.max_bytes = 9000}, "{"},
-                                                {{.max_bytes = 9000, .holds_lines = true}, "version: 1\n"},
+                                                {{.max_bytes = 9000, .holds_lines = true}, "{\"version\": 1,\n"},
                                                 {{.max_bytes = 500}, "gzip:"},
                                                 {{.max_bytes = 9000, .unsafe_characters = "$"}, "gzip:"}}));
   const auto record = record_with("$(A) é\n\"" + std::string(1000, 'x'), "yes");

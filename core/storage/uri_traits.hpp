@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/storage/uri.hpp"
+
+namespace train {
+
+// Whether a program can be given the URI itself, with no mount.
+inline bool is_read_by_frameworks(const Uri& uri) { return uri.kind == Uri::Kind::gcs || uri.kind == Uri::Kind::s3; }
+
+// Whether the URI may name other data, or none, in another cluster or network.
+inline bool is_relative_to_cluster(const Uri& uri) { return uri.kind == Uri::Kind::pvc || uri.kind == Uri::Kind::nfs; }
+
+}  // namespace train
