@@ -29,6 +29,9 @@ Capabilities capabilities() {
       {Feature::kept_logs, {Support::ignored, "Batch AI writes a job's logs to storage"}},
       {Feature::caller_secrets, {Support::yes, "not in the 2017 API"}},
       {Feature::replica_exit_codes, {Support::yes, "of failed replicas"}},
+      {Feature::replica_access,
+       {Support::refused,
+        "`az batchai job node exec` runs a command on a node, and `az batchai job node list` gives its SSH address"}},
       {Feature::entrypoint,
        {Support::refused, "Batch AI replaces an image's entrypoint; name the program with --command"}},
   };
