@@ -9,6 +9,7 @@ namespace train::cli {
 
 Command run_command();
 Command submit_command();
+Command rerun_command();
 Command status_command();
 Command list_command();
 Command logs_command();

@@ -43,7 +43,7 @@ bool is_in_short_help(const Command& command, const Dialect& dialect, const Flag
     case Command::Help::everyday_flags: return is_everyday;
     case Command::Help::everyday_flags_and_async:
       return (is_everyday && flag.group != kWaitingGroup) || flag.name == kAsync.name;
-    case Command::Help::like_submit: return is_everyday && flag.group == kWhereGroup;
+    case Command::Help::like_submit: return is_everyday && (flag.group == kWhereGroup || flag.name == kName.name);
   }
   return false;
 }

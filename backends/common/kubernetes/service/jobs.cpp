@@ -12,6 +12,7 @@
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "backends/common/kubernetes/status/remove.hpp"
 #include "backends/common/kubernetes/status/stop.hpp"
+#include "backends/common/kubernetes/stored_code.hpp"
 #include "backends/common/kubernetes/watch.hpp"
 #include "backends/common/launcher_failure.hpp"
 #include "core/base/digest.hpp"
@@ -125,6 +126,11 @@ std::unique_ptr<JobWatch> Jobs::watch(const JobStatus& job, const LogQuery& quer
   if (!sink)
     hooks.on_progress = [this](const JobStatus& status, const Pods& pods) { crash_logs_.update(status, pods); };
   return watch_job(api_, *object, query, sink, std::move(hooks));
+}
+
+std::optional<Archive> Jobs::fetch_code(const JobStatus& job) {
+  const auto object = object_of(job);
+  return object ? fetch_job_code(api_, *object, job) : std::nullopt;
 }
 
 void Jobs::cancel(const JobStatus& job, const std::string& failure) {

@@ -26,6 +26,7 @@ class Jobs {
   void find_last_output(JobStatus& job);
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query);
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink);
+  std::optional<Archive> fetch_code(const JobStatus& job);
   void cancel(const JobStatus& job, const std::string& failure);
   void remove(const JobStatus& job);
 

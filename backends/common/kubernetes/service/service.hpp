@@ -35,6 +35,7 @@ class Service : public DiscoveringService<BackendFacts> {
     return jobs_.watch(job, query, sink);
   }
 
+  std::optional<Archive> fetch_code(const JobStatus& job) override { return jobs_.fetch_code(job); }
   void cancel(const JobStatus& job, const std::string& failure) override { jobs_.cancel(job, failure); }
   void remove(const JobStatus& job) override { jobs_.remove(job); }
 

@@ -7,6 +7,7 @@
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
+#include "backends/common/kubernetes/stored_code.hpp"
 #include "core/base/clock.hpp"
 
 namespace train::k8s {
@@ -27,7 +28,11 @@ bool is_part_of_job(const Value& object, const Value& job) {
 
 // Those of one kind, or with a null `only_kind` all of them.
 void delete_owned_objects(Api& api, const Value& job, const Kind* only_kind) {
-  for (const auto& entry : split(annotation(job, kObjectsAnnotation), ",")) {
+  auto entries = split(annotation(job, kObjectsAnnotation), ",");
+  if (!only_kind) {
+    for (const auto& name : names_of_code_set_aside(job)) entries.push_back("ConfigMap/" + name);
+  }
+  for (const auto& entry : entries) {
     const auto kind_and_name = split(entry, "/");
     if (kind_and_name.size() != 2) continue;
     const auto* kind = find_kind(kind_and_name[0]);
@@ -120,7 +125,10 @@ void delete_job(Api& api, const Value& job) {
   wait_for_pods_to_go(api, job);
 }
 
-void delete_job_code(Api& api, const Value& job) { delete_owned_objects(api, job, &kConfigMap); }
+void delete_job_code(Api& api, const Value& job) {
+  set_code_aside(api, job);
+  delete_owned_objects(api, job, &kConfigMap);
+}
 
 void delete_after_ttl(Api& api, const Value& job) {
   // An owner of its own, such as a workflow, decides when it goes.
