@@ -1,0 +1,152 @@
+# shellcheck shell=sh
+# Runs in a replica's container, and becomes a command that has the folder and the variables of the program.
+#
+#   enter.sh WORK-FOLDER ROWS COLUMNS [NAME=VALUE]... -- [COMMAND]...
+#
+# WORK-FOLDER is the launcher's, or empty if there is none. ROWS and COLUMNS are empty without a terminal.
+# Before the command starts, it prints the line that start_report.hpp describes.
+#
+# It runs under dash, bash and busybox, and needs only tr. Its own variables start with te_, so that they do not collide
+# with the program's. No variable's value is put on a command line, where other processes could read it.
+
+# Sets te_parent and te_start_time. https://man7.org/linux/man-pages/man5/proc_pid_stat.5.html
+te_read_stat() {
+  read -r te_stat <"/proc/$1/stat" || return
+  # shellcheck disable=SC2086 # one argument for each field after the program's name
+  set -- ${te_stat##*) }
+  te_parent=$2
+  te_start_time=${20}
+}
+
+# te_find_oldest TEST
+# Sets te_oldest to the oldest process for which TEST succeeds, or fails.
+te_find_oldest() {
+  te_oldest=
+  for te_process in /proc/[0-9]*; do
+    te_process=${te_process#/proc/}
+    te_read_stat "$te_process" || continue
+    te_candidate_start=$te_start_time
+    if [ -n "$te_oldest" ]; then
+      if [ "$te_candidate_start" -gt "$te_oldest_start" ]; then continue; fi
+      if [ "$te_candidate_start" = "$te_oldest_start" ] && [ "$te_process" -gt "$te_oldest" ]; then continue; fi
+    fi
+    "$1" "$te_process" || continue
+    te_oldest=$te_process
+    te_oldest_start=$te_candidate_start
+  done
+  [ -n "$te_oldest" ]
+}
+
+# Containers may share their processes, but never their mounts.
+te_is_in_container() {
+  # shellcheck disable=SC3013 # every shell has -ef
+  [ "/proc/$1/ns/mnt" -ef /proc/self/ns/mnt ]
+}
+
+# Sets te_variables to those that a process was started with. A shell cannot hold the NUL that ends each of them, so
+# that becomes a byte that is in no UTF-8 text.
+te_read_variables() { te_variables=$(tr '\000' '\377' <"/proc/$1/environ"); }
+
+te_has_variable() {
+  case $te_separator$te_variables in
+    *"$te_separator$1="*) return 0 ;;
+    *) return 1 ;;
+  esac
+}
+
+# Whether the launcher has started it, and not to work beside the program. Before the program, that is a step such as pip.
+te_is_program() {
+  te_ancestor=$1
+  while [ "$te_ancestor" != "$te_first" ]; do
+    te_read_stat "$te_ancestor" || return
+    te_ancestor=$te_parent
+  done
+  te_read_variables "$1" && te_has_variable TRAIN_RANK && ! te_has_variable TRAIN_HELPER
+}
+
+# Sets te_program, and te_variables to its variables. Fails if those cannot be read.
+te_find_program() {
+  te_first=1
+  if ! te_is_in_container 1 && te_find_oldest te_is_in_container; then te_first=$te_oldest; fi
+
+  if [ -z "$te_work" ]; then
+    te_program=$te_first
+    # The container runtime always sets HOME.
+    te_read_variables "$te_program" && te_has_variable HOME
+    return
+  fi
+
+  # Between two steps of the preparation there is, for a moment, no process that has the variables.
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    # The launchers of earlier releases do not write this file.
+    if read -r te_program <"$te_work/program.pid" && te_is_program "$te_program"; then return; fi
+    if te_find_oldest te_is_program; then
+      te_program=$te_oldest
+      te_read_variables "$te_program" && return
+    fi
+    sleep 0.1 || break
+  done
+  return 1
+}
+
+te_is_name() {
+  case $1 in
+    '' | [0-9]* | *[!A-Za-z0-9_]* | IFS) return 1 ;;
+  esac
+}
+
+# Takes te_variables in place of the container's. With `command`, a read-only variable does not end the shell.
+te_adopt_variables() {
+  te_wanted=$te_variables
+  te_read_variables "${$}"
+  set -f
+  IFS=$te_separator
+  for te_variable in $te_variables; do
+    if te_is_name "${te_variable%%=*}"; then command unset "${te_variable%%=*}"; fi
+  done
+  for te_variable in $te_wanted; do
+    if te_is_name "${te_variable%%=*}"; then command export "${te_variable?}"; fi
+  done
+  unset IFS
+}
+
+te_enter_program() {
+  # In another locale, bash does not take the separator for a character.
+  te_locale=$LC_ALL
+  LC_ALL=C
+  te_separator=$(printf '\377')
+  if te_find_program; then
+    te_adopt_variables
+  else
+    LC_ALL=$te_locale
+    # With no launcher, the container's own variables are those that the program was given.
+    if [ -n "$te_work" ]; then te_report="$te_report no-variables"; fi
+  fi
+  cd -P "/proc/${te_program:-0}/cwd" || cd "${te_work:-.}/code" || true
+}
+
+te_work=$1
+te_report=
+# The terminal's size is also sent in a message, which may arrive after the command has asked for it.
+if [ -n "$2" ]; then stty rows "$2" cols "$3" 2>/dev/null; fi
+shift 3
+
+te_enter_program 2>/dev/null
+while [ "$1" != -- ]; do
+  export "${1?}"
+  shift
+done
+shift
+
+if [ $# = 0 ]; then
+  # A start-up file could put another Python in front of the program's.
+  if command -v bash >/dev/null; then set -- bash --norc; else set -- /bin/sh; fi
+fi
+case $1 in
+  */*) [ -e "$1" ] ;;
+  *) command -v -- "$1" >/dev/null 2>&1 ;;
+esac || te_report="$te_report no-command"
+
+echo "train-exec ${$}$te_report"
+case $te_report in *no-command) exit 127 ;; esac
+exec "$@"
