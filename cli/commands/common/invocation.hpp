@@ -54,6 +54,8 @@ class Invocation {
   Stream log_stream = Stream::err;
   // See start_timeout.
   std::optional<TimeLimit> time_limit;
+  // What the process exits with if the command throws nothing.
+  int exit_code = 0;
 
  private:
   System system_;
