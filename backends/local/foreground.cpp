@@ -1,6 +1,7 @@
 #include "backends/local/foreground.hpp"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -13,12 +14,14 @@ namespace train::local {
 namespace {
 
 std::atomic<pid_t> foreground_child = 0;
+std::atomic<bool> foreground_has_terminal = false;
 
 extern "C" void pass_signal_to_child(int number, siginfo_t* origin, void*) {
   // For a key, the terminal itself signals the child.
   const bool is_from_key = (number == SIGINT || number == SIGQUIT) && origin->si_code != SI_USER;
-  // An interactive shell ignores SIGTERM.
-  if (!is_from_key) kill(foreground_child, number == SIGTERM ? SIGHUP : number);
+  if (is_from_key) return;
+  const bool is_ignored_by_shell = number == SIGTERM && foreground_has_terminal;
+  kill(foreground_child, is_ignored_by_shell ? SIGHUP : number);
 }
 
 class SignalForwarding {
@@ -60,6 +63,7 @@ void wait_and_forward_signals(pid_t child) {
 }  // namespace
 
 int run_in_foreground(const ProcessOptions& options) {
+  foreground_has_terminal = isatty(options.input) == 1;
   const pid_t child = start_process(options);
   wait_and_forward_signals(child);
   int status = 0;

@@ -1,7 +1,6 @@
 #include "backends/local/replica_tree.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <tuple>
 
@@ -58,12 +57,14 @@ std::vector<ProcessInfo> family_of(pid_t leader, const std::vector<ProcessInfo>&
   return family;
 }
 
-// For a job that was started before its record had process IDs.
-bool says_it_is(const Replica& replica, const std::vector<ProcessInfo>& family) {
-  return std::ranges::any_of(family, [&](const ProcessInfo& process) {
+// By the variables of its processes. Empty if none of them has those.
+std::string replica_name_of(const std::vector<ProcessInfo>& family) {
+  for (const auto& process : family) {
     const auto variables = variables_of(process.id);
-    return lookup(variables, "TRAIN_ROLE") + "-" + lookup(variables, "TRAIN_INDEX") == replica.name();
-  });
+    if (variables.contains("TRAIN_ROLE"))
+      return lookup(variables, "TRAIN_ROLE") + "-" + lookup(variables, "TRAIN_INDEX");
+  }
+  return {};
 }
 
 bool is_launcher(pid_t id, const JobFolder& folder) {
@@ -78,15 +79,21 @@ std::vector<ProcessInfo> replica_processes(const JobFolder& folder, const Replic
   const auto control = real_path(folder.control());
   const auto recorded_id = to_integer(replica.native_id);
   const auto processes = processes_by_age();
+  std::vector<std::vector<ProcessInfo>> nameless;
   for (const auto& process : processes) {
     if (process.id != process.group || process.id != recorded_id.value_or(process.id)) continue;
     // An ID may have passed to another process. A replica's parent is the supervisor, which reads the control FIFO.
     if (!has_file_open(process.parent, control)) continue;
 
     auto family = family_of(process.id, processes);
-    if (recorded_id || says_it_is(replica.replica, family)) return family;
+    if (recorded_id) return family;
+
+    // An earlier release has recorded no IDs.
+    const auto name = replica_name_of(family);
+    if (name == replica.replica.name()) return family;
+    if (name.empty()) nameless.push_back(std::move(family));
   }
-  return {};
+  return nameless.size() == 1 ? nameless.front() : std::vector<ProcessInfo>();
 }
 
 std::optional<ProgramContext> find_program_context(const JobFolder& folder, const std::vector<ProcessInfo>& processes) {

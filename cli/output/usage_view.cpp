@@ -29,7 +29,7 @@ std::string size_cell(std::optional<std::int64_t> bytes) {
 Strings gpu_cells(const GpuUsage& gpu) {
   return {fmt::format("{}: {}", gpu.index, gpu.model),
           gpu.busy_percent ? fmt::format("{}%", *gpu.busy_percent) : kNoFigure,
-          fmt::format("{} of {}", size_cell(gpu.used_bytes), size_cell(gpu.total_bytes))};
+          gpu.used_bytes ? fmt::format("{} of {}", size_cell(gpu.used_bytes), size_cell(gpu.total_bytes)) : kNoFigure};
 }
 
 Strings replica_cells(const Measurement& measurement) {

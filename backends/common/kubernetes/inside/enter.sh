@@ -54,15 +54,22 @@ te_has_variable() {
   esac
 }
 
-# Whether the launcher has started it, and not to work beside the program. Before the program, that is a step such as pip.
-te_is_program() {
+# Whether it is the container's first process, or descends from that. Commands like this one do not.
+te_is_of_replica() {
   te_ancestor=$1
   while [ "$te_ancestor" != "$te_first" ]; do
     te_read_stat "$te_ancestor" || return
     te_ancestor=$te_parent
   done
-  te_read_variables "$1" && te_has_variable TRAIN_RANK && ! te_has_variable TRAIN_HELPER
 }
+
+# Before the program has started, a step such as pip counts. The launcher marks what works beside the program.
+te_is_program() {
+  te_is_of_replica "$1" && te_read_variables "$1" && te_has_variable TRAIN_RANK && ! te_has_variable TRAIN_HELPER
+}
+
+# The container runtime always sets HOME.
+te_has_erased_variables() { te_is_of_replica "$1" && te_read_variables "$1" && ! te_has_variable HOME; }
 
 # Sets te_program, and te_variables to its variables. Fails if those cannot be read.
 te_find_program() {
@@ -71,21 +78,19 @@ te_find_program() {
 
   if [ -z "$te_work" ]; then
     te_program=$te_first
-    # The container runtime always sets HOME.
     te_read_variables "$te_program" && te_has_variable HOME
     return
   fi
 
   # Between two steps of the preparation there is, for a moment, no process that has the variables.
   for _ in 1 2 3 4 5 6 7 8 9 10; do
-    # The launchers of earlier releases do not write this file.
-    if read -r te_program <"$te_work/program.pid" && te_is_program "$te_program"; then return; fi
     if te_find_oldest te_is_program; then
       te_program=$te_oldest
       te_read_variables "$te_program" && return
     fi
     sleep 0.1 || break
   done
+  if te_find_oldest te_has_erased_variables; then te_program=$te_oldest; fi
   return 1
 }
 
@@ -126,6 +131,7 @@ te_enter_program() {
 }
 
 te_work=$1
+te_program=
 te_report=
 # The terminal's size is also sent in a message, which may arrive after the command has asked for it.
 if [ -n "$2" ]; then stty rows "$2" cols "$3" 2>/dev/null; fi
