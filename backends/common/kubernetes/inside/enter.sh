@@ -19,11 +19,13 @@ te_read_stat() {
 }
 
 # te_find_oldest TEST
-# Sets te_oldest to the oldest process for which TEST succeeds, or fails.
+# Sets te_oldest to the oldest process for which TEST succeeds, or fails. TEST finds te_parent set for that process.
+# It leaves out this script, and process 1, which is never the program of a launcher.
 te_find_oldest() {
   te_oldest=
   for te_process in /proc/[0-9]*; do
     te_process=${te_process#/proc/}
+    case $te_process in 1 | "${$}") continue ;; esac
     te_read_stat "$te_process" || continue
     te_candidate_start=$te_start_time
     if [ -n "$te_oldest" ]; then
@@ -56,29 +58,27 @@ te_has_variable() {
 
 # Whether it is the container's first process, or descends from that. Commands like this one do not.
 te_is_of_replica() {
-  te_ancestor=$1
-  while [ "$te_ancestor" != "$te_first" ]; do
-    te_read_stat "$te_ancestor" || return
-    te_ancestor=$te_parent
-  done
+  if [ "$1" = "$te_first" ]; then return; fi
+  while [ "$te_parent" != "$te_first" ]; do te_read_stat "$te_parent" || return; done
 }
 
 # Before the program has started, a step such as pip counts. The launcher marks what works beside the program.
 te_is_program() {
-  te_is_of_replica "$1" && te_read_variables "$1" && te_has_variable TRAIN_RANK && ! te_has_variable TRAIN_HELPER
+  te_is_of_replica "$1" && te_read_variables "$1" || return
+  te_has_variable TRAIN_RANK && ! te_has_variable TRAIN_HELPER && te_wanted=$te_variables
 }
 
 # The container runtime always sets HOME.
 te_has_erased_variables() { te_is_of_replica "$1" && te_read_variables "$1" && ! te_has_variable HOME; }
 
-# Sets te_program, and te_variables to its variables. Fails if those cannot be read.
+# Sets te_program, and te_wanted to its variables. Fails if those cannot be read.
 te_find_program() {
   te_first=1
   if ! te_is_in_container 1 && te_find_oldest te_is_in_container; then te_first=$te_oldest; fi
 
   if [ -z "$te_work" ]; then
     te_program=$te_first
-    te_read_variables "$te_program" && te_has_variable HOME
+    te_read_variables "$te_program" && te_has_variable HOME && te_wanted=$te_variables
     return
   fi
 
@@ -86,7 +86,7 @@ te_find_program() {
   for _ in 1 2 3 4 5 6 7 8 9 10; do
     if te_find_oldest te_is_program; then
       te_program=$te_oldest
-      te_read_variables "$te_program" && return
+      return
     fi
     sleep 0.1 || break
   done
@@ -100,9 +100,8 @@ te_is_name() {
   esac
 }
 
-# Takes te_variables in place of the container's. With `command`, a read-only variable does not end the shell.
+# Takes te_wanted in place of the container's. With `command`, a read-only variable does not end the shell.
 te_adopt_variables() {
-  te_wanted=$te_variables
   te_read_variables "${$}"
   set -f
   IFS=$te_separator
