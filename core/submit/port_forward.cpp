@@ -161,11 +161,7 @@ std::optional<JobStatus> forward_ports(JobService& service, ReplicaAccess& acces
       outage.stop();
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::unavailable || outage.expired()) throw;
-      if (!outage.is_running()) {
-        context.reporter.warn(
-            fmt::format("{}; retrying for up to {}", error.what(), format_duration(OutageTimer::kLimit)));
-        outage.start();
-      }
+      outage.start_with_warning(error, context.reporter);
       context.clock.sleep(kPause);
     }
   }
