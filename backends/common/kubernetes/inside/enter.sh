@@ -18,13 +18,17 @@ te_read_stat() {
   te_start_time=${20}
 }
 
-# te_find_oldest TEST
-# Sets te_oldest to the oldest process for which TEST succeeds, or fails. TEST finds te_parent set for that process.
+# te_find_oldest TEST /proc/PID/environ...
+# Sets te_oldest to the oldest of those processes for which TEST succeeds, or fails.
+# TEST finds te_parent set for that process.
 # It leaves out this script, and process 1, which is never the program of a launcher.
 te_find_oldest() {
   te_oldest=
-  for te_process in /proc/[0-9]*; do
+  te_test=$1
+  shift
+  for te_process; do
     te_process=${te_process#/proc/}
+    te_process=${te_process%/environ}
     case $te_process in 1 | "${$}") continue ;; esac
     te_read_stat "$te_process" || continue
     te_candidate_start=$te_start_time
@@ -32,7 +36,7 @@ te_find_oldest() {
       if [ "$te_candidate_start" -gt "$te_oldest_start" ]; then continue; fi
       if [ "$te_candidate_start" = "$te_oldest_start" ] && [ "$te_process" -gt "$te_oldest" ]; then continue; fi
     fi
-    "$1" "$te_process" || continue
+    "$te_test" "$te_process" || continue
     te_oldest=$te_process
     te_oldest_start=$te_candidate_start
   done
@@ -74,7 +78,7 @@ te_has_erased_variables() { te_is_of_replica "$1" && te_read_variables "$1" && !
 # Sets te_program, and te_wanted to its variables. Fails if those cannot be read.
 te_find_program() {
   te_first=1
-  if ! te_is_in_container 1 && te_find_oldest te_is_in_container; then te_first=$te_oldest; fi
+  if ! te_is_in_container 1 && te_find_oldest te_is_in_container /proc/[0-9]*/environ; then te_first=$te_oldest; fi
 
   if [ -z "$te_work" ]; then
     te_program=$te_first
@@ -84,13 +88,17 @@ te_find_program() {
 
   # Between two steps of the preparation there is, for a moment, no process that has the variables.
   for _ in 1 2 3 4 5 6 7 8 9 10; do
-    if te_find_oldest te_is_program; then
+    # One grep is much faster than a look at each of the launcher's own processes. 127 means that there is no grep.
+    te_candidates=$(grep -l TRAIN_RANK= /proc/[0-9]*/environ)
+    if [ $? = 127 ]; then te_candidates='/proc/[0-9]*/environ'; fi
+    # shellcheck disable=SC2086 # one argument for each file
+    if te_find_oldest te_is_program $te_candidates; then
       te_program=$te_oldest
       return
     fi
     sleep 0.1 || break
   done
-  if te_find_oldest te_has_erased_variables; then te_program=$te_oldest; fi
+  if te_find_oldest te_has_erased_variables /proc/[0-9]*/environ; then te_program=$te_oldest; fi
   return 1
 }
 
