@@ -135,7 +135,7 @@ int run(const Strings& arguments, const System& system) {
   std::optional<Invocation> invocation;
   try {
     run_command_line(arguments, system, invocation);
-    return 0;
+    return invocation ? invocation->exit_code : 0;
   } catch (const std::exception&) {
     return report_failure(system, current_error());
   }

@@ -16,6 +16,7 @@
 #include "backends/local/launch.hpp"
 #include "backends/local/log_gaps.hpp"
 #include "backends/local/open_job.hpp"
+#include "backends/local/replica_access.hpp"
 #include "backends/local/submission.hpp"
 #include "backends/local/supervisor.hpp"
 #include "core/base/error.hpp"
@@ -166,6 +167,10 @@ class LocalService : public DiscoveringService<Facts> {
     const auto path = jobs_.folder_of(job.name).code();
     if (!is_file(path)) return std::nullopt;
     return archive_in(File::open(path));
+  }
+
+  std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job) override {
+    return make_replica_access(jobs_.folder_of(job.name), context_);
   }
 
   void cancel(const JobStatus& job, const std::string& failure) override {

@@ -13,7 +13,7 @@ namespace train::cli {
 // A word after a command's name.
 struct Operand {
   // What the shell's completion offers for it.
-  enum class Kind : std::uint8_t { anything, job, target };
+  enum class Kind : std::uint8_t { anything, job, target, port };
 
   std::string_view name;
   Kind kind = Kind::anything;

@@ -228,6 +228,7 @@ Response Api::send_json(std::string_view method, const std::string& path, const 
 
 // The server warns about deprecated APIs and pod security, on every request that they apply to.
 void Api::report_warnings(const Response& response) {
+  const std::scoped_lock lock(warnings_mutex_);
   for (const auto& header : split(lookup(response.headers, "warning"), "\n")) {
     const auto text = warning_text(header);
     if (!text || reported_warnings_.contains(header)) continue;

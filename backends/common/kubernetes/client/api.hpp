@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -84,6 +85,7 @@ class Api {
   Access access_;
   Context& context_;
   Credentials credentials_;
+  std::mutex warnings_mutex_;
   std::set<std::string> reported_warnings_;
 };
 

@@ -32,6 +32,7 @@ void Credentials::authorize(Request& request) {
   // Like kubectl, send no credentials without TLS.
   if (!access_.server.starts_with("https://")) return;
 
+  const std::scoped_lock lock(mutex_);
   if (needs_loading()) {
     credential_ = load();
     register_secret(credential_.token);
@@ -50,6 +51,7 @@ void Credentials::authorize(Request& request) {
 }
 
 bool Credentials::renew() {
+  const std::scoped_lock lock(mutex_);
   loaded_ = false;
   if (uses_plugin() || !access_.user["tokenFile"].empty()) return true;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "backends/common/kubernetes/client/exec_plugin.hpp"
 #include "backends/common/kubernetes/client/kubeconfig.hpp"
 #include "backends/common/kubernetes/client/oidc.hpp"
@@ -27,6 +29,7 @@ class Credentials : public Authorizer {
   const Access& access_;
   const Clock& clock_;
   OidcLogin oidc_;
+  std::mutex mutex_;
   Credential credential_;
   bool loaded_ = false;
 };

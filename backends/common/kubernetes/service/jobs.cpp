@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/kubernetes/inside/pod_access.hpp"
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/logs/last_output.hpp"
 #include "backends/common/kubernetes/logs/pod_logs.hpp"
@@ -80,7 +81,8 @@ std::optional<JobStatus> Jobs::status(const std::string& name) {
   }
   cached_job_ = std::move(*object);
 
-  const auto pods = visible_pods_of(api_, cached_job_);
+  cached_pods_ = visible_pods_of(api_, cached_job_);
+  const auto& pods = cached_pods_;
   auto status = read_status(cached_job_, pointers_to(pods));
   Diagnosis(api_).explain(cached_job_, pointers_to(pods), status);
   Suspects suspects;
@@ -131,6 +133,13 @@ std::unique_ptr<JobWatch> Jobs::watch(const JobStatus& job, const LogQuery& quer
 std::optional<Archive> Jobs::fetch_code(const JobStatus& job) {
   const auto object = object_of(job);
   return object ? fetch_job_code(api_, *object, job) : std::nullopt;
+}
+
+std::unique_ptr<ReplicaAccess> Jobs::open_replicas(const JobStatus& job) {
+  // A status shows no pods to a user who may not list them, as if none had started. This throws that refusal.
+  const auto object = cached_pods_.empty() ? object_of(job) : std::nullopt;
+  if (object) api_.list(kPod, pod_selector(*object), [](const Value&) {});
+  return make_pod_access(api_, cached_pods_);
 }
 
 void Jobs::cancel(const JobStatus& job, const std::string& failure) {

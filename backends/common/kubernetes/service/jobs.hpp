@@ -27,6 +27,7 @@ class Jobs {
   std::unique_ptr<LogReader> open_logs(const JobStatus& job, const LogQuery& query);
   std::unique_ptr<JobWatch> watch(const JobStatus& job, const LogQuery& query, LogSink* sink);
   std::optional<Archive> fetch_code(const JobStatus& job);
+  std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job);
   void cancel(const JobStatus& job, const std::string& failure);
   void remove(const JobStatus& job);
 
@@ -42,6 +43,8 @@ class Jobs {
   std::vector<const Kind*> kinds_;
   // The job that was read or created last, which saves the next call a request.
   Value cached_job_;
+  // Those of the last `status`.
+  List cached_pods_;
   // Of the job that was watched last.
   CrashLogs crash_logs_;
 };

@@ -10,6 +10,7 @@
 #include "backends/common/kubernetes/service/validate.hpp"
 #include "backends/common/kubernetes/settings.hpp"
 #include "backends/common/typed_backend.hpp"
+#include "core/backend/replica_access.hpp"
 
 namespace train::k8s {
 
@@ -36,6 +37,8 @@ class Service : public DiscoveringService<BackendFacts> {
   }
 
   std::optional<Archive> fetch_code(const JobStatus& job) override { return jobs_.fetch_code(job); }
+  std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job) override { return jobs_.open_replicas(job); }
+
   void cancel(const JobStatus& job, const std::string& failure) override { jobs_.cancel(job, failure); }
   void remove(const JobStatus& job) override { jobs_.remove(job); }
 

@@ -43,12 +43,12 @@ struct ManyJobs : FakeWorld, FakeService {
   int status_requests = 0;
 };
 
-JobStatus job_in(State state) { return {.state = state}; }
+JobStatus status_in(State state) { return {.state = state}; }
 
 TEST_CASE_METHOD(ManyJobs, "a job that ends early and is then deleted keeps its result while others run") {
   story = [](int index, int second) -> std::optional<JobStatus> {
-    if (index == 0) return job_in(second < 100 ? State::running : State::succeeded);
-    if (second < 20) return job_in(State::succeeded);
+    if (index == 0) return status_in(second < 100 ? State::running : State::succeeded);
+    if (second < 20) return status_in(State::succeeded);
     return std::nullopt;
   };
   await(2);
@@ -66,8 +66,8 @@ TEST_CASE_METHOD(ManyJobs, "a later job of the same name is not taken for the aw
 TEST_CASE_METHOD(ManyJobs, "many jobs are watched by listing them, through an outage") {
   story = [](int index, int second) {
     if (second > 10 && second < 60) throw Error(ErrorKind::unavailable, "down");
-    if (second < 600) return job_in(State::running);
-    return job_in(index == 3 ? State::failed : index == 4 ? State::cancelled : State::succeeded);
+    if (second < 600) return status_in(State::running);
+    return status_in(index == 3 ? State::failed : index == 4 ? State::cancelled : State::succeeded);
   };
   await(50);
   CHECK(status_requests == 100);
@@ -78,7 +78,7 @@ TEST_CASE_METHOD(ManyJobs, "many jobs are watched by listing them, through an ou
 TEST_CASE_METHOD(ManyJobs, "a stuck job among many is stopped, and counts as failed") {
   story = [](int index, int second) {
     if (index == 2) return JobStatus{.state = State::queued, .reason = "no image", .stuck = true};
-    return job_in(second < 1000 ? State::running : State::succeeded);
+    return status_in(second < 1000 ? State::running : State::succeeded);
   };
   await(8, {.stuck_timeout = Seconds(120)});
   CHECK(calls == Strings{"cancel: could not start: no image"});
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(ManyJobs, "a stuck job among many is stopped, and counts as fai
 }
 
 TEST_CASE_METHOD(ManyJobs, "a wait for many jobs that times out names those that have not ended") {
-  story = [](int index, int) { return job_in(index == 0 ? State::succeeded : State::running); };
+  story = [](int index, int) { return status_in(index == 0 ? State::succeeded : State::running); };
   CHECK(contains(refusal([this] { await(3, {.timeout = Seconds(30)}); }), "--timeout expired before 1, 2 had ended"));
   CHECK(jobs[0].state == State::succeeded);
 }
