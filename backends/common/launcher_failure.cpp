@@ -18,7 +18,7 @@ bool is_launcher_cause(std::string_view message) {
   static constexpr std::array kFailureWords{"cannot ",  "could not ", " exited with ", " failed",
                                             " damaged", " has no",    " is no",        " does not ",
                                             " lacks ",  " needs ",    " requires ",    " not found"};
-  if (message.starts_with("installing ")) return false;
+  if (message.starts_with("installing ") || message.starts_with("warning: ")) return false;
   return std::ranges::any_of(kFailureWords, [&](const char* words) { return contains(message, words); });
 }
 
@@ -61,7 +61,10 @@ void LauncherFailureFinder::write(const LogLine& line) {
 
 std::string LauncherFailureFinder::failure_in(const std::string& log) const {
   const auto cause = causes_.find(log);
-  return cause == causes_.end() ? "" : "failed before the program started: " + cause->second.text;
+  if (cause == causes_.end()) return "";
+  const auto& text = cause->second.text;
+  // Saving is the one step that comes after the program.
+  return (text.starts_with("cannot save ") ? "failed: " : "failed before the program started: ") + text;
 }
 
 void LauncherFailureFinder::explain(ReplicaStatus& replica) const {

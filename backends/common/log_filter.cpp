@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "backends/common/log_tail.hpp"
+#include "core/backend/line_joiner.hpp"
+#include "core/backend/log_tail.hpp"
 
 namespace train {
 namespace {
@@ -13,13 +14,21 @@ class SelectingSink : public LogSink {
   SelectingSink(const LogQuery& query, LogSink& target) : query_(query), target_(target) {}
 
   void write(const LogLine& line) override {
-    const bool is_too_old = query_.since && line.time && *line.time < *query_.since;
-    if (!is_too_old && query_.selects(line.replica)) target_.write(line);
+    if (is_selected(line)) target_.write(line);
+  }
+
+  void preview(const LogLine& line) override {
+    if (is_selected(line)) target_.preview(line);
   }
 
   void flush() override { target_.flush(); }
 
  private:
+  [[nodiscard]] bool is_selected(const LogLine& line) const {
+    const bool is_too_old = query_.since && line.time && *line.time < *query_.since;
+    return !is_too_old && query_.selects(line.replica);
+  }
+
   const LogQuery& query_;
   LogSink& target_;
 };
@@ -45,19 +54,30 @@ class FilteredReader : public LogReader {
 
   void release_held_lines(LogSink& sink) override {
     SelectingSink selecting(query_, tail_ ? *tail_ : sink);
-    all_->release_held_lines(selecting);
+    JoiningSink joining(joiner_, selecting);
+    all_->release_held_lines(joining);
+    joiner_.finish(selecting);
     if (tail_) tail_->replay(sink);
     tail_.reset();
   }
 
+  bool has_whole_log() override { return all_->has_whole_log(); }
+
  private:
   void read_selected(LogSink& sink, bool last) {
     SelectingSink selecting(query_, sink);
-    all_->read(selecting, last);
+    JoiningSink joining(joiner_, selecting);
+    all_->read(joining, last);
+    if (last) {
+      joiner_.finish(selecting);
+    } else {
+      joiner_.preview_unfinished(selecting);
+    }
   }
 
   std::unique_ptr<LogReader> all_;
   LogQuery query_;
+  LineJoiner joiner_;
   // A member, so that its lines survive a read that throws halfway.
   std::optional<TailBuffer> tail_;
 };

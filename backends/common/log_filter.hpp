@@ -6,7 +6,7 @@
 
 namespace train {
 
-// Applies `query` on the client side, for a service that can only deliver the whole log.
+// Joins soft-broken lines, and applies `query` on the client side, for a service that can only deliver the whole log.
 std::unique_ptr<LogReader> filter_logs(std::unique_ptr<LogReader> all, LogQuery query);
 
 }  // namespace train

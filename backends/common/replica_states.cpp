@@ -6,6 +6,7 @@
 #include <string>
 
 #include "backends/common/launcher_failure.hpp"
+#include "backends/common/log_filter.hpp"
 #include "core/base/error.hpp"
 
 namespace train {
@@ -56,7 +57,7 @@ void find_failures_in_logs(JobStatus& status, const std::function<std::unique_pt
 
   ExitCodeFinder finder;
   try {
-    open_logs()->read(finder, /*last=*/true);
+    filter_logs(open_logs(), {})->read(finder, /*last=*/true);
   } catch (const Error& error) {
     // The job has failed, whether or not there is time to say why.
     if (!error.is_from_service() && error.kind() != ErrorKind::timed_out) throw;

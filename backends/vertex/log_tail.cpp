@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/vertex/pools.hpp"
+#include "core/backend/line_joiner.hpp"
 #include "core/http/paging.hpp"
 
 namespace train::vertex {
@@ -54,7 +55,8 @@ void TailSearch::keep(LogEntry entry) {
   if (!is_new) return;
 
   const auto missing = lines_missing_.find(entry.task);
-  if (missing != lines_missing_.end()) missing->second -= std::ssize(entry.lines);
+  if (missing != lines_missing_.end())
+    missing->second -= std::ssize(entry.lines) - std::ranges::count_if(entry.lines, ends_in_soft_break);
   entries_.push_back(std::move(entry));
 }
 

@@ -160,6 +160,15 @@ std::string choose_run_name(const Invocation& invocation, const JobSpec& spec) {
   return name_stem(title) + "-" + random_hex(kSuffixDigits);
 }
 
+void keep_logs_by_default(const Invocation& invocation, JobSpec& spec) {
+  if (invocation.flags.has(flag_called(invocation, "keep-logs")) || invocation.backend.empty()) return;
+  const auto& backend = chosen_backend(invocation);
+  if (!supports(backend.info().capabilities, Feature::kept_logs)) return;
+  // On this machine the log lasts as long as the job does, so a missing job dir is not worth a word.
+  if (&backend == &local_backend() && spec.job_dir.empty()) return;
+  spec.keeps_logs = true;
+}
+
 BuiltSpec build_run_spec(Invocation& invocation, const Backend* backend) {
   auto built = build_spec(invocation, backend, {.installs_source = true, .takes_command = true});
   const auto& program = built.spec.program;
@@ -169,6 +178,7 @@ BuiltSpec build_run_spec(Invocation& invocation, const Backend* backend) {
   if (first_word_is_script) refuse_link_out_of_project(invocation, program.words.front());
 
   add_project_code(invocation, built);
+  keep_logs_by_default(invocation, built.spec);
   built.spec.name = choose_run_name(invocation, built.spec);
   return built;
 }

@@ -1,5 +1,7 @@
 #include "cli/output/log_printer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -32,8 +34,11 @@ std::string with_colours_only(std::string_view text) {
   return shown;
 }
 
-LogPrinter::LogPrinter(Terminal& terminal, Style style)
-    : terminal_(terminal), style_(std::move(style)), on_terminal_(terminal.is_terminal(style_.stream)) {}
+LogPrinter::LogPrinter(Terminal& terminal, const Clock& clock, Style style)
+    : terminal_(terminal),
+      style_(std::move(style)),
+      on_terminal_(terminal.is_terminal(style_.stream)),
+      unfinished_(terminal, style_.stream, clock) {}
 
 std::string LogPrinter::prefix_of(std::string_view replica) const {
   auto prefix = "[" + printable(replica) + "] ";
@@ -55,7 +60,40 @@ std::string LogPrinter::start_of(const LogLine& line) const {
 
 void LogPrinter::write(const LogLine& line) {
   constexpr auto kBufferSize = 32 * kKiB;
-  const auto text = on_terminal_ ? with_colours_only(redact(line.text)) : redact(line.text);
+  announce_attempt(line);
+  const auto text = redact(line.text);
+  if (!held_parts_.contains(line.replica) && unfinished_.is_bar(line.replica, text)) {
+    pending_ += unfinished_.draw_bar(line.replica, start_of(line), text, line.continues);
+  } else {
+    write_ordinary(line, text);
+  }
+  if (std::ssize(pending_) > kBufferSize) write_pending();
+}
+
+void LogPrinter::preview(const LogLine& line) {
+  announce_attempt(line);
+  if (!held_parts_.contains(line.replica)) unfinished_.preview(line.replica, start_of(line), redact(line.text));
+}
+
+void LogPrinter::announce_attempt(const LogLine& line) {
+  if (line.attempt <= 1) return;
+  auto latest = attempts_.find(line.replica);
+  if (latest == attempts_.end()) latest = attempts_.emplace(line.replica, 1).first;
+  if (line.attempt <= latest->second) return;
+
+  latest->second = line.attempt;
+  write_pending();
+  terminal_.note(fmt::format("attempt {} of {}:", line.attempt, line.replica));
+}
+
+void LogPrinter::write_ordinary(const LogLine& line, const std::string& redacted) {
+  if (!line.continues && unfinished_.is_partly_written(line.replica)) {
+    write_pending();
+    if (unfinished_.complete(line.replica, redacted)) return;
+  }
+  unfinished_.forget(line.replica);
+
+  const auto text = on_terminal_ ? with_colours_only(redacted) : redacted;
   if (line.continues && try_to_hold_part(line, text)) return;
 
   const auto held = held_parts_.find(line.replica);
@@ -68,7 +106,6 @@ void LogPrinter::write(const LogLine& line) {
   }
   pending_ += text;
   pending_ += '\n';
-  if (std::ssize(pending_) > kBufferSize) flush();
 }
 
 bool LogPrinter::try_to_hold_part(const LogLine& line, const std::string& text) {
@@ -93,14 +130,15 @@ void LogPrinter::print_held_parts(const HeldParts& parts) {
   constexpr std::uint64_t kChunkSize = kMiB;
   for (std::uint64_t offset = 0; offset < parts.size; offset += kChunkSize) {
     pending_ += parts.file.read_at(offset, std::min(kChunkSize, parts.size - offset));
-    flush();
+    write_pending();
   }
 }
 
-void LogPrinter::flush() {
-  // Emptied first, so that lines are not printed twice if the write fails half-way.
-  const auto lines = std::exchange(pending_, {});
-  terminal_.write(style_.stream, lines);
-}
+// These three empty the buffer first, so that lines are not printed twice if the write fails half-way.
+void LogPrinter::write_pending() { terminal_.write(style_.stream, std::exchange(pending_, {})); }
+
+void LogPrinter::flush() { unfinished_.print(std::exchange(pending_, {})); }
+
+void LogPrinter::finish() { unfinished_.print_last(std::exchange(pending_, {})); }
 
 }  // namespace train::cli

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cli/output/terminal.hpp"
+#include "cli/output/unfinished_lines.hpp"
 #include "core/backend/logs.hpp"
 #include "core/os/files.hpp"
 
@@ -22,10 +23,14 @@ class LogPrinter : public LogSink {
     std::function<std::string(const LogLine& line)> columns;
   };
 
-  LogPrinter(Terminal& terminal, Style style);
+  // `terminal` and `clock` must outlive this.
+  LogPrinter(Terminal& terminal, const Clock& clock, Style style);
 
   void write(const LogLine& line) override;
+  void preview(const LogLine& line) override;
   void flush() override;
+  // No more lines will come. Those that are unfinished stay as they are now.
+  void finish();
 
  private:
   struct HeldParts {
@@ -36,8 +41,11 @@ class LogPrinter : public LogSink {
 
   [[nodiscard]] std::string prefix_of(std::string_view replica) const;
   [[nodiscard]] std::string start_of(const LogLine& line) const;
+  void announce_attempt(const LogLine& line);
+  void write_ordinary(const LogLine& line, const std::string& redacted);
   bool try_to_hold_part(const LogLine& line, const std::string& text);
   void print_held_parts(const HeldParts& parts);
+  void write_pending();
 
   Terminal& terminal_;
   Style style_;
@@ -46,6 +54,9 @@ class LogPrinter : public LogSink {
   // By replica: the start of a very long line. It waits in a file for its end, so that no other line gets into it.
   std::map<std::string, HeldParts, std::less<>> held_parts_;
   bool has_cut_a_line_ = false;
+  UnfinishedLines unfinished_;
+  // By replica: the latest attempt that a line was of.
+  std::map<std::string, int, std::less<>> attempts_;
 };
 
 // Keeps a program's colours and progress bars, and spells out every other sequence that would control the terminal.

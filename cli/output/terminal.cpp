@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <utility>
 
+#include "cli/output/live_lines.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
@@ -68,6 +71,12 @@ void enlarge_pipe([[maybe_unused]] int descriptor) {
 #endif
 }
 
+ScreenSize screen_size(int descriptor) {
+  winsize size{};
+  if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) return {};
+  return {.columns = size.ws_col, .rows = size.ws_row};
+}
+
 }  // namespace
 
 bool Terminal::has_no_stdout() const { return !is_open_for_writing(out_); }
@@ -90,13 +99,62 @@ void Terminal::write(Stream stream, std::string_view bytes) {
   const std::scoped_lock lock(mutex_);
   if (progress_shown_) {
     progress_shown_ = false;
-    write(Stream::err, kEraseLine);
+    write_bytes(Stream::err, kEraseLine);
   }
+  if (!bytes.empty() && open_line_ && goes_to_same_file(stream, *open_line_)) continue_line("\n");
+
+  const bool has_live_lines = !live_lines_.empty() || !drawn_live_lines_.empty();
+  if (has_live_lines && goes_to_same_file(stream, live_stream_)) {
+    write_around_live_lines(stream, bytes);
+  } else {
+    write_bytes(stream, bytes);
+  }
+}
+
+bool Terminal::goes_to_same_file(Stream one, Stream other) const {
+  struct stat first{};
+  struct stat second{};
+  if (one == other) return true;
+  if (fstat(descriptor_of(one), &first) != 0 || fstat(descriptor_of(other), &second) != 0) return false;
+  return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+void Terminal::set_live_lines(Stream stream, Strings lines) {
+  const std::scoped_lock lock(mutex_);
+  live_stream_ = stream;
+  live_lines_ = std::move(lines);
+}
+
+void Terminal::write_around_live_lines(Stream stream, std::string_view bytes) {
+  const bool ends_in_mid_line = !bytes.empty() && !bytes.ends_with('\n');
+  const auto drawing = ends_in_mid_line ? "" : draw_live_lines(live_lines_, screen_size(descriptor_of(stream)));
+  if (bytes.empty() && drawing == drawn_live_lines_) return;
+
+  // In one write, so that the lines do not flicker.
+  write_bytes(stream, fmt::format("{}{}{}", drawn_live_lines_.empty() ? "" : kEraseBelow, bytes, drawing));
+  drawn_live_lines_ = drawing;
+}
+
+void Terminal::begin_line(Stream stream, std::string_view bytes) {
+  const std::scoped_lock lock(mutex_);
+  write(stream, bytes);
+  open_line_ = stream;
+}
+
+bool Terminal::continue_line(std::string_view bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (!open_line_) return false;
+  write_bytes(*open_line_, bytes);
+  if (bytes.ends_with('\n')) open_line_.reset();
+  return true;
+}
+
+void Terminal::write_bytes(Stream stream, std::string_view bytes) {
   if (bytes.empty()) return;
   // What follows half a line starts on a new one, since both streams may go to one place.
   if (line_was_cut_ && becomes_writable(err_, 0)) {
     line_was_cut_ = false;
-    write(Stream::err, "\n");
+    write_bytes(Stream::err, "\n");
   }
 
   auto unwritten = bytes;

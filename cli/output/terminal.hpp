@@ -8,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/reporter.hpp"
+#include "core/base/text.hpp"
 
 namespace train::cli {
 
@@ -40,17 +41,26 @@ class Terminal : public Reporter {
   void print_after_error(std::string_view result) { result_after_error_ = result; }
   // Shows a line on a terminal until the next message; "" removes it.
   void show_progress(std::string_view line);
+  // From the next write on, keeps these lines below all other output. `stream` must understand escapes.
+  void set_live_lines(Stream stream, Strings lines);
+  // Writes the start of a line. Any other write to the same file ends that line first.
+  void begin_line(Stream stream, std::string_view bytes);
+  // Adds to that line. False if it has been ended.
+  bool continue_line(std::string_view bytes);
 
   // Whether stdout was closed before the command started, as by `>&-`.
   [[nodiscard]] bool has_no_stdout() const;
   [[nodiscard]] bool is_terminal(Stream stream) const;
+  [[nodiscard]] bool understands_escapes(Stream stream) const;
   // `text` in the colour of an SGR code such as "1;31", if `stream` shows colours.
   [[nodiscard]] std::string coloured(Stream stream, std::string_view code, std::string_view text) const;
 
  private:
   [[nodiscard]] int descriptor_of(Stream stream) const { return stream == Stream::out ? out_ : err_; }
   [[nodiscard]] bool shows(Level level) const;
-  [[nodiscard]] bool understands_escapes(Stream stream) const;
+  [[nodiscard]] bool goes_to_same_file(Stream one, Stream other) const;
+  void write_around_live_lines(Stream stream, std::string_view bytes);
+  void write_bytes(Stream stream, std::string_view bytes);
   void say(Level level, std::string_view prefix, std::string_view message);
   void write_message(std::string_view text);
   void show_error(const Error& error);
@@ -61,6 +71,12 @@ class Terminal : public Reporter {
   std::recursive_mutex mutex_;
   Level level_ = Level::info;
   bool progress_shown_ = false;
+  Stream live_stream_ = Stream::out;
+  Strings live_lines_;
+  // What drew those that are on the screen now.
+  std::string drawn_live_lines_;
+  // Where `begin_line` has left a line open.
+  std::optional<Stream> open_line_;
   std::string result_after_error_;
   std::optional<std::string> held_messages_;
   // Whether the last write was given up, and whether that was in the middle of a line.

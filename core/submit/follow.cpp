@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "core/backend/selected_replicas.hpp"
+#include "core/base/redaction.hpp"
+#include "core/base/redrawn_text.hpp"
 #include "core/os/signals.hpp"
 #include "core/os/time_limit.hpp"
+#include "core/submit/job_logs.hpp"
 #include "core/submit/timers.hpp"
 
 namespace train {
@@ -74,6 +77,10 @@ class FollowerSink : public LogSink {
 
   void write(const LogLine& line) override {
     pass_on([&] { options_.sink->write(line); });
+  }
+
+  void preview(const LogLine& line) override {
+    pass_on([&] { options_.sink->preview(line); });
   }
 
   void flush() override {
@@ -297,7 +304,7 @@ class Follower {
 struct LineCollector : LogSink {
   // Of a very long line, only the end is kept.
   void write(const LogLine& line) override {
-    if (!line.continues) lines.push_back((is_in_long_line ? "..." : "") + std::string(line.text));
+    if (!line.continues) lines.push_back((is_in_long_line ? "..." : "") + last_frame(redact(line.text)));
     is_in_long_line = line.continues;
   }
 
@@ -353,8 +360,7 @@ void report_last_lines(JobService& service, const JobStatus& job, Context& conte
   LineCollector collector;
   try {
     const TimeLimit limit(context.clock, time_for(kTimeToRead));
-    const auto logs = service.open_logs(job, {.replicas = {name}, .tail = kLinesShown});
-    read_once(*logs, collector, /*last=*/true);
+    read_job_logs(service, job, {.replicas = {name}, .tail = kLinesShown}, collector, context);
   } catch (const Error& error) {
     // An unreadable log must not hide the job's own failure.
     if (is_signal(error)) throw;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/backend/line_joiner.hpp"
 #include "core/http/byte_range.hpp"
 
 namespace train::azure {
@@ -53,7 +54,9 @@ std::uint64_t offset_of_last_lines(HttpClient& http, const LogFile& file, int li
     const auto start = end - step;
     const auto chunk = read_range(http, file, start, step).value_or("");
     for (auto position = chunk.size(); position > 0; --position) {
-      if (chunk[position - 1] == '\n') ++newlines;
+      const bool ends_line =
+          chunk[position - 1] == '\n' && !ends_in_soft_break(std::string_view(chunk).substr(0, position - 1));
+      if (ends_line) ++newlines;
       if (newlines > lines) return start + position;
     }
     end = start;

@@ -8,7 +8,9 @@
 #include "backends/common/azure/log_file_ranges.hpp"
 #include "backends/common/log_filter.hpp"
 #include "backends/common/log_gaps.hpp"
+#include "core/backend/line_joiner.hpp"
 #include "core/base/lines.hpp"
+#include "core/launcher/log_format.hpp"
 
 namespace train::azure {
 namespace {
@@ -59,16 +61,51 @@ class LogFileReader : public LogReader {
     // The bytes just before the offset.
     std::string overlap;
     LineSplitter lines{LineSplitter::kDefaultMaxLength};
+    // Its own, since another file of the replica may have an unfinished line too.
+    LineJoiner joiner;
   };
 
-  LineSplitter::PartSink writer_for(const Cursor& cursor, LogSink& sink) {
+  // Takes the lines of one file. A replica may have several files, and a line of one must not be taken for the rest of
+  // another's.
+  struct FileSink : LogSink {
+    FileSink(const Cursor& file, const Cursor*& open, LogSink& all) : cursor(file), open_line(open), target(all) {}
+
+    void write(const LogLine& line) override {
+      if (open_line && open_line != &cursor) target.write({.replica = cursor.replica});
+      open_line = line.continues ? &cursor : nullptr;
+      target.write(line);
+    }
+    void preview(const LogLine& line) override { target.preview(line); }
+
+    const Cursor& cursor;
+    const Cursor*& open_line;
+    LogSink& target;
+  };
+
+  FileSink sink_for(const Cursor& cursor, LogSink& sink) { return {cursor, open_lines_[cursor.replica], sink}; }
+
+  LineSplitter::PartSink writer_for(Cursor& cursor, LogSink& sink) {
     return [&](std::string_view text, bool continues) {
-      // A replica may have several files, and a line of one must not be taken for the rest of another's.
-      auto& open_line = open_lines_[cursor.replica];
-      if (open_line && open_line != &cursor) sink.write({.replica = cursor.replica});
-      open_line = continues ? &cursor : nullptr;
-      sink.write({.replica = cursor.replica, .text = text, .continues = continues});
+      auto file_sink = sink_for(cursor, sink);
+      cursor.joiner.write({.replica = cursor.replica, .text = text, .continues = continues}, file_sink);
     };
+  }
+
+  void end_line(Cursor& cursor, LogSink& sink) {
+    cursor.lines.finish(writer_for(cursor, sink));
+    auto file_sink = sink_for(cursor, sink);
+    cursor.joiner.finish(file_sink);
+  }
+
+  // A file shows an unfinished line as it is, with no need for a soft break.
+  void preview_line(Cursor& cursor, LogSink& sink) {
+    auto file_sink = sink_for(cursor, sink);
+    auto splitter = cursor.lines;
+    std::string unfinished;
+    splitter.finish([&](std::string_view text, bool /*continues*/) { unfinished = text; });
+    // Zeros are bytes that a share has not written yet.
+    unfinished.resize(std::min({unfinished.size(), unfinished.find('\0'), unfinished.find(kSoftBreak.front())}));
+    cursor.joiner.preview_with(cursor.replica, unfinished, file_sink);
   }
 
   void read_new_lines(const LogFile& file, LogSink& sink, bool last) {
@@ -76,6 +113,7 @@ class LogFileReader : public LogReader {
     if (cursor.starts_at_tail) cursor.offset = offset_of_last_lines(context_.http, file, query_.tail.value_or(0));
     cursor.starts_at_tail = false;
 
+    const auto offset_before = cursor.offset;
     while (!cursor.is_up_to_date) {
       const auto chunk = read_range(context_.http, file, cursor.offset - cursor.overlap.size(), kChunkSize);
       if (chunk) {
@@ -85,12 +123,16 @@ class LogFileReader : public LogReader {
         return;
       }
     }
-    if (last) cursor.lines.finish(writer_for(cursor, sink));
+    if (last) {
+      end_line(cursor, sink);
+    } else if (cursor.offset != offset_before) {
+      preview_line(cursor, sink);
+    }
   }
 
   void take_chunk(std::string_view chunk, Cursor& cursor, LogSink& sink) {
     if (!chunk.starts_with(cursor.overlap)) {
-      cursor.lines.finish(writer_for(cursor, sink));
+      end_line(cursor, sink);
       cursor.offset = 0;
       cursor.overlap.clear();
       sink.flush();
@@ -111,7 +153,7 @@ class LogFileReader : public LogReader {
   void give_up(LogSink& sink, std::string_view cause) {
     Strings replicas;
     for (auto& [name, cursor] : cursors_) {
-      cursor.lines.finish(writer_for(cursor, sink));
+      end_line(cursor, sink);
       if (!cursor.is_up_to_date && !contains(replicas, cursor.replica)) replicas.push_back(cursor.replica);
     }
     sink.flush();

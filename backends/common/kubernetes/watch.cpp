@@ -185,7 +185,9 @@ class InformerWatch : public JobWatch {
     const auto* job = find_job();
     if (!job) return;
 
-    if (is_overdue_unstarted(*job, clock_.now())) {
+    const bool never_started = !first_start_ && live_status_.state == State::queued;
+    if (is_overdue_unstarted(*job, clock_.now()) ||
+        (never_started && has_waited_past_pod_deadline(*job, clock_.now()))) {
       stop_as_failed(*job, kRanOutOfTime);
     } else if (is_overdue_unnoticed(*job, clock_.now()) && next_nudge_.passed()) {
       nudge_operator(api_, *job);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/gcloud_output.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/gcloud/global_flags.hpp"
+#include "core/submit/job_logs.hpp"
 
 namespace train::cli {
 namespace {
@@ -35,6 +37,12 @@ const Flag kTimestamps = toggle_flag(kLogsGroup, "timestamps", "Start each line 
 const Flag kPrefix =
     toggle_flag(kLogsGroup, "prefix", "Start each line with its replica (default: if there are several)");
 
+std::string gap_advice(const Invocation& invocation, const JobStatus& job, bool is_following) {
+  if (!has_kept_logs(job)) return "to keep every replica's whole log, submit with --keep-logs and --job-dir";
+  if (!is_following) return "";
+  return fmt::format("`{}` reads the whole log from the job dir", command_for(invocation, "logs", job.name));
+}
+
 LogQuery read_log_query(Invocation& invocation) {
   const auto& flags = invocation.flags;
   const auto now = invocation.context().clock.now();
@@ -50,7 +58,10 @@ void check_replicas(const LogQuery& query, const std::vector<ReplicaStatus>& rep
   if (replicas.empty()) return;  // the service does not say which there are
   Strings names;
   for (const auto& replica : replicas) names.push_back(replica.replica.name());
+  check_replica_names(query, names);
+}
 
+void check_replica_names(const LogQuery& query, const Strings& names) {
   for (const auto& wanted : query.replicas) {
     const LogQuery only_this{.replicas = {wanted}};
     const bool exists = std::ranges::any_of(names, [&](const std::string& name) { return only_this.selects(name); });
@@ -64,7 +75,7 @@ LogPrinter make_log_printer(Invocation& invocation, Stream stream, bool several_
       .stream = stream, .prefix = flags.is_on(kPrefix, several_replicas), .timestamps = flags.is_on(kTimestamps)};
   if (!flags.has(kPrefix) && !flags.has(kTimestamps))
     style.columns = gcloud_log_columns(invocation, invocation.context().clock);
-  return {invocation.terminal, std::move(style)};
+  return {invocation.terminal, invocation.context().clock, std::move(style)};
 }
 
 }  // namespace train::cli

@@ -15,12 +15,25 @@ namespace {
 
 constexpr Seconds kDefaultStuckTimeout{120};
 
+// A reader that has stopped must not take the place of the job's result.
+void finish_printing(LogPrinter& printer) {
+  const auto limit = TimeLimit::at_least(kTimeForLastWords);
+  try {
+    printer.finish();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::timed_out) throw;
+  }
+}
+
 JobStatus follow_to_end(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options) {
   auto printer = make_log_printer(invocation, invocation.log_stream, job.replicas.size() != 1);
   auto follow_options = options.follow;
   const bool logs_go_nowhere = invocation.log_stream == Stream::out && invocation.terminal.has_no_stdout();
   if (options.stream_logs && !logs_go_nowhere) follow_options.sink = &printer;
-  return follow(session.service(), job, follow_options, session.context());
+  follow_options.query.gap_advice = gap_advice(invocation, job, /*is_following=*/true);
+  auto ended = follow(session.service(), job, follow_options, session.context());
+  finish_printing(printer);
+  return ended;
 }
 
 bool needs_last_lines(const JobStatus& job, const WaitOptions& options) {

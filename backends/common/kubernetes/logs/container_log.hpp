@@ -18,6 +18,8 @@ struct ContainerLog {
   std::string container;
   // How many runs came before this one.
   std::int64_t restarts = 0;
+  // Which run of its replica it is. See attempts.hpp.
+  int attempt = 0;
   // Both are false while the container waits to be restarted.
   bool running = false;
   bool terminated = false;

@@ -39,14 +39,17 @@ Milliseconds pause_before_reopening(int failures, const std::optional<Response>&
 
 }  // namespace
 
-FollowedLog::FollowedLog(Api& api, StreamGroup& streams, ContainerLog source, const LogQuery& query, LogSink& sink)
+FollowedLog::FollowedLog(Api& api, StreamGroup& streams, ContainerLog source, const LogQuery& query, LogSink& sink,
+                         Reporter& reporter)
     : api_(api),
       streams_(streams),
       context_(api.context()),
       sink_(sink),
+      reporter_(reporter),
       source_(std::move(source)),
-      cursor_(source_.replica, query, context_.clock, context_.reporter),
-      silence_before_probe_(kFirstProbeAfter) {}
+      cursor_(source_.replica, query, context_.clock, reporter_, source_.attempt),
+      silence_before_probe_(kFirstProbeAfter),
+      has_checked_start_(contains(query.kept_replicas, source_.replica)) {}
 
 void FollowedLog::update(const ContainerLog& source, bool job_ended) {
   source_ = source;
@@ -95,6 +98,7 @@ bool FollowedLog::advance() {
     const auto jump = cursor_.take_suspect_jump();
     if (jump) check_jump(*jump);
   }
+  cursor_.preview_open_line(sink_);
   return is_finished_ && !probe_;
 }
 
@@ -104,12 +108,13 @@ void FollowedLog::give_up(const std::string& cause) {
   stream_.reset();
   probe_.reset();
   cursor_.finish(sink_);
+  cursor_.end_open_line(sink_);
   if (has_ended_with_container_ || !has_run_) return;
 
   // With no line at all, the warning covers the start too.
   if (cursor_.progress().lines == 0) has_checked_start_ = true;
   sink_.flush();
-  report_unread_log(context_.reporter, source_, cursor_, cause);
+  report_unread_log(reporter_, source_, cursor_, cause);
 }
 
 void FollowedLog::receive(std::string_view bytes) {
@@ -208,6 +213,7 @@ void FollowedLog::finish_after_final_read(bool made_progress) {
   } else {
     cursor_.finish_at_end_of_log(sink_);
   }
+  cursor_.end_open_line(sink_);
 }
 
 // For a stream that followed the log, and has ended with 200.
@@ -239,8 +245,8 @@ void FollowedLog::handle_failure(const std::optional<Response>& response) {
 
   if (failing_for >= kFailureReportDelay && !has_reported_failure_) {
     has_reported_failure_ = true;
-    context_.reporter.note(fmt::format("cannot read the log of {}: {}; retrying until {} after it ends",
-                                       source_.replica, cause, format_duration(kLogOutageLimit)));
+    reporter_.note(fmt::format("cannot read the log of {}: {}; retrying until {} after it ends", source_.replica, cause,
+                               format_duration(kLogOutageLimit)));
   }
 
   if (status == 401) api_.renew_login();
@@ -299,7 +305,7 @@ void FollowedLog::check_jump(Time last_before_jump) {
     const bool is_same_file = first_time && *first_time <= last_before_jump;
     const bool is_too_short_to_rotate = !first_time && cursor_.progress().bytes < kLeastRotatedBytes;
     if (is_same_file || is_too_short_to_rotate) return;
-    report_rotation(context_.reporter, source_.replica, last_before_jump, first_time);
+    report_rotation(reporter_, source_.replica, last_before_jump, first_time);
   });
 }
 
@@ -307,7 +313,7 @@ void FollowedLog::check_start() {
   has_checked_start_ = true;
   if (cursor_.progress().lines > 0) start_.first_time = cursor_.progress().first_time;
   if (!cursor_.since()) {
-    check_log_start(source_, cursor_, start_, context_);
+    check_log_start(source_, cursor_, start_, context_.clock, reporter_);
     return;
   }
 
@@ -315,7 +321,7 @@ void FollowedLog::check_start() {
   start_probe(log_path(api_, source_), timestamp_query(source_), [this](const std::optional<Response>& response) {
     const auto first_time = response && response->ok() ? read_timestamp(response->body) : std::nullopt;
     if (first_time) start_.first_time = std::min(*first_time, start_.first_time.value_or(*first_time));
-    check_log_start(source_, cursor_, start_, context_);
+    check_log_start(source_, cursor_, start_, context_.clock, reporter_);
   });
 }
 

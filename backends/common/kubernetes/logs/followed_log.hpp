@@ -21,8 +21,9 @@ namespace train::k8s {
 // second and small request, asks whether there are lines that the stream has failed to bring.
 class FollowedLog {
  public:
-  // `api`, `streams` and `sink` must outlive this. Lines arrive while `streams` is pumped.
-  FollowedLog(Api& api, StreamGroup& streams, ContainerLog source, const LogQuery& query, LogSink& sink);
+  // All that is passed by reference but `query` must outlive this. Lines arrive while `streams` is pumped.
+  FollowedLog(Api& api, StreamGroup& streams, ContainerLog source, const LogQuery& query, LogSink& sink,
+              Reporter& reporter);
 
   // Takes the run's latest state.
   void update(const ContainerLog& source, bool job_ended);
@@ -59,6 +60,7 @@ class FollowedLog {
   StreamGroup& streams_;
   Context& context_;
   LogSink& sink_;
+  Reporter& reporter_;
   ContainerLog source_;
   LogCursor cursor_;
 
@@ -99,7 +101,7 @@ class FollowedLog {
   LogStart start_;
   // Set at the first line. The start is judged a little later, by the lines that have come until then.
   std::optional<Deadline> start_check_due_;
-  bool has_checked_start_ = false;
+  bool has_checked_start_;
 };
 
 }  // namespace train::k8s

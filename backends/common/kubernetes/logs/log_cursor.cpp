@@ -53,8 +53,13 @@ std::optional<Time> take_timestamp(std::string_view& line) {
 
 }  // namespace
 
-LogCursor::LogCursor(std::string replica, const LogQuery& query, const Clock& clock, Reporter& reporter)
-    : replica_(std::move(replica)), clock_(clock), reporter_(reporter), tail_(query.tail), since_(query.since) {}
+LogCursor::LogCursor(std::string replica, const LogQuery& query, const Clock& clock, Reporter& reporter, int attempt)
+    : replica_(std::move(replica)),
+      attempt_(attempt),
+      clock_(clock),
+      reporter_(reporter),
+      tail_(query.tail),
+      since_(query.since) {}
 
 StringMap LogCursor::begin_request(const std::string& container, bool follow) {
   if (requests_ > 0) settle_tail();
@@ -296,7 +301,7 @@ void LogCursor::deliver(Time time, std::string_view text, bool continues, LogSin
     text = joined;
     split_line_.reset();
   }
-  sink.write({.replica = replica_, .time = time, .text = text, .continues = continues});
+  joiner_.write({.replica = replica_, .time = time, .text = text, .continues = continues, .attempt = attempt_}, sink);
 }
 
 }  // namespace train::k8s

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/backend/line_joiner.hpp"
 #include "core/backend/logs.hpp"
 #include "core/base/clock.hpp"
 #include "core/base/lines.hpp"
@@ -38,7 +39,7 @@ class LogCursor {
   using TailProbe = std::function<std::optional<Time>(std::int64_t lines)>;
 
   // `clock` and `reporter` must outlive this.
-  LogCursor(std::string replica, const LogQuery& query, const Clock& clock, Reporter& reporter);
+  LogCursor(std::string replica, const LogQuery& query, const Clock& clock, Reporter& reporter, int attempt = 0);
 
   // Call this before each request. Returns the request's query parameters.
   StringMap begin_request(const std::string& container, bool follow);
@@ -50,6 +51,10 @@ class LogCursor {
   void finish(LogSink& sink);
   // The same, when the last reply held all that is left of the log.
   void finish_at_end_of_log(LogSink& sink);
+
+  // A soft-broken line waits for its rest. These show what there is of it, and end it there.
+  void preview_open_line(LogSink& sink) { joiner_.preview_unfinished(sink); }
+  void end_open_line(LogSink& sink) { joiner_.finish(sink); }
 
   // Resumes from the end from now on. This is for a log with so many lines in two seconds that the connection always
   // breaks before the repeats are over. The log must not grow any more, or its end would move.
@@ -117,6 +122,7 @@ class LogCursor {
   void deliver(Time time, std::string_view text, bool continues, LogSink& sink);
 
   std::string replica_;
+  int attempt_;
   const Clock& clock_;
   Reporter& reporter_;
   std::optional<int> tail_;
@@ -134,6 +140,7 @@ class LogCursor {
   // How much has been delivered of the last line, if it is a very long one whose end is still to come.
   std::optional<std::size_t> open_line_bytes_;
   std::optional<SplitLine> split_line_;
+  LineJoiner joiner_;
 
   std::optional<Time> suspect_jump_;
   std::optional<Mark> line_after_jump_;

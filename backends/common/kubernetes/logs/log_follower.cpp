@@ -1,8 +1,10 @@
 #include "backends/common/kubernetes/logs/log_follower.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "backends/common/kubernetes/logs/lost_logs.hpp"
+#include "backends/common/kubernetes/logs/attempts.hpp"
+#include "backends/common/kubernetes/logs/whole_tail.hpp"
 
 namespace train::k8s {
 namespace {
@@ -15,12 +17,15 @@ std::string id_of_run_before(ContainerLog log) {
 }  // namespace
 
 PodLogFollower::PodLogFollower(Api& api, StreamGroup& streams, LogQuery query, LogSink& sink)
-    : api_(api), streams_(streams), query_(std::move(query)), sink_(sink) {}
+    : api_(api), streams_(streams), query_(std::move(query)), sink_(sink), reporter_(api.context().reporter, query_) {}
 
 void PodLogFollower::update(const JobStatus& job, const Pods& pods) {
   std::set<std::string> pod_uids;
   std::set<std::string> current_runs;
-  for (const auto* pod : pods) {
+  // In the order of their attempts.
+  auto oldest_first = pods;
+  std::ranges::stable_sort(oldest_first, {}, [](const Value* pod) { return creation_timestamp(*pod); });
+  for (const auto* pod : oldest_first) {
     pod_uids.insert(uid_of(*pod));
     const auto current = find_container_log(job, *pod, query_);
     if (!current) continue;
@@ -30,10 +35,10 @@ void PodLogFollower::update(const JobStatus& job, const Pods& pods) {
     const auto previous = find_previous_log(job, *pod, query_);
     if (previous && !unwanted_runs_.contains(previous->run_id())) {
       current_runs.insert(previous->run_id());
-      track(*previous, has_ended(job.state));
+      track(*previous, attempt_of(*previous, *pod, pods), has_ended(job.state));
     }
     current_runs.insert(current->run_id());
-    track(*current, has_ended(job.state));
+    track(*current, attempt_of(*current, *pod, pods), has_ended(job.state));
   }
 
   for (auto& [run_id, log] : logs_) {
@@ -59,14 +64,21 @@ void PodLogFollower::give_up(const std::string& cause) {
   for (auto& [run_id, log] : logs_) log.give_up(cause);
 }
 
-void PodLogFollower::track(const ContainerLog& source, bool job_ended) {
-  const auto [entry, is_new] = logs_.try_emplace(source.run_id(), api_, streams_, source, query_, sink_);
+void PodLogFollower::track(ContainerLog source, int attempt, bool job_ended) {
+  auto& latest = latest_attempts_[source.replica];
+  const auto [numbered, is_new] = attempts_.try_emplace(source.run_id(), std::max(attempt, latest + 1));
+  source.attempt = numbered->second;
+  latest = std::max(latest, source.attempt);
+  if (query_.attempt && *query_.attempt != source.attempt) return;
+
+  const auto query = is_new ? with_whole_tail(api_, source, query_) : query_;
+  const auto entry = logs_.try_emplace(source.run_id(), api_, streams_, source, query, sink_, reporter_).first;
   entry->second.update(source, job_ended);
-  if (!is_new || source.restarts == 0) return;
+  if (!is_new || source.restarts == 0 || query_.attempt || contains(query_.kept_replicas, source.replica)) return;
 
   const auto run_before = id_of_run_before(source);
   const bool is_accounted_for = logs_.contains(run_before) || unwanted_runs_.contains(run_before);
-  if (!is_accounted_for && source.start_time >= query_.since) report_earlier_runs(api_.context().reporter, source);
+  if (!is_accounted_for && source.start_time >= query_.since) report_earlier_runs(reporter_, source);
 }
 
 void PodLogFollower::report_unseen_replicas(const JobStatus& job, const Pods& pods) {
@@ -76,7 +88,7 @@ void PodLogFollower::report_unseen_replicas(const JobStatus& job, const Pods& po
   std::set<std::string> seen;
   for (const auto& [run_id, log] : logs_) seen.insert(log.source().replica);
   for (const auto* pod : pods) seen.insert(replica_name_of(*pod, job).value_or(""));
-  report_deleted_logs(api_.context().reporter, job, query_, seen);
+  report_deleted_logs(reporter_, job, query_, seen);
 }
 
 }  // namespace train::k8s

@@ -6,6 +6,7 @@
 
 #include "backends/common/kubernetes/client/api.hpp"
 #include "backends/common/kubernetes/logs/followed_log.hpp"
+#include "backends/common/kubernetes/logs/lost_logs.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
 #include "core/http/transport.hpp"
 
@@ -25,13 +26,17 @@ class PodLogFollower {
   void give_up(const std::string& cause);
 
  private:
-  void track(const ContainerLog& source, bool job_ended);
+  void track(ContainerLog source, int attempt, bool job_ended);
   void report_unseen_replicas(const JobStatus& job, const Pods& pods);
 
   Api& api_;
   StreamGroup& streams_;
   LogQuery query_;
   LogSink& sink_;
+  GapReporter reporter_;
+  // By run id, and the highest by replica. A pod that was deleted is counted only here.
+  std::map<std::string, int> attempts_;
+  std::map<std::string, int> latest_attempts_;
   // By run id. Open streams refer to their entries, which a std::map never moves.
   std::map<std::string, FollowedLog> logs_;
   // The ids of runs that had ended before the tail which the user asked for.

@@ -4,10 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/backend/selected_replicas.hpp"
 
 namespace train::k8s {
+
+void GapReporter::warn(std::string_view message) {
+  const auto advice = std::exchange(advice_, {});
+  target_.warn(advice.empty() ? std::string(message) : fmt::format("{}; {}", message, advice));
+}
 
 std::string describe_log_failure(const std::optional<Response>& response, const LogCursor& cursor) {
   if (!response) return "the connection keeps breaking or falling silent";
@@ -42,20 +48,27 @@ void report_earlier_runs(Reporter& reporter, const ContainerLog& oldest) {
                             oldest.restarts));
 }
 
+void report_deleted_attempts(Reporter& reporter, const ContainerLog& oldest) {
+  reporter.warn(fmt::format("the log of {} before attempt {} is missing: the restart deleted its pod", oldest.replica,
+                            oldest.attempt));
+}
+
 void report_deleted_logs(Reporter& reporter, const JobStatus& job, const LogQuery& query,
-                         const std::set<std::string>& accounted_for, const std::string& advice) {
+                         const std::set<std::string>& accounted_for) {
   const bool has_run = job.start_time || job.state == State::succeeded;
   if (!has_run) return;
 
   auto deleted = selected_replicas(job, query);
-  std::erase_if(deleted, [&](const std::string& name) { return accounted_for.contains(name); });
+  std::erase_if(deleted, [&](const std::string& name) {
+    return accounted_for.contains(name) || contains(query.kept_replicas, name);
+  });
   if (deleted.empty()) return;
 
   const auto loss = deleted.size() == 1
                         ? fmt::format("the log of {} is missing: it was deleted with its pod", deleted.front())
                         : fmt::format("the log of each of {} is missing: they were deleted with their pods",
                                       join_first(deleted, /*max_named=*/3));
-  reporter.warn(loss + advice);
+  reporter.warn(loss);
 }
 
 }  // namespace train::k8s

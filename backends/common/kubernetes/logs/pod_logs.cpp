@@ -4,9 +4,11 @@
 #include <set>
 #include <utility>
 
+#include "backends/common/kubernetes/logs/attempts.hpp"
 #include "backends/common/kubernetes/logs/lost_logs.hpp"
 #include "backends/common/kubernetes/logs/rotation.hpp"
-#include "backends/common/log_merge.hpp"
+#include "backends/common/kubernetes/logs/whole_tail.hpp"
+#include "core/backend/log_merge.hpp"
 #include "core/http/url.hpp"
 
 namespace train::k8s {
@@ -32,21 +34,28 @@ Response read_rest_of_log(Api& api, const ContainerLog& log, LogCursor& cursor, 
 // Reads logs one after another. HttpClient does not retry a reply that has begun to arrive, nor a 404 or a 400.
 class WholeLogReader {
  public:
-  WholeLogReader(Api& api, const LogQuery& query, LogSink& sink)
-      : api_(api), context_(api.context()), query_(query), sink_(sink) {}
+  WholeLogReader(Api& api, const LogQuery& query, LogSink& sink, Reporter& reporter)
+      : api_(api), context_(api.context()), query_(query), sink_(sink), reporter_(reporter) {}
 
   void read(const ContainerLog& log) {
-    LogCursor cursor(log.replica, query_, context_.clock, context_.reporter);
+    LogCursor cursor(log.replica, with_whole_tail(api_, log, query_), context_.clock, reporter_, log.attempt);
     const auto failure = read_to_end(log, cursor);
     if (failure) {
       cursor.finish(sink_);
+      cursor.end_open_line(sink_);
       // For one replica's tail the error says it all, and a caller that only wants to quote the log can drop that.
       const bool error_says_it = first_error_ && query_.tail && query_.replicas == Strings{log.replica};
-      if (!error_says_it) report_unread_log(context_.reporter, log, cursor, *failure);
+      if (!error_says_it) report_unread_log(reporter_, log, cursor, *failure);
       return;
     }
     cursor.finish_at_end_of_log(sink_);
-    check_log_start(log, cursor, {.first_time = first_served_time(log, cursor)}, context_);
+    if (log.running) {
+      cursor.preview_open_line(sink_);
+    } else {
+      cursor.end_open_line(sink_);
+    }
+    if (contains(query_.kept_replicas, log.replica)) return;
+    check_log_start(log, cursor, {.first_time = first_served_time(log, cursor)}, context_.clock, reporter_);
   }
 
   // Throws if a log was given up for a reason other than that it is gone.
@@ -145,6 +154,7 @@ class WholeLogReader {
   Context& context_;
   const LogQuery& query_;
   LogSink& sink_;
+  Reporter& reporter_;
   // Set while requests bring nothing.
   std::optional<Deadline> outage_end_;
   std::optional<Error> first_error_;
@@ -157,29 +167,39 @@ Pods sorted_by_rank_and_age(Pods pods) {
 }
 
 void collect_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const LogQuery& query, LogMerger& merger) {
-  auto& reporter = api.context().reporter;
+  require_attempt(job, pods, query);
+  GapReporter reporter(api.context().reporter, query);
   // Kubernetes deletes the pods that it stops, and keeps no log without its pod.
   std::set<std::string> replicas_with_pod;
   for (const auto* pod : pods) replicas_with_pod.insert(replica_name_of(*pod, job).value_or(""));
-  if (has_ended(job.state)) {
-    report_deleted_logs(reporter, job, query, replicas_with_pod,
-                        "; to keep such logs, submit with --stream-logs and save its output");
-  }
+  if (has_ended(job.state)) report_deleted_logs(reporter, job, query, replicas_with_pod);
 
-  WholeLogReader reader(api, query, merger);
+  WholeLogReader reader(api, query, merger, reporter);
   const auto sorted = sorted_by_rank_and_age(pods);
   for (std::size_t index = 0; index < sorted.size(); ++index) {
     const auto& pod = *sorted[index];
     // A replica that was restarted has several pods. Its last lines are those of the newest.
     const bool was_replaced = index + 1 < sorted.size() && rank_of(*sorted[index + 1]) == rank_of(pod);
-    const auto log = find_container_log(job, pod, query);
-    if (!log || (query.tail && was_replaced)) continue;
+    const bool wants_newest_run = query.tail && !query.attempt;
+    auto log = find_container_log(job, pod, query);
+    if (!log || (wants_newest_run && was_replaced)) continue;
+    log->attempt = attempt_of(*log, pod, pods);
 
-    const auto previous = query.tail ? std::nullopt : find_previous_log(job, pod, query);
+    auto previous = wants_newest_run ? std::nullopt : find_previous_log(job, pod, query);
+    if (previous) previous->attempt = log->attempt - 1;
     const auto& oldest = previous ? *previous : *log;
-    if (!query.tail && oldest.restarts > 0 && oldest.start_time >= query.since) report_earlier_runs(reporter, oldest);
-    if (previous) reader.read(*previous);
-    reader.read(*log);
+    const bool wants_earlier_runs = !query.tail && !query.attempt && oldest.start_time >= query.since &&
+                                    !contains(query.kept_replicas, log->replica);
+    const bool is_first_pod = index == 0 || rank_of(*sorted[index - 1]) != rank_of(pod);
+    if (wants_earlier_runs && oldest.restarts > 0) {
+      report_earlier_runs(reporter, oldest);
+    } else if (wants_earlier_runs && is_first_pod && oldest.attempt > 1) {
+      report_deleted_attempts(reporter, oldest);
+    }
+
+    for (const auto& run : {previous, log}) {
+      if (run && query.attempt.value_or(run->attempt) == run->attempt) reader.read(*run);
+    }
   }
   reader.throw_first_error();
 }
@@ -199,9 +219,11 @@ void read_pod_logs(Api& api, const JobStatus& job, const Pods& pods, const LogQu
 }
 
 void read_last_lines(Api& api, const ContainerLog& log, int lines, LogSink& sink) {
-  LogCursor cursor(log.replica, {.tail = lines}, api.context().clock, api.context().reporter);
+  LogCursor cursor(log.replica, with_whole_tail(api, log, {.tail = lines}), api.context().clock,
+                   api.context().reporter);
   read_rest_of_log(api, log, cursor, sink);
   cursor.finish(sink);
+  cursor.end_open_line(sink);
 }
 
 }  // namespace train::k8s

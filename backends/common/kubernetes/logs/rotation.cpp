@@ -62,23 +62,24 @@ void report_rotation(Reporter& reporter, const std::string& replica, Time last_r
                   replica, when));
 }
 
-void check_log_start(const ContainerLog& log, const LogCursor& cursor, const LogStart& start, Context& context) {
+void check_log_start(const ContainerLog& log, const LogCursor& cursor, const LogStart& start, const Clock& clock,
+                     Reporter& reporter) {
   if (!log.start_time) return;
   const auto tail = cursor.tail();
   if (tail && std::cmp_greater_equal(cursor.progress().lines, *tail)) return;
 
-  const auto served_from = start.first_time.value_or(log.end_time.value_or(context.clock.now()));
+  const auto served_from = start.first_time.value_or(log.end_time.value_or(clock.now()));
   if (served_from <= cursor.since()) return;
 
   const auto silence = std::chrono::floor<Seconds>(served_from - *log.start_time);
   if (!log.has_start_line) {
-    judge_by_silence(log.replica, silence, cursor, start, context.reporter);
+    judge_by_silence(log.replica, silence, cursor, start, reporter);
     return;
   }
 
   const bool has_just_started = !start.first_time && log.running && silence < kUsualStartUp;
   if (cursor.has_seen_start_line() || has_just_started) return;
-  context.reporter.warn(fmt::format(
+  reporter.warn(fmt::format(
       "the start of the log of {} may be missing: its node rotated the log, and serves only the newest file",
       log.replica));
 }

@@ -29,6 +29,7 @@ struct LogStart {
 };
 
 // Reports a rotation before the first line that was read. Without a start line, that can only be suspected.
-void check_log_start(const ContainerLog& log, const LogCursor& cursor, const LogStart& start, Context& context);
+void check_log_start(const ContainerLog& log, const LogCursor& cursor, const LogStart& start, const Clock& clock,
+                     Reporter& reporter);
 
 }  // namespace train::k8s

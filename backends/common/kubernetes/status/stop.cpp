@@ -11,6 +11,7 @@
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/status/child_jobs.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
+#include "backends/common/kubernetes/status/keep_pods.hpp"
 #include "backends/common/kubernetes/status/kueue.hpp"
 #include "backends/common/kubernetes/status/remove.hpp"
 #include "core/base/clock.hpp"
@@ -193,6 +194,8 @@ bool has_deadline_passed(const Value& job, const std::string& since, Time now) {
 
 void stop_job(Api& api, const Value& job, const std::string& failure, std::optional<Time> start_time) {
   const auto annotations = stop_annotations(job, failure, start_time, api.context().clock.now());
+  stop_and_keep_pods(api, job);
+
   const auto& kind = kind_of(job);
   if (kind == kJob) {
     stop_batch_job(api, job, annotations);
@@ -215,6 +218,18 @@ bool is_overdue_unstarted(const Value& job, Time now) {
   const bool has_unknown_start = !label(job, kQueueLabel).empty() || has_condition(job, "Suspended");
   if (has_unknown_start || job["status"].has("startTime") || !annotation(job, kStoppedAt).empty()) return false;
   return has_deadline_passed(job, creation_timestamp(job), now);
+}
+
+bool has_waited_past_pod_deadline(const Value& job, Time now) {
+  if (is_suspended(job) || is_finished(job) || !annotation(job, kStoppedAt).empty()) return false;
+  const bool is_job_set = kind_of(job) == kJobSet;
+  // Time in a queue does not count, and nothing records when a JobSet left it.
+  if (is_job_set && !label(job, kQueueLabel).empty()) return false;
+
+  const auto& spec = is_job_set ? job["spec"]["replicatedJobs"].first()["template"]["spec"] : job["spec"];
+  const auto& limit = spec["template"]["spec"]["activeDeadlineSeconds"];
+  const auto start = parse_time(is_job_set ? creation_timestamp(job) : job["status"]["startTime"].text());
+  return start && !limit.is_null() && spec.has("activeDeadlineSeconds") && now - *start >= Seconds(limit.integer());
 }
 
 void nudge_operator(Api& api, const Value& job) {

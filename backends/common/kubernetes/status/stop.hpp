@@ -8,8 +8,9 @@
 
 namespace train::k8s {
 
-// Ends a job's pods for good and keeps its object. With `failure`, the job counts as failed for that reason.
-// `start_time` is recorded, because the pods take it with them. Throws if the job could run again.
+// Ends a job's pods for good and keeps its object, and with permission to patch them, the pods too.
+// With `failure`, the job counts as failed for that reason.
+// `start_time` is recorded, because deleted pods take it with them. Throws if the job could run again.
 // Stopping it again is harmless, and keeps the time and the reason of the first stop.
 void stop_job(Api& api, const Value& job, const std::string& failure, std::optional<Time> start_time);
 
@@ -19,5 +20,8 @@ bool is_overdue_unnoticed(const Value& job, Time now);
 void nudge_operator(Api& api, const Value& job);
 // Whether it is past a deadline that the operator never will notice: its clock starts once all pods could be made.
 bool is_overdue_unstarted(const Value& job, Time now);
+
+// Whether a Job or JobSet has waited for all of its --max-run-time. Its own deadline is later, to let its pods stay.
+bool has_waited_past_pod_deadline(const Value& job, Time now);
 
 }  // namespace train::k8s

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/backend/held_previews.hpp"
 #include "core/backend/logs.hpp"
 #include "core/os/files.hpp"
 
@@ -18,8 +19,11 @@ class TailBuffer : public LogSink {
   explicit TailBuffer(int lines_per_replica) : lines_per_replica_(lines_per_replica) {}
 
   void write(const LogLine& line) override;
+  void preview(const LogLine& line) override { previews_.hold(line); }
   // Delivers them in the order in which they came.
   void replay(LogSink& sink) const;
+  // Whether it has as many lines of that replica as it keeps.
+  [[nodiscard]] bool is_full(const std::string& replica) const;
 
  private:
   // Where a part of a line is in the file.
@@ -31,6 +35,7 @@ class TailBuffer : public LogSink {
   struct KeptLine {
     std::size_t position = 0;
     std::optional<Time> time;
+    int attempt = 0;
     // All its parts but the last.
     std::vector<StoredPart> parts;
     // Nothing until that has come.
@@ -43,6 +48,7 @@ class TailBuffer : public LogSink {
   std::size_t lines_seen_ = 0;
   std::map<std::string, std::deque<KeptLine>> tails_;
   File parts_;
+  HeldPreviews previews_;
 };
 
 }  // namespace train

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/backend/held_previews.hpp"
 #include "core/backend/logs.hpp"
 #include "core/os/files.hpp"
 
@@ -14,6 +15,7 @@ namespace train {
 class LogMerger : public LogSink {
  public:
   void write(const LogLine& line) override;
+  void preview(const LogLine& line) override { previews_.hold(line); }
   // Delivers all the lines. Those with equal times keep the order in which they were written.
   void drain(LogSink& sink);
 
@@ -39,6 +41,7 @@ class LogMerger : public LogSink {
   // Those included.
   std::uint64_t total_size_ = 0;
   std::vector<Run> runs_;
+  HeldPreviews previews_;
 };
 
 }  // namespace train

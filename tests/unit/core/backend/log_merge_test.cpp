@@ -1,4 +1,4 @@
-#include "backends/common/log_merge.hpp"
+#include "core/backend/log_merge.hpp"
 
 #include "unit/support/fake_service.hpp"
 #include "unit/support/testing.hpp"

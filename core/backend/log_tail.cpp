@@ -1,14 +1,15 @@
-#include "backends/common/log_tail.hpp"
+#include "core/backend/log_tail.hpp"
 
 #include <utility>
 
 namespace train {
 
 void TailBuffer::write(const LogLine& line) {
+  previews_.forget(line);
   auto& tail = tails_[std::string(line.replica)];
   const bool starts_line = tail.empty() || tail.back().last_part.has_value();
   if (starts_line) {
-    tail.push_back({.position = lines_seen_, .time = line.time});
+    tail.push_back({.position = lines_seen_, .time = line.time, .attempt = line.attempt});
     ++lines_seen_;
   }
 
@@ -30,11 +31,17 @@ void TailBuffer::replay(LogSink& sink) const {
     const auto& [replica, line] = entry;
     for (const auto& part : line->parts) {
       const auto text = parts_.read_at(part.offset, part.size);
-      sink.write({.replica = replica, .time = line->time, .text = text, .continues = true});
+      sink.write({.replica = replica, .time = line->time, .text = text, .continues = true, .attempt = line->attempt});
     }
     const auto& last_part = line->last_part;
-    if (last_part) sink.write({.replica = replica, .time = line->time, .text = *last_part});
+    if (last_part) sink.write({.replica = replica, .time = line->time, .text = *last_part, .attempt = line->attempt});
   }
+  previews_.replay(sink);
+}
+
+bool TailBuffer::is_full(const std::string& replica) const {
+  const auto tail = tails_.find(replica);
+  return lines_per_replica_ == 0 || (tail != tails_.end() && std::ssize(tail->second) >= lines_per_replica_);
 }
 
 TailBuffer::StoredPart TailBuffer::store(std::string_view text) {

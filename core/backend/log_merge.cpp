@@ -1,4 +1,4 @@
-#include "backends/common/log_merge.hpp"
+#include "core/backend/log_merge.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -15,8 +15,9 @@ constexpr std::size_t kMergeBufferSize = 16'384;
 struct LineHeader {
   std::int64_t nanoseconds = 0;
   std::uint64_t text_size = 0;
-  // As wide as the others, so that the header has no padding.
-  std::uint64_t continues = 0;
+  // Together as wide as the others, so that the header has no padding.
+  std::uint32_t continues = 0;
+  std::int32_t attempt = 0;
 };
 
 // A run's next line, of which only the header has been read.
@@ -32,13 +33,15 @@ struct NextLine {
 }  // namespace
 
 void LogMerger::write(const LogLine& line) {
+  previews_.forget(line);
   const bool starts_run = runs_.empty() || runs_.back().replica != line.replica;
   if (starts_run) runs_.push_back({.replica = std::string(line.replica), .next_offset = total_size_});
 
   const auto time = line.time.value_or(Time());
   const LineHeader header{.nanoseconds = time.time_since_epoch().count(),
                           .text_size = line.text.size(),
-                          .continues = line.continues ? 1U : 0U};
+                          .continues = line.continues ? 1U : 0U,
+                          .attempt = line.attempt};
   pending_.append(reinterpret_cast<const char*>(&header), sizeof header);
   pending_.append(line.text);
   total_size_ += sizeof header + line.text.size();
@@ -94,9 +97,14 @@ void LogMerger::drain(LogSink& sink) {
     auto& run = runs_[line.run_index];
     const auto text = take(run, line.header.text_size);
     const Time time{std::chrono::nanoseconds(line.header.nanoseconds)};
-    sink.write({.replica = run.replica, .time = time, .text = text, .continues = line.header.continues != 0});
+    sink.write({.replica = run.replica,
+                .time = time,
+                .text = text,
+                .continues = line.header.continues != 0,
+                .attempt = line.header.attempt});
     queue_next_line(line.run_index);
   }
+  previews_.replay(sink);
 }
 
 }  // namespace train

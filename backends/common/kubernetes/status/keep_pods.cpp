@@ -1,0 +1,62 @@
+#include "backends/common/kubernetes/status/keep_pods.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "backends/common/kubernetes/status/job_status.hpp"
+#include "backends/common/kubernetes/status/pods.hpp"
+#include "core/backend/record.hpp"
+
+namespace train::k8s {
+namespace {
+
+// A controller would adopt the pod again by these. The first two are a Job's, before and since Kubernetes 1.27.
+constexpr std::array kSelectedLabels{"controller-uid", "batch.kubernetes.io/controller-uid",
+                                     "training.kubeflow.org/operator-name"};
+
+bool has_log_to_keep(const Value& pod) {
+  const auto& container = main_status(pod);
+  const bool has_run = container["state"].has("running") || container["state"].has("terminated") ||
+                       container["lastState"].has("terminated");
+  return has_run && !is_being_deleted(pod);
+}
+
+Value release_and_stop(const Value& job, const Value& pod) {
+  Value labels = Map();
+  for (const auto* name : kSelectedLabels) labels.set(name, Value());
+  // Not as its controller. The garbage collector deletes the pod with its owner all the same.
+  const auto& kind = kind_of(job);
+  const Value owner =
+      Map{{"apiVersion", kind.api_version}, {"kind", kind.name}, {"name", name_of_object(job)}, {"uid", uid_of(job)}};
+
+  Value patch = Map{{"metadata", Map{{"labels", labels}, {"ownerReferences", List(1, owner)}}}};
+  if (!has_pod_ended(pod)) patch.set("spec", Map{{"activeDeadlineSeconds", 1}});
+  return patch;
+}
+
+}  // namespace
+
+void stop_and_keep_pods(Api& api, const Value& job) {
+  // A suspended job's pods are on their way out, and a finished one's are where they will stay.
+  if (is_suspended(job) || is_finished(job)) return;
+
+  const auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
+  for (const auto& pod : pods) {
+    if (!belongs_to(pod, job) || !has_log_to_keep(pod)) continue;
+    try {
+      api.patch(kPod, pod, release_and_stop(job, pod));
+    } catch (const ApiError& error) {
+      if (error.kind() != ErrorKind::rejected) throw;
+      auto& reporter = api.context().reporter;
+      reporter.debug(error.what());
+      if (recorded_spec(read_status(job, {}).record)["keepLogs"].is_true()) return;
+      reporter.warn(
+          "the logs of the running replicas are deleted with their pods; keeping them requires permission to patch "
+          "pods, or a job with --keep-logs");
+      return;
+    }
+  }
+}
+
+}  // namespace train::k8s
