@@ -16,8 +16,6 @@ namespace train {
 // Each call names the sink, since a reader's sink may differ from one read to the next.
 class LineJoiner {
  public:
-  explicit LineJoiner(std::size_t max_length = LineSplitter::kDefaultMaxLength) : max_length_(max_length) {}
-
   void write(const LogLine& piece, LogSink& sink);
   // Previews each unfinished line that has grown since the last call.
   void preview_unfinished(LogSink& sink);
@@ -37,7 +35,6 @@ class LineJoiner {
 
   void pass_on_part(std::string_view replica, OpenLine& line, bool is_cut_safely, LogSink& sink);
 
-  std::size_t max_length_;
   // By replica.
   std::map<std::string, OpenLine, std::less<>> open_lines_;
 };

@@ -1,0 +1,68 @@
+#include "backends/common/kubernetes/render/run_time_limit.hpp"
+
+#include <algorithm>
+
+#include "backends/common/kubernetes/render/container.hpp"
+#include "backends/common/kubernetes/render/pod_template.hpp"
+
+namespace train::k8s {
+namespace {
+
+constexpr Seconds kUsualGracePeriod{30};
+constexpr Seconds kLeastTimeForNodes{20};
+constexpr Seconds kLongestPodDeadline{2147483647};
+
+Value on_exit_code(const char* action, const char* comparison, int code) {
+  return Map{{"action", action}, {"onExitCodes", Map{{"operator", comparison}, {"values", List(1, Value(code))}}}};
+}
+
+// Without this, the first pod to reach its deadline would fail the Job, which would then delete the others.
+void let_each_pod_end(Value& job) {
+  auto& rules = job.slot("podFailurePolicy").slot("rules");
+  rules.push(on_exit_code("FailIndex", "In", kDeadlineExitCode));
+  rules.push(on_exit_code("FailJob", "NotIn", kDeadlineExitCode));
+  // Each pod's deadline counts as a failure. All that these limits let be retried is a pod that its node refused.
+  const auto pods = job["completions"].integer();
+  job.set("backoffLimit", pods);
+  job.set("backoffLimitPerIndex", pods);
+}
+
+}  // namespace
+
+void limit_run_time(Value& job, const JobSpec& spec, bool stands_alone) {
+  if (!spec.max_run_time) return;
+  const auto limit = *spec.max_run_time;
+
+  // A pod that its deadline has ended must not be started again, and only the launcher can tell the Job why it ended.
+  const bool tells_job = stands_alone && is_supervised(job["template"]);
+  const bool would_restart = spec.max_restarts > 0 && !tells_job;
+  if (would_restart || limit > kLongestPodDeadline || job["template"]["spec"].has("activeDeadlineSeconds")) {
+    job.set("activeDeadlineSeconds", limit.count());
+    return;
+  }
+
+  const auto time_for_nodes = std::max(kLeastTimeForNodes, limit / 10);
+  job.set("activeDeadlineSeconds", (limit + time_for_nodes + spec.grace_period.value_or(kUsualGracePeriod)).count());
+  job.slot("template").slot("spec").set("activeDeadlineSeconds", limit.count());
+
+  const bool has_several_pods = job["completions"].integer(1) > 1;
+  if (!tells_job || (spec.max_restarts == 0 && !has_several_pods)) return;
+  const Value variable = Map{{"name", "TRAIN_DEADLINE_SECONDS"}, {"value", std::to_string(limit.count())}};
+  edit_program_container(job.slot("template")).slot("env").push(variable);
+  if (spec.max_restarts > 0) {
+    job.slot("podFailurePolicy").slot("rules").push(on_exit_code("FailJob", "In", kDeadlineExitCode));
+  } else {
+    let_each_pod_end(job);
+  }
+}
+
+Value without_index_limits(Value job) {
+  auto& spec = job.slot("spec");
+  spec.erase("backoffLimitPerIndex");
+  spec.set("backoffLimit", 0);
+  std::erase_if(spec.slot("podFailurePolicy").slot("rules").edit_items(),
+                [](const Value& rule) { return rule.has("onExitCodes"); });
+  return job;
+}
+
+}  // namespace train::k8s

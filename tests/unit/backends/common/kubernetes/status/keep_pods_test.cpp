@@ -1,0 +1,30 @@
+#include "backends/common/kubernetes/status/keep_pods.hpp"
+
+#include "unit/backends/common/kubernetes/mock_cluster.hpp"
+#include "unit/support/testing.hpp"
+
+namespace train::k8s::mock {
+namespace {
+
+TEST_CASE_METHOD(Cluster, "a pod that has a log is given to the job and a deadline, and one that has none is left") {
+  serve(kPod, {running_pod(0), unscheduled_pod(1)});
+  stop_and_keep_pods(api, job_object(kJob));
+
+  REQUIRE(writes().size() == 1);
+  CHECK(writes()[0].starts_with("PATCH pods/j-0 "));
+  CHECK(contains(writes()[0], R"("batch.kubernetes.io/controller-uid":null)"));
+  CHECK(contains(writes()[0], R"("ownerReferences":[{"apiVersion":"batch/v1","kind":"Job","name":"j","uid":"job-uid"}])"));
+  CHECK(contains(writes()[0], R"("activeDeadlineSeconds":1)"));
+}
+
+TEST_CASE_METHOD(Cluster, "a user who may not patch pods is told that their logs go") {
+  serve(kPod, {running_pod(0), running_pod(1)});
+  replies["PATCH " + api.path(kPod, "j-0")] = [](const SentRequest&) { return refusal_reply(403); };
+  stop_and_keep_pods(api, job_object(kJob));
+
+  CHECK(writes().size() == 1);
+  CHECK(contains(reporter.lines.at(0), "requires permission to patch pods"));
+}
+
+}  // namespace
+}  // namespace train::k8s::mock
