@@ -45,6 +45,7 @@ class KeptLineRecorder : public LogSink {
       lines_.first_time = time;
     }
     ++lines_.count;
+    lines_.hash += std::hash<std::string_view>()(start_of_line_);
     lines_.last_time = time;
     if (lines_.last.size() == kLastLinesCompared) lines_.last.erase(lines_.last.begin());
     lines_.last.push_back(start_of_line_);
@@ -150,7 +151,10 @@ class AttemptReader {
       throw Error(ErrorKind::rejected, "the kept log was written by a newer train", "upgrade train");
     }
     if (word == "time") time_ = std::max(time_, time_from_seconds(value).value_or(time_));
-    if (word == "gap") report_gap(fmt::format("{} bytes could not be kept", to_integer(value).value_or(0)));
+    if (word == "gap") {
+      const auto bytes = to_integer(value).value_or(0);
+      report_gap(bytes > 0 ? fmt::format("{} bytes could not be kept", bytes) : "some output could not be kept");
+    }
     if (word == "end") lines_.has_end = true;
   }
 

@@ -39,6 +39,8 @@ std::vector<KeptJob> list_kept_jobs(Store& store, const Uri& folder);
 struct KeptLines {
   Time start_time;
   std::uint64_t count = 0;
+  // The sum of their hashes, which does not depend on their order.
+  std::size_t hash = 0;
   std::string first;
   Time first_time;
   // The last few.

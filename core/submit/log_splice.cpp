@@ -56,6 +56,8 @@ void LogSplicer::write(const LogLine& line) {
   auto* attempt = attempt_at(line.replica, replica, *line.time);
   auto numbered = line;
   numbered.attempt = attempt ? attempt->number : 0;
+  // A merge by time must not put it before the kept lines.
+  if (attempt) numbered.time = std::max(*line.time, attempt->kept.last_time);
   // The service may have a later attempt than any that is kept yet.
   if (attempt == &replica.attempts.back() && attempt) numbered.attempt = std::max(attempt->number, line.attempt);
 
@@ -76,16 +78,19 @@ LogSink* LogSplicer::destination_of(const LogLine& line, Attempt& attempt, Time 
 
   const auto text = line.text.substr(0, kKeptBytesToCompare);
   const bool is_first = time <= kept.first_time + kKeptTimeLag && is_same_line(kept.first, text);
-  if (attempt.count > 0 || is_first) ++attempt.count;
+  if (attempt.count > 0 || is_first) {
+    ++attempt.count;
+    attempt.hash += std::hash<std::string_view>()(text);
+  }
   if (attempt.last.size() == kept.last.size()) attempt.last.erase(attempt.last.begin());
   attempt.last.emplace_back(text);
   attempt.saw_kept_time = true;
 
-  const bool is_near_end = time >= kept.last_time - kKeptTimeLead;
+  const bool is_near_end = time >= kept.last_time - 2 * kKeptTimeLead;
   const bool is_at_end = attempt.count > 0 ? attempt.count >= kept.count : is_near_end;
   // Stdout and stderr may be in another order in the two logs.
-  if (is_at_end && std::ranges::is_permutation(kept.last, attempt.last)) attempt.is_passed = true;
-  if (is_at_end && std::ranges::equal(kept.last, attempt.last, is_same_line)) attempt.is_passed = true;
+  const bool has_same_lines = attempt.count == kept.count && attempt.hash == kept.hash;
+  attempt.is_passed = has_same_lines || (is_at_end && std::ranges::equal(kept.last, attempt.last, is_same_line));
   if (attempt.is_passed) {
     attempt.service_has_end = true;
     attempt.held.reset();

@@ -39,6 +39,7 @@ class LogSplicer : public LogSink {
     bool service_has_end = false;
     // How many of the kept lines the service has given, once it has given the first.
     std::uint64_t count = 0;
+    std::size_t hash = 0;
     Strings last;
     // Lines that are new unless the kept log's last ones come after them.
     std::unique_ptr<LogMerger> held;

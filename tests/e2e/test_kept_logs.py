@@ -33,6 +33,7 @@ BOTH_SAVED = ["[chief-0] saved 0", "[chief-0] up 0", "[worker-0] saved 1", "[wor
 
 
 def test_the_logs_of_a_deleted_job_need_no_backend(local):
+    local.write("README", "")
     for word in ("old", "new"):
         flags = ["--name=j", "--job-dir=out", "--max-restarts=1", f"--shell=echo {word}; exit 3"]
         local("run", *flags, code=1)
