@@ -27,6 +27,7 @@ def start(train, gates, *flags, replicas=2):
     gates.open("up")
     train("submit", "j", f"--nodes={replicas}", "--cpu=10m", "--shell", saving_program(gates), *flags)
     eventually(lambda: gates.arrivals["up"] >= replicas, 120)
+    eventually(lambda: train.state("j") not in ("QUEUED", "PREPARING"))
 
 
 BOTH_SAVED = ["[chief-0] saved 0", "[chief-0] up 0", "[worker-0] saved 1", "[worker-0] up 1"]
@@ -114,7 +115,9 @@ def test_after_an_eviction_a_restart_and_a_cancel(kube, namespace, gates, s3):
 @pytest.mark.servers
 @pytest.mark.slow
 def test_60_megabytes_outlast_the_nodes_rotation(kube, s3):
-    program = "import time\nfor n in range(600_000):\n print(f'{n:099}', flush=n % 1000 == 0)\n n % 50_000 or time.sleep(2)\n"
+    program = (
+        "import time\nfor n in range(600_000):\n print(f'{n:099}', flush=n % 1000 == 0)\n n % 50_000 or time.sleep(2)\n"
+    )
     kube.write("flood.py", program)
     kube("submit", "j", "--script=flood.py", "--keep-logs", f"--job-dir={s3.uri}/run")
     until_ended(kube)

@@ -21,10 +21,9 @@ void let_each_pod_end(Value& job) {
   auto& rules = job.slot("podFailurePolicy").slot("rules");
   rules.push(on_exit_code("FailIndex", "In", kDeadlineExitCode));
   rules.push(on_exit_code("FailJob", "NotIn", kDeadlineExitCode));
-  // Each pod's deadline counts as a failure. All that these limits let be retried is a pod that its node refused.
-  const auto pods = job["completions"].integer();
-  job.set("backoffLimit", pods);
-  job.set("backoffLimitPerIndex", pods);
+  // Each pod's deadline counts as a failure. No pod is replaced, not even one whose exit code the controller missed.
+  job.set("backoffLimit", job["completions"].integer());
+  job.set("backoffLimitPerIndex", 0);
 }
 
 }  // namespace
