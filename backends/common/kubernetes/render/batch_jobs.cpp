@@ -6,6 +6,7 @@
 #include "backends/common/kubernetes/render/container.hpp"
 #include "backends/common/kubernetes/render/limit_warnings.hpp"
 #include "backends/common/kubernetes/render/plan_builder.hpp"
+#include "backends/common/kubernetes/render/run_time_limit.hpp"
 #include "core/base/error.hpp"
 #include "core/spec/names.hpp"
 #include "core/spec/replicas.hpp"
@@ -40,7 +41,6 @@ Value batch_job_spec(PlanBuilder& builder, const JobSpec& spec, const PodGroup& 
     job.set("parallelism", group.pods);
   }
   job.set("backoffLimit", policy.backoff_limit);
-  if (spec.max_run_time) job.set("activeDeadlineSeconds", spec.max_run_time->count());
 
   auto pod_template = builder.pod_template(group);
   if (spec.spot) {
@@ -55,6 +55,7 @@ Value batch_job_spec(PlanBuilder& builder, const JobSpec& spec, const PodGroup& 
     warn_of_unnamed_evictions(builder.notices());
   }
   job.set("template", std::move(pod_template));
+  limit_run_time(job, spec, /*stands_alone=*/*builder.layout().kind == kJob);
   return job;
 }
 

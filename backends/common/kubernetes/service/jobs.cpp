@@ -5,6 +5,7 @@
 #include "backends/common/kubernetes/inside/pod_access.hpp"
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/logs/last_output.hpp"
+#include "backends/common/kubernetes/logs/attempts.hpp"
 #include "backends/common/kubernetes/logs/pod_logs.hpp"
 #include "backends/common/kubernetes/service/create.hpp"
 #include "backends/common/kubernetes/service/listing.hpp"
@@ -49,6 +50,8 @@ class SnapshotReader : public LogReader {
     if (!was_saved) read_pod_logs(api_, job_, pods, query_, sink);
     was_read_ = true;
   }
+
+  bool has_whole_log() override { return has_every_line(api_, job_, pointers_to(pods_), query_); }
 
  private:
   Api& api_;

@@ -7,6 +7,7 @@
 
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/batch_jobs.hpp"
+#include "backends/common/kubernetes/render/run_time_limit.hpp"
 
 namespace train::k8s {
 namespace {
@@ -37,6 +38,17 @@ void accept_waiting_for_all(Api& api, const Value& job) {
       "give --success all to accept that");
 }
 
+// Kubernetes 1.27 and earlier do not know the limit for each index, and 1.28 refuses the rule that needs it.
+std::optional<Value> create_with_index_limits(Api& api, const Value& object, bool dry_run) {
+  try {
+    return api.create(kind_of(object), object, dry_run);
+  } catch (const ApiError& error) {
+    const bool is_too_old = contains(error.what(), "backoffLimitPerIndex") || contains(error.what(), "FailIndex");
+    if (!is_too_old || !object["spec"].has("backoffLimitPerIndex")) throw;
+    return api.create(kJob, without_index_limits(object), dry_run);
+  }
+}
+
 }  // namespace
 
 bool discover_need_for_job_set(Api& api, const JobSpec& spec, std::optional<Workload> workload, Notices& notices) {
@@ -58,18 +70,18 @@ bool discover_need_for_job_set(Api& api, const JobSpec& spec, std::optional<Work
 
 std::optional<Value> create_with_success_policy(Api& api, const Value& object, bool dry_run) {
   const auto& kind = kind_of(object);
-  if (kind != kJob || !object["spec"].has("successPolicy")) return api.create(kind, object, dry_run);
+  if (kind != kJob || !object["spec"].has("successPolicy")) return create_with_index_limits(api, object, dry_run);
 
   // The version does not tell of a feature gate that is turned off.
   std::optional<Value> created;
   try {
-    created = api.create(kind, object, dry_run);
+    created = create_with_index_limits(api, object, dry_run);
   } catch (const ApiError& error) {
     if (!contains(error.what(), R"(unknown field "spec.successPolicy")")) throw;
     accept_waiting_for_all(api, object);
     auto without_policy = object;
     without_policy.slot("spec").erase("successPolicy");
-    return api.create(kind, without_policy, dry_run);
+    return create_with_index_limits(api, without_policy, dry_run);
   }
   if (!created || (*created)["spec"].has("successPolicy")) return created;
 

@@ -30,10 +30,22 @@ bool has_pod_past_deadline(const Pods& pods) {
   return std::ranges::any_of(pods, [](const Value* pod) { return ran_past_deadline(*pod); });
 }
 
+// The pods of a Job or a JobSet have deadlines of their own. A list reads no pod that has ended, and goes by the time.
+bool reached_pod_deadline(const Value& job, const Pods& pods) {
+  const auto& condition = failure_condition(job);
+  if (has_pod_past_deadline(pods) || condition["reason"].text() == "FailedIndexes") return true;
+
+  const auto& limit = job["spec"]["template"]["spec"]["activeDeadlineSeconds"];
+  const auto start = parse_time(job["status"]["startTime"].text());
+  const auto end = parse_time(condition["lastTransitionTime"].text());
+  return pods.empty() && !limit.is_null() && start && end && *end - *start >= Seconds(limit.integer());
+}
+
 // Messages hold the job's name, so no single word in them proves anything.
 bool ran_out_of_time(const Value& job, const Pods& pods) {
   const auto& condition = failure_condition(job);
   const auto& reason = condition["reason"].text();
+  if (!is_operator_job(job) && reached_pod_deadline(job, pods)) return true;
   // The only rule by which our JobSets fail at once is that for a Job's deadline.
   if (kind_of(job) == kJobSet) return reason == "FailJobSetFailurePolicyAction";
   if (!is_operator_job(job)) return reason == "DeadlineExceeded";
