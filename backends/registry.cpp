@@ -36,6 +36,8 @@ const Backend& find_backend(std::string_view name) {
   throw Error(ErrorKind::bug, "no backend is called " + chosen);
 }
 
+const Backend& default_volume_backend() { return kubernetes_backend(); }
+
 Strings known_values(const Setting& setting, const SettingValues& given) {
   const bool wants_context = setting.name == k8s::kContext.name;
   if (!wants_context && setting.name != k8s::kNamespace.name) return {};

@@ -16,6 +16,9 @@ const Backend& find_backend(std::string_view name);
 // The backend that runs jobs on this machine.
 const Backend& local_backend();
 
+// The backend that reaches a cluster's volumes when none is chosen.
+const Backend& default_volume_backend();
+
 // For completion: the values of a backend's setting that this machine's files name. `given` has the other settings.
 Strings known_values(const Setting& setting, const SettingValues& given);
 

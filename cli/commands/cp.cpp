@@ -6,7 +6,9 @@
 #include "cli/commands/common/locations.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/format.hpp"
+#include "core/launcher/log_format.hpp"
 #include "core/storage/copy_tree.hpp"
+#include "core/submit/job_uri.hpp"
 
 namespace train::cli {
 namespace {
@@ -43,16 +45,24 @@ class ProgressBar {
   Deadline next_redraw_;
 };
 
+// Who copies a whole job dir wants the program's files, and not what train keeps there.
+std::string unwanted_folder(const std::string& source) {
+  const auto uri = parse_job_uri(source);
+  return uri && uri->path.empty() ? cut(kKeptLogsFolder, "/").first : "";
+}
+
 void run_cp(Invocation& invocation) {
   const Strings fields{"copied", "skipped", "bytes"};
   const Format format(invocation.flags.get(kFormat, "none"), fields);
-  const auto from = mapped_location(invocation, invocation.operands[0], Reach::Links::all);
+  Locations locations(invocation);
+  const auto from = locations.resolve(invocation.operands[0], Reach::Links::all);
   // A copy replaces a link to a file, and does not write through it.
-  const auto to = mapped_location(invocation, invocation.operands[1], Reach::Links::to_folders);
+  const auto to = locations.resolve(invocation.operands[1], Reach::Links::to_folders);
 
   auto& context = invocation.context();
   ProgressBar bar(invocation.terminal, context.clock);
-  const auto result = copy_tree(context.stores, from, to, [&](const CopyProgress& progress) { bar.update(progress); });
+  const auto on_progress = [&](const CopyProgress& progress) { bar.update(progress); };
+  const auto result = copy_tree(context.stores, from, to, on_progress, unwanted_folder(invocation.operands[0]));
 
   auto summary = fmt::format("copied {} ({})", count_of(result.copied_files, "file"), format_size(result.copied_bytes));
   if (result.skipped_files > 0) summary += fmt::format("; skipped {} already there", result.skipped_files);
@@ -67,13 +77,16 @@ void run_cp(Invocation& invocation) {
 constexpr std::string_view kCpExamples = R"(
 # Data in, and results out
 train cp records/ https://acct.file.core.windows.net/share/records
-train cp s3://b/od/model ./model)";
+train cp s3://b/od/model ./model
+# Data onto a PVC, and a job's results back
+train cp records/ pvc://data/records
+train cp job://mnist/ ./results)";
 
 }  // namespace
 
 Command cp_command() {
   return {.name = "cp",
-          .summary = "Copy a file, or a folder's contents, to, from or within cloud storage",
+          .summary = "Copy a file, or a folder's contents, to, from or within cloud storage and PVCs",
           .examples = kCpExamples,
           .operands = {{"FROM"}, {"TO"}},
           .flags = storage_flags(),

@@ -21,7 +21,8 @@ void run_ls(Invocation& invocation) {
   const Format format(invocation.flags.get(kFormat, default_format), fields);
   const bool is_recursive = invocation.flags.is_on(kRecursive);
   const auto followed = is_recursive ? std::optional(Reach::Links::to_folders) : std::nullopt;
-  const auto location = mapped_location(invocation, invocation.operands[0], followed);
+  Locations locations(invocation);
+  const auto location = locations.resolve(invocation.operands[0], followed);
 
   List records;
   for (const auto& entry : list_location(invocation.context().stores, location, is_recursive)) {
@@ -32,13 +33,15 @@ void run_ls(Invocation& invocation) {
 
 constexpr std::string_view kLsExamples = R"(
 # Every file in the folder and its subfolders, with its size
-train ls gs://b/od --recursive --format table)";
+train ls gs://b/od --recursive --format table
+# What a job has saved
+train ls job://mnist/)";
 
 }  // namespace
 
 Command ls_command() {
   return {.name = "ls",
-          .summary = "List a folder in cloud storage",
+          .summary = "List a folder in cloud storage, a PVC or a job dir",
           .examples = kLsExamples,
           .operands = {{"URI"}},
           .flags = storage_flags(),

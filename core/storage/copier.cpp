@@ -5,22 +5,11 @@
 #include <utility>
 
 #include "core/os/parallel.hpp"
+#include "core/storage/batch_copy.hpp"
 #include "core/storage/copy_file.hpp"
 
 namespace train {
 namespace {
-
-// Without a version, nothing would show that the file was replaced between two reads. A share's listing gives none.
-Source source_with_version(Store& store, const Uri& uri, const Entry& listed) {
-  if (!listed.version.empty()) return source_in(store, uri, listed);
-
-  const auto current = store.stat(uri.path);
-  if (!current) throw changed_file_error(uri.text(), ErrorKind::rejected);
-  auto source = source_in(store, uri, *current);
-  // That reply had the store's best checksum too.
-  source.ask_checksum = nullptr;
-  return source;
-}
 
 // Many small files at once, fewer medium ones, and a large one alone but in parts: each way within the same memory.
 std::size_t files_at_once(std::uint64_t file_size) {
@@ -39,20 +28,25 @@ class Copier {
         on_progress_(on_progress) {}
 
   CopyProgress run(const std::vector<CopyTask>& tasks) {
-    std::map<std::size_t, std::vector<const CopyTask*>> batches_by_threads;
+    const bool moves_batches = source_store_.bulk_copier() || target_store_.bulk_copier();
+    std::vector<const CopyTask*> batched;
+    std::map<std::size_t, std::vector<const CopyTask*>> groups_by_threads;
     for (const auto& task : tasks) {
-      batches_by_threads[files_at_once(task.source.size)].push_back(&task);
+      auto& group = moves_batches && fits_in_batch(task) ? batched : groups_by_threads[files_at_once(task.source.size)];
+      group.push_back(&task);
       progress_.total_bytes += task.source.size;
     }
     progress_.total_files = tasks.size();
 
-    for (const auto& [threads, batch] : batches_by_threads) copy_batch(batch, threads);
+    copy_in_batches({source_store_, source_}, {target_store_, target_}, batched,
+                    [&](const CopyProgress& step) { add_progress(step); });
+    for (const auto& [threads, group] : groups_by_threads) copy_group(group, threads);
     return progress_;
   }
 
  private:
-  void copy_batch(const std::vector<const CopyTask*>& batch, std::size_t threads) {
-    run_in_parallel(batch.size(), threads, [&](std::size_t index) { copy(*batch[index]); });
+  void copy_group(const std::vector<const CopyTask*>& group, std::size_t threads) {
+    run_in_parallel(group.size(), threads, [&](std::size_t index) { copy(*group[index]); });
   }
 
   void copy(const CopyTask& task) {

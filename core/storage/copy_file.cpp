@@ -66,6 +66,8 @@ std::string read_part(const Source& source, std::uint64_t offset, std::uint64_t 
 }
 
 Checksum compute_checksum(const Source& source, std::uint64_t part_size) {
+  if (!source.is_local) return source.compute_checksum(part_size);
+
   ChecksumBuilder builder(part_size);
   for (std::uint64_t offset = 0; offset < source.entry.size; offset += kMiB) {
     throw_if_interrupted();
@@ -182,9 +184,9 @@ class MultipartCopy {
   std::unique_ptr<Upload> upload_;
 };
 
-void copy_in_one_part(const Source& from, const Checksum& expected, Store& store, const std::string& path) {
+LoadedFile load_verified(const Source& from, const Checksum& expected) {
   WholeVersionReader reader(from);
-  const auto bytes = reader.read(0, from.entry.size);
+  auto bytes = reader.read(0, from.entry.size);
   reader.confirm();
 
   const auto md5_digest = md5(bytes);
@@ -195,7 +197,7 @@ void copy_in_one_part(const Source& from, const Checksum& expected, Store& store
     builder.add(bytes);
     verify_checksum(from, expected, builder.finish());
   }
-  store.write(path, bytes, md5_digest);
+  return {.bytes = std::move(bytes), .md5 = md5_digest};
 }
 
 void copy_once(const Source& from, Store& store, const std::string& path, const OnBytesCopied& on_copied) {
@@ -204,7 +206,8 @@ void copy_once(const Source& from, Store& store, const std::string& path, const 
   if (size > store.layout(size).part_size) {
     MultipartCopy(from, expected, store, path).run(on_copied);
   } else {
-    copy_in_one_part(from, expected, store, path);
+    const auto file = load_verified(from, expected);
+    store.write(path, file.bytes, file.md5);
     if (on_copied) on_copied(size);
   }
 }
@@ -215,6 +218,13 @@ Source source_in(Store& store, const Uri& uri, Entry entry) {
   const auto read = [&store, path = uri.path, version = entry.version](std::uint64_t offset, std::size_t size) {
     return store.read(path, version, offset, size);
   };
+  if (auto* bulk = store.bulk_copier()) {
+    const auto compute = [bulk, path = uri.path, size = entry.size](std::uint64_t part_size) {
+      return bulk->checksum(path, size, part_size);
+    };
+    return {.name = uri.text(), .entry = std::move(entry), .read = read, .compute_checksum = compute};
+  }
+
   const auto ask_checksum = [&store, path = uri.path] {
     const auto current = store.stat(path);
     return current ? current->checksum : Checksum();
@@ -224,6 +234,17 @@ Source source_in(Store& store, const Uri& uri, Entry entry) {
           .is_local = uri.kind == Uri::Kind::local,
           .read = read,
           .ask_checksum = ask_checksum};
+}
+
+Source source_with_version(Store& store, const Uri& uri, const Entry& listed) {
+  if (!listed.version.empty()) return source_in(store, uri, listed);
+
+  const auto current = store.stat(uri.path);
+  if (!current) throw changed_file_error(uri.text(), ErrorKind::rejected);
+  auto source = source_in(store, uri, *current);
+  // That reply had the store's best checksum too.
+  source.ask_checksum = nullptr;
+  return source;
 }
 
 Source source_of(const File& file, std::string name) {
@@ -239,13 +260,27 @@ Source source_of(std::string_view text, std::string name) {
 bool has_same_content(const Source& a, const Source& b) {
   if (a.entry.size != b.entry.size) return false;
 
-  // A local file is hashed in the form of the other side's checksum, and only if there will be one to compare with.
+  // A file is hashed in the form of the other side's checksum, and only if there will be one to compare with.
   auto of_a = stored_checksum(a);
   auto of_b = stored_checksum(b);
-  if (a.is_local && (b.is_local || of_b.is_known())) of_a = compute_checksum(a, of_b.part_size);
-  if (b.is_local && of_a.is_known()) of_b = compute_checksum(b, of_a.part_size);
+  const bool can_hash_a = !of_a.is_known() && (a.is_local || a.compute_checksum);
+  const bool can_hash_b = !of_b.is_known() && (b.is_local || b.compute_checksum);
+  if (can_hash_a && can_hash_b) {
+    // Each side's file is then hashed on its own machine, and a large one is worth a thread.
+    const std::size_t threads = a.entry.size > 8 * kMiB ? 2 : 1;
+    run_in_parallel(2, threads, [&](std::size_t side) {
+      if (side == 0) of_a = compute_checksum(a, 0);
+      if (side == 1) of_b = compute_checksum(b, 0);
+    });
+  } else if (can_hash_a && of_b.is_known()) {
+    of_a = compute_checksum(a, of_b.part_size);
+  } else if (can_hash_b && of_a.is_known()) {
+    of_b = compute_checksum(b, of_a.part_size);
+  }
   return of_a.is_known() && of_a.digest == of_b.digest && of_a.part_size == of_b.part_size;
 }
+
+LoadedFile load_file(const Source& from) { return load_verified(from, stored_checksum(from)); }
 
 void copy_file(const Source& from, Store& store, const std::string& path, const OnBytesCopied& on_copied) {
   try {

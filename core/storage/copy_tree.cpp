@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
 #include "core/os/paths.hpp"
+#include "core/storage/bulk_copier.hpp"
 #include "core/storage/folder_markers.hpp"
 #include "core/storage/listing.hpp"
 #include "core/storage/overlap.hpp"
@@ -22,6 +23,7 @@ bool is_safe_name(const Uri& folder, const std::string& name) {
   for (const auto& segment : split(name, "/")) {
     if (segment.empty() || segment == "." || segment == "..") return false;
   }
+  if (folder.kind == Uri::Kind::pvc) return true;
   if (folder.kind != Uri::Kind::local) return is_utf8(name);
   if (!contains(name, "/")) return true;
 
@@ -57,27 +59,37 @@ Uri target_for_file(Store& store, const Location& destination, const std::string
   return target;
 }
 
-// Sets each task's `existing`.
-void find_existing_files(Store& store, const Uri& target, std::vector<CopyTask>& tasks) {
+// In a store, one listing saves a request for each file.
+FolderSurvey survey_target(Store& store, const Uri& target) {
   // A local folder may hold far more than is copied into it, and asking about one file is cheap.
-  if (target.kind == Uri::Kind::local) {
-    for (auto& task : tasks) task.existing = store.stat(target.child(task.relative_path).path);
-    return;
-  }
+  if (target.kind == Uri::Kind::local) return {};
+  if (auto* bulk = store.bulk_copier()) return bulk->survey(target.path);
 
-  // In a store, one listing saves a request for each file.
-  std::unordered_map<std::string, Entry> by_name;
+  FolderSurvey survey;
   try {
     store.list(target.path, /*recursive=*/true, [&](const Entry& entry) {
-      if (!entry.is_folder) by_name.emplace(entry.name, entry);
+      if (!entry.is_folder) survey.files.push_back(entry);
     });
   } catch (const Error& error) {
     // Without permission to list, every file is sent.
     if (error.kind() != ErrorKind::rejected) throw;
   }
+  return survey;
+}
+
+// Sets each task's `existing`. `listed` is from survey_target.
+void find_existing_files(Store& store, const Uri& target, const std::vector<Entry>& listed,
+                         std::vector<CopyTask>& tasks) {
+  if (target.kind == Uri::Kind::local) {
+    for (auto& task : tasks) task.existing = store.stat(target.child(task.relative_path).path);
+    return;
+  }
+
+  std::unordered_map<std::string_view, const Entry*> by_name;
+  for (const auto& entry : listed) by_name.emplace(entry.name, &entry);
   for (auto& task : tasks) {
     const auto found = by_name.find(task.relative_path);
-    if (found != by_name.end()) task.existing = found->second;
+    if (found != by_name.end()) task.existing = *found->second;
   }
 }
 
@@ -109,10 +121,16 @@ struct LeftOutFile {
 };
 
 // Throws if a file called `name` cannot be written under `target`.
-void check_file_name(const Store& store, const Uri& target, const std::string& name, bool is_also_folder) {
+void check_file_name(const Store& store, const Uri& target, const std::string& name, bool is_also_folder,
+                     const Strings& links_out) {
   store.check_path(target.child(name).path);
   if (!is_safe_name(target, name)) {
     throw Error(ErrorKind::rejected, "a name cannot lead outside the destination, and must be UTF-8 in a store");
+  }
+  for (const auto& link : links_out) {
+    if (!name.starts_with(link + "/")) continue;
+    throw Error(ErrorKind::rejected,
+                target.child(link).text() + " is a symbolic link that leads outside the destination");
   }
   if (is_also_folder && !target.is_in_object_store()) {
     throw Error(ErrorKind::rejected, "it is both a file and a folder", "copy the file by itself, to another name");
@@ -145,15 +163,21 @@ void check_can_be_folder(Store& store, const Uri& target) {
   if (!is_marker) throw usage_error(target.text() + " is a file, and cannot hold a folder's contents");
 }
 
-CopyProgress copy_folder(Stores& stores, const Uri& source, const Uri& target, const OnCopyProgress& on_progress) {
+CopyProgress copy_folder(Stores& stores, const Uri& source, const Uri& target, const OnCopyProgress& on_progress,
+                         const std::string& unwanted_folder) {
   const auto target_within_source = source.below(target);
   if (target_within_source && !target_within_source->empty()) throw usage_error("cannot copy a folder into itself");
 
   auto entries = list_folder_at(stores, source, /*recursive=*/true);
+  if (!unwanted_folder.empty()) {
+    std::erase_if(entries,
+                  [prefix = unwanted_folder + "/"](const Entry& entry) { return entry.name.starts_with(prefix); });
+  }
   auto& target_store = stores.open(target);
   check_can_be_folder(target_store, target);
   if (target.kind == Uri::Kind::local) make_folders(target.path);
 
+  const auto survey = survey_target(target_store, target);
   const auto folders = folders_above(entries);
   Strings names;
   std::vector<CopyTask> tasks;
@@ -167,13 +191,13 @@ CopyProgress copy_folder(Stores& stores, const Uri& source, const Uri& target, c
                              " is both a file and a folder; copying both, though mounts and some stores show only one");
     }
     try {
-      check_file_name(target_store, target, name, is_also_folder);
+      check_file_name(target_store, target, name, is_also_folder, survey.links_out);
       tasks.push_back({.relative_path = name, .source = std::move(entry)});
     } catch (const Error& error) {
       left_out.push_back({.name = name, .reason = error});
     }
   }
-  find_existing_files(target_store, target, tasks);
+  find_existing_files(target_store, target, survey.files, tasks);
   protect_source_files(stores, source, target, std::move(names), tasks);
 
   const auto progress = run_copy_tasks(stores, source, target, tasks, on_progress);
@@ -184,13 +208,14 @@ CopyProgress copy_folder(Stores& stores, const Uri& source, const Uri& target, c
 }  // namespace
 
 CopyProgress copy_tree(Stores& stores, const std::string& from, const std::string& to,
-                       const OnCopyProgress& on_progress) {
+                       const OnCopyProgress& on_progress, const std::string& unwanted_folder) {
   const auto source = parse_source(from);
   const auto destination = parse_destination(to);
   auto& target_store = stores.open(destination.uri);
+  expect_writes(target_store);
 
   const auto file = file_at(stores, source);
-  if (!file) return copy_folder(stores, source.uri, destination.uri, on_progress);
+  if (!file) return copy_folder(stores, source.uri, destination.uri, on_progress, unwanted_folder);
 
   const auto target = target_for_file(target_store, destination, file->name);
   const CopyTask task{.source = *file,

@@ -19,6 +19,9 @@ Location parse_destination(const std::string& text);
 // A local path that exists is taken as one, even if it looks like a mistyped URI.
 Location parse_source(const std::string& text);
 
+// Whether only a backend can open it.
+bool is_in_cluster_volume(const std::string& location);
+
 // False if the user may not find out.
 bool is_existing_folder(Store& store, const Uri& uri);
 // Nothing if `location` is a folder, or does not exist. Warns of a file that is a folder too.

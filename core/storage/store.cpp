@@ -8,6 +8,7 @@
 #include "core/os/random.hpp"
 #include "core/os/signals.hpp"
 #include "core/os/time_limit.hpp"
+#include "core/storage/bulk_copier.hpp"
 
 namespace train {
 namespace {
@@ -32,6 +33,7 @@ std::string Store::presigned_url(const std::string& path) {
 }
 
 std::optional<Entry> stat_before_writing(Store& store, const std::string& path) {
+  expect_writes(store);
   try {
     return store.stat(path);
   } catch (const Error& error) {

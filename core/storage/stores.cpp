@@ -45,11 +45,12 @@ std::unique_ptr<Store> Stores::make_store(const Uri& uri) {
     case Uri::Kind::azure_files: return make_share_store(make_azure_account(uri));
     case Uri::Kind::pvc:
       if (auto volume = volume_opener_ ? volume_opener_(uri.root()) : nullptr) return volume;
-      break;
+      throw usage_error(uri.root().text() + " is in a Kubernetes cluster, which this backend does not reach",
+                        "choose that cluster's --target, or --backend kubernetes");
     case Uri::Kind::nfs: break;
   }
   throw usage_error(uri.root().text() + " can only be reached from inside a cluster",
-                    "mount it in a job with --mount, or use `kubectl cp` with a pod that mounts it");
+                    "mount it in a job with --mount, or have a PVC created for that export and use pvc://NAME");
 }
 
 std::unique_ptr<AzureAccount> Stores::make_azure_account(const Uri& uri) {

@@ -2,23 +2,60 @@
 
 #include <utility>
 
+#include "core/backend/job_image.hpp"
+
 namespace train {
 
+struct Session::State {
+  const Backend& backend;
+  SettingValues values;
+  Context& context;
+  std::unique_ptr<ConfiguredBackend> configured;
+
+  ConfiguredBackend& configure() {
+    if (!configured) configured = backend.configure(values, context);
+    return *configured;
+  }
+
+  void offer_volumes() {
+    context.stores.set_volume_opener([this](const Uri& root) { return configure().service().open_volume(root); });
+  }
+};
+
 Session::Session(const Backend& backend, SettingValues values, Context& context)
-    : backend_(backend), values_(std::move(values)), context_(context) {}
+    : state_(std::make_unique<State>(State{.backend = backend, .values = std::move(values), .context = context})) {
+  state_->offer_volumes();
+}
+
+Session::Session(Session&& other) noexcept = default;
+
+Session::~Session() {
+  // They use the service.
+  if (state_) state_->context.stores.close_volumes();
+}
+
+const BackendInfo& Session::info() const { return state_->backend.info(); }
+
+Context& Session::context() const { return state_->context; }
 
 StringMap Session::identifying_settings() const {
   StringMap settings;
   for (const auto* setting : info().settings) {
-    if (!setting->identifies || !values_.has(*setting)) continue;
-    settings.emplace(setting->name, join(values_.all(*setting), "\n"));
+    if (!setting->identifies || !state_->values.has(*setting)) continue;
+    settings.emplace(setting->name, join(state_->values.all(*setting), "\n"));
   }
   return settings;
 }
 
-ConfiguredBackend& Session::backend() {
-  if (!configured_) configured_ = backend_.configure(values_, context_);
-  return *configured_;
+void Session::set_job_image(const std::string& image) {
+  if (!image.empty()) state_->values.put(kJobImage, image);
+}
+
+ConfiguredBackend& Session::backend() { return state_->configure(); }
+
+JobService& Session::service() {
+  state_->offer_volumes();
+  return backend().service();
 }
 
 }  // namespace train

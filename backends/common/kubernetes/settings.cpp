@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/common/azure/shared_settings.hpp"
+#include "core/backend/job_image.hpp"
 #include "core/base/units.hpp"
 
 namespace train::k8s {
@@ -77,6 +78,18 @@ std::vector<NewShare> parse_new_shares(const SettingValues& values) {
   return shares;
 }
 
+std::optional<UserIds> parse_pvc_user(const SettingValues& values) {
+  if (!values.has(kPvcUser)) return std::nullopt;
+  const auto text = values.get(kPvcUser);
+  const auto [user, group] = split_once(text, ":").value_or(std::pair{text, text});
+  try {
+    constexpr std::int64_t kMaxId = 2'147'483'647;
+    return UserIds{.user = parse_integer(user, 0, kMaxId), .group = parse_integer(group, 0, kMaxId)};
+  } catch (const Error& error) {
+    throw error.at("--pvc-user");
+  }
+}
+
 }  // namespace
 
 std::string cloud_name(Cloud cloud) {
@@ -92,7 +105,7 @@ std::string cloud_name(Cloud cloud) {
 std::vector<const Setting*> settings_with(const std::vector<const Setting*>& own) {
   std::vector all{&kKubeconfig,     &kContext,       &kNamespace,   &kServiceAccount, &kImagePullSecret,
                   &kCloud,          &kNodeSelector,  &kPodSecurity, &kVmSize,         &kInlineCodeLimit,
-                  &kCopyStorageKey, &kAzureClientId, &kNewShare};
+                  &kCopyStorageKey, &kAzureClientId, &kNewShare,    &kPvcImage,       &kPvcUser};
   all.insert(all.end(), own.begin(), own.end());
   return all;
 }
@@ -112,6 +125,8 @@ Settings parse_settings(const SettingValues& values) {
       .copy_storage_key = values.is_on(kCopyStorageKey),
       .azure_client_id = values.get(kAzureClientId),
       .new_shares = defer_error([&] { return parse_new_shares(values); }),
+      .pvc_image = values.get(kPvcImage, values.get(kJobImage)),
+      .pvc_user = defer_error([&] { return parse_pvc_user(values); }),
   };
 }
 

@@ -67,6 +67,12 @@ inline const Setting kNewShare{.name = "new-share",
                                .placeholder = "PVC[,size=S][,account=A]",
                                .help = "Create this PVC on a new Azure file share, whose data is never deleted",
                                .repeats = true};
+inline const Setting kPvcImage{.name = "pvc-image",
+                               .placeholder = "IMAGE",
+                               .help = "The image of the pod that reaches pvc://, such as busybox (default: --image)"};
+inline const Setting kPvcUser{.name = "pvc-user",
+                              .placeholder = "UID[:GID]",
+                              .help = "The user of that pod (default: the image's, or as for a restricted job)"};
 
 // Only for the backends that render a Job or a JobSet.
 inline const Setting kWorkload{.name = "workload",
@@ -91,6 +97,12 @@ struct NewShare {
   std::string account;
 };
 
+// --pvc-user.
+struct UserIds {
+  std::int64_t user = 0;
+  std::int64_t group = 0;
+};
+
 // A string is empty if its flag was not given.
 struct Settings {
   ClusterChoice cluster;
@@ -105,6 +117,9 @@ struct Settings {
   bool copy_storage_key = false;
   std::string azure_client_id;
   DeferredSetting<std::vector<NewShare>> new_shares;
+  // --pvc-image, or else the image of the job or the target.
+  std::string pvc_image;
+  DeferredSetting<std::optional<UserIds>> pvc_user;
 };
 
 // What a submit learns from the cluster. The defaults are what an offline dry run assumes.

@@ -2,17 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "backends/registry.hpp"
+#include "cli/commands/common/connection.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/splitting.hpp"
-#include "cli/gcloud/global_flags.hpp"
+#include "cli/job/job_flags.hpp"
 #include "cli/targets/trust.hpp"
+#include "core/backend/job_image.hpp"
+#include "core/storage/listing.hpp"
 #include "core/storage/path_map.hpp"
+#include "core/submit/job_uri.hpp"
 
 namespace train::cli {
+namespace {
 
-const Flag kRecursive = toggle_flag(kFoldersGroup, "recursive", "Include subfolders (cp always does)").abbreviated('r');
-
-FlagList storage_flags() { return concatenate({{&kTarget, &kMap, &kRecursive}, login_flags()}); }
+const Flag& image_flag() {
+  const auto is_image = [](const auto& entry) { return entry.flag.name == kJobImage.name; };
+  return std::ranges::find_if(job_flags(), is_image)->flag;
+}
 
 std::string mapped_location(const Invocation& invocation, const std::string& location,
                             std::optional<Reach::Links> followed) {
@@ -31,6 +40,40 @@ std::string mapped_location(const Invocation& invocation, const std::string& loc
   auto mapped = apply_map(map, location);
   if (mapped != location) invocation.terminal.note(fmt::format("path: {} -> {}", location, mapped));
   return mapped;
+}
+
+}  // namespace
+
+const Flag kRecursive = toggle_flag(kFoldersGroup, "recursive", "Include subfolders (cp always does)").abbreviated('r');
+
+FlagList storage_flags() { return concatenate({{&kMap, &kRecursive, &image_flag()}, connection_flags()}); }
+
+Locations::Locations(Invocation& invocation) : invocation_(invocation) {
+  // A job is looked for where `status` would look.
+  const auto names_job = [](const std::string& operand) { return parse_job_uri(operand).has_value(); };
+  if (invocation.backend.empty() && std::ranges::any_of(invocation.operands, names_job)) {
+    invocation.set_destination(choose_destination_to_search(invocation.command_line, invocation.flag_table));
+  }
+}
+
+std::string Locations::resolve(const std::string& operand, std::optional<Reach::Links> followed) {
+  if (const auto uri = parse_job_uri(operand)) {
+    auto location = locate_in_job_dir(*uri, require_job(invocation_, session(), uri->job));
+    invocation_.terminal.note(fmt::format("path: {} -> {}", operand, location));
+    return location;
+  }
+
+  auto location = mapped_location(invocation_, operand, followed);
+  if (is_in_cluster_volume(location)) {
+    if (invocation_.backend.empty()) invocation_.backend = default_volume_backend().info().name;
+    session();
+  }
+  return location;
+}
+
+Session& Locations::session() {
+  if (!session_) return session_.emplace(open_session(invocation_));
+  return *session_;
 }
 
 }  // namespace train::cli

@@ -11,12 +11,13 @@ TEST_CASE_METHOD(StoreFixture, "a store is opened once for each bucket and signa
   CHECK(transport.requests().empty());
 }
 
-TEST_CASE_METHOD(StoreFixture, "storage inside a cluster cannot be opened") {
-  for (const std::string root : {"pvc://data", "nfs://host"}) {
-    CHECK(refusal([&] { open(root + "/x"); }) == root +
-                                                     " can only be reached from inside a cluster | mount it in a job "
-                                                     "with --mount, or use `kubectl cp` with a pod that mounts it");
-  }
+TEST_CASE_METHOD(StoreFixture, "storage inside a cluster cannot be opened without its backend") {
+  CHECK(refusal([&] { open("pvc://data/x"); }) ==
+        "pvc://data is in a Kubernetes cluster, which this backend does not reach | choose that cluster's --target, or "
+        "--backend kubernetes");
+  CHECK(refusal([&] { open("nfs://host/x"); }) ==
+        "nfs://host can only be reached from inside a cluster | mount it in a job with --mount, or have a PVC created "
+        "for that export and use pvc://NAME");
 }
 
 TEST_CASE_METHOD(StoreFixture, "a signed container may be on any host") {
