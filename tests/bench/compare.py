@@ -15,7 +15,7 @@ from pathlib import Path
 from standins import arm
 from support import stores
 from support.api import add_idle_jobs
-from support.cli import ROOT, Train, example
+from support.cli import ROOT, Train, eventually, example
 from support.cluster import PYTHON_IMAGE, Namespace, kubeconfig
 from support.projects import SETUPTOOLS, serve_wheels, wheel, write_files
 
@@ -107,6 +107,16 @@ def read(train):
         add_idle_jobs(train, space, 1999)
         time.sleep(5)
         yield faster("list of 2,000 jobs", seconds(train, train.argv(["list"]), [*kubectl, "get", "jobs"], runs=10), 2)
+
+
+def inside(train):
+    with Namespace() as space:
+        kubectl = on_cluster(train, space)
+        train("submit", "j", "--shell=echo started; sleep 1000")
+        eventually(lambda: train.state("j") == "RUNNING")
+        pod = space.get("pods")[0]["metadata"]["name"]
+        ours, theirs = train.argv(["exec", "j", "--", "true"]), [*kubectl, "exec", pod, "--", "true"]
+        yield faster("exec of `true`", seconds(train, ours, theirs, runs=40), 2)
 
 
 def wait(train):
@@ -307,7 +317,7 @@ def build(train):
 def main():
     missed = 0
     # Those that leave the cluster busy come last.
-    for benchmark in (dry_run, build, install, pack, growth, mounts, copy, submit, wait, diagnosis, read):
+    for benchmark in (dry_run, build, install, pack, growth, mounts, copy, inside, submit, wait, diagnosis, read):
         if sys.argv[1:] and benchmark.__name__ not in sys.argv[1:]:
             continue
         with tempfile.TemporaryDirectory() as folder:
