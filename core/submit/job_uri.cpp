@@ -21,7 +21,7 @@ bool mentions_job_uri(const std::string& text) {
 }
 
 Error no_job_dir_error(const JobStatus& job) {
-  const auto spec = recorded_spec(job.record);
+  const auto& spec = recorded_spec(job.record);
   const auto& given = spec["jobDir"].text();
   constexpr const char* kAdvice = "to keep a job's files, submit it with a --job-dir in a bucket, a share or a PVC";
   if (!given.empty() && !is_remote(given)) {

@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench.claims import claim_copy
 from standins import arm
 from support import stores
 from support.api import add_idle_jobs
@@ -317,7 +318,8 @@ def build(train):
 def main():
     missed = 0
     # Those that leave the cluster busy come last.
-    for benchmark in (dry_run, build, install, pack, growth, mounts, copy, inside, submit, wait, diagnosis, read):
+    local = (dry_run, build, install, pack, growth, mounts, copy)
+    for benchmark in (*local, claim_copy, inside, submit, wait, diagnosis, read):
         if sys.argv[1:] and benchmark.__name__ not in sys.argv[1:]:
             continue
         with tempfile.TemporaryDirectory() as folder:

@@ -17,7 +17,7 @@ constexpr std::string_view kClaimScript =
     ;
 
 constexpr const char* kStateFolder = "/train/state";
-// How long the pod waits for train to connect, or to connect again.
+// How long the pod waits for train to connect again.
 constexpr int kIdleSeconds = 20;
 // Ends a Job whose pod never starts. It is extended once train has connected.
 constexpr int kStartDeadlineSeconds = 20 * 60;

@@ -41,7 +41,8 @@ remove_unfinished() {
 keep() {
   check_tools || exit
   trap 'remove_unfinished; exit 0' TERM
-  idle=0
+  # The first connection gets longer, because a busy cluster is slow to say that the pod has started.
+  idle=-40
   while [ "$idle" -lt "$1" ]; do
     # A trap interrupts `wait`, but not a command in the foreground.
     sleep 1 &
