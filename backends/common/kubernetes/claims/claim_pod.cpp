@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "backends/common/kubernetes/claims/pod_start.hpp"
@@ -202,7 +203,8 @@ void ClaimPod::create_pod() {
 
 // Opens the first connection. False if the pod has to be replaced, by one that is given the new volume.
 bool ClaimPod::greet() {
-  constexpr int kMaxGreetings = 8;
+  // A busy node may take that long to report what has become of the container.
+  const Deadline deadline(api_.context().clock, Seconds(60));
   std::unique_ptr<ClaimShell> shell;
   ShellReply reply;
   for (int attempt = 1;; ++attempt) {
@@ -212,9 +214,9 @@ bool ClaimPod::greet() {
       break;
     } catch (const ConnectionError& error) {
       if (error.stage() == ConnectionError::Stage::permanent) throw;
-      if (attempt == kMaxGreetings) throw Error(error.kind(), error.what(), error.hint());
+      if (deadline.passed()) throw Error(error.kind(), error.what(), error.hint());
       // The pod may have ended at once, and this then throws the reason.
-      api_.context().clock.sleep(Milliseconds(100) * attempt);
+      api_.context().clock.sleep(Milliseconds(100) * std::min(attempt, 20));
       wait_for_claim_pod(api_, job_, claim_, /*is_last_try=*/true);
     }
   }

@@ -152,6 +152,11 @@ class PodWaiter {
     }
     if (message.starts_with("it has no ")) throw unusable_image_error(image, message);
 
+    if (end["reason"].text() == "Completed") {
+      // It gave up waiting for us, so another pod may do better.
+      throw ConnectionError(ConnectionError::Stage::after_sending,
+                            fmt::format("the pod that reaches pvc://{} ended before train had connected", claim_));
+    }
     if (has_pod_ended(pod)) {
       throw start_error("it has ended: " + (message.empty() ? pod["status"]["message"].text() : message));
     }

@@ -14,7 +14,8 @@ struct PodStart {
   std::string refusal;
 };
 
-// Throws if the pod cannot start. With `is_last_try`, it also throws for any refusal that lasts.
+// Throws if the pod cannot start, and ConnectionError if it has run and ended.
+// With `is_last_try`, it also throws for any refusal that lasts.
 PodStart wait_for_claim_pod(Api& api, const Value& job, const std::string& claim, bool is_last_try);
 
 // `problem` is such as "it has no tar".
