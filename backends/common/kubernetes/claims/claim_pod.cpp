@@ -236,19 +236,15 @@ bool ClaimPod::greet() {
 
 void ClaimPod::delete_job() {
   free_shells_.clear();
-  const auto pod = std::exchange(pod_, {});
+  pod_.clear();
   if (inputs_.name.empty()) return;
 
   // By name, because a signal may have kept the reply to its creation from us.
+  // The pod keeps its grace period: it has files to remove, and a forced deletion this early can crash a kubelet.
   const auto response =
       api_.send({.method = "DELETE", .url = api_.path(kJob, inputs_.name) + "?propagationPolicy=Background"});
   if (!response.ok()) api_.context().reporter.debug(api_.error(response, "delete the Job " + inputs_.name).what());
   inputs_.name.clear();
-
-  // That deletes the pod too, but it would count against a quota for some seconds more. This may be refused.
-  if (!pod.empty() && unfinished_uploads_ == 0) {
-    api_.send({.method = "DELETE", .url = api_.path(kPod, pod) + "?gracePeriodSeconds=0"});
-  }
 }
 
 }  // namespace train::k8s

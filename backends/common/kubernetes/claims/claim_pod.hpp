@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -29,10 +28,6 @@ class ClaimPod {
   // One attempt at ClaimShell::request, on a connection that is free.
   ShellReply request(const Strings& words, std::string_view data, std::size_t expected_size);
 
-  // Count the uploads that have a temporary file on the volume, which the pod needs time to remove.
-  void note_upload_begun() { ++unfinished_uploads_; }
-  void note_upload_finished() { --unfinished_uploads_; }
-
  private:
   std::unique_ptr<ClaimShell> take_shell();
   void start();
@@ -47,7 +42,6 @@ class ClaimPod {
   Api& api_;
   const Settings& settings_;
   std::string claim_;
-  std::atomic<int> unfinished_uploads_ = 0;
 
   std::mutex mutex_;
   ClaimJobInputs inputs_;

@@ -40,7 +40,6 @@ class ClaimUpload : public Upload {
   // If this is destroyed unfinished, the pod removes the temporary file when it ends.
   ClaimUpload(Volume& volume, std::string path)
       : volume_(volume), path_(std::move(path)), folder_(tool_path(parent_path(path_))), name_(partial_name("")) {
-    volume_.pod().note_upload_begun();
     check(volume_.ask({"begin_file", name_, folder_}));
   }
 
@@ -58,7 +57,6 @@ class ClaimUpload : public Upload {
 
   void finish(const std::string&) override {
     check(volume_.ask({"finish_file", name_, folder_, tool_path(base_name(path_))}));
-    volume_.pod().note_upload_finished();
   }
 
  private:
@@ -201,7 +199,6 @@ class ClaimStore : public Store, public BulkCopier {
     const auto archive = tar_of(files);
     volume_.with_retries([&] {
       const auto staging = partial_name("");
-      volume_.pod().note_upload_begun();
       stage(staging, folder, files, archive);
 
       // Two batches must not both find that a folder is missing.
@@ -211,7 +208,6 @@ class ClaimStore : public Store, public BulkCopier {
         throw ConnectionError(ConnectionError::Stage::after_sending, "the pod was lost while it wrote some files");
       }
       volume_.check(reply, "write to", folder);
-      volume_.pod().note_upload_finished();
     });
   }
 
