@@ -40,6 +40,8 @@ void upload_unless_present(const Plan::Upload& upload, Context& context) {
 void stage(Plan& plan, Context& context) {
   // Uploads come first, because only a file that exists can be given a presigned URL.
   for (const auto& upload : plan.uploads) upload_unless_present(upload, context);
+  // The job may need a volume on another node, or to itself.
+  for (const auto& upload : plan.uploads) release_volume(context.stores.open(upload.uri));
   for (const auto& slot : plan.secret_slots) fill_in(plan, slot, context);
 }
 

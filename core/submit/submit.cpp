@@ -6,6 +6,7 @@
 
 #include "core/base/unicode.hpp"
 #include "core/os/random.hpp"
+#include "core/submit/job_uri.hpp"
 #include "core/submit/stage.hpp"
 
 namespace train {
@@ -22,7 +23,9 @@ std::string with_random_suffix(const std::string& name) {
 PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, Notices notices) {
   auto& reporter = session.context().reporter;
   spec = without_ignored_roles(std::move(spec), session.info().name, session.info().capabilities, notices);
+  check_for_job_uris(spec, notices);
   auto job = prepare_job(std::move(spec), session.info(), session.identifying_settings(), options.prepare, notices);
+  session.set_job_image(job.spec.image);
 
   // Render before connecting, so that a mistake is reported as one even when the service is unreachable.
   auto plan = session.backend().render(job);

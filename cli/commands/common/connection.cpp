@@ -11,6 +11,7 @@
 #include "cli/gcloud/global_flags.hpp"
 #include "cli/job/job_flags.hpp"
 #include "cli/output/job_view.hpp"
+#include "core/backend/job_image.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::cli {
@@ -78,7 +79,7 @@ Session open_session(Invocation& invocation, const std::string& region) {
   const auto& backend = chosen_backend(invocation);
   SettingValues values;
   for (const auto& value : invocation.flags) {
-    const auto* setting = setting_for(backend, *value.flag);
+    const auto* setting = value.flag->name == kJobImage.name ? &kJobImage : setting_for(backend, *value.flag);
     if (!setting) continue;
     for (const auto& item : value.items) values.put(*setting, item);
   }

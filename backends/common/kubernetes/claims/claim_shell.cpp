@@ -33,7 +33,12 @@ ClaimShell::ClaimShell(Api& api, const std::string& pod)
       pod_(pod),
       token_(random_hex(kTokenDigits)),
       command_(
-          api, {.pod = pod, .container = kClaimContainer, .command = serve_command(token_), .has_input = true},
+          api,
+          {.pod = pod,
+           .container = kClaimContainer,
+           .command = serve_command(token_),
+           .has_input = true,
+           .may_close_input = false},
           [this](std::string_view bytes) {
             output_ += bytes;
             silence_limit_ = Deadline(clock_, kMaxSilence);

@@ -60,7 +60,8 @@ RemoteCommand::RemoteCommand(Api& api, const PodCommand& command, ByteSink on_ou
     : pod_(command.pod),
       on_output_(std::move(on_output)),
       on_errors_(std::move(on_errors)),
-      socket_(open_subresource(api, exec_request(api, command), {kChannelsV5, kChannelsV4},
+      socket_(open_subresource(api, exec_request(api, command),
+                               command.may_close_input ? Strings{kChannelsV5, kChannelsV4} : Strings{kChannelsV4},
                                "run a command in the pod " + command.pod)) {}
 
 void RemoteCommand::write(std::string_view bytes) { send_on_channel(*socket_, kInputChannel, bytes); }

@@ -26,6 +26,8 @@ struct PodCommand {
   bool has_input = false;
   // A terminal has no separate stream for errors.
   bool has_terminal = false;
+  // False asks for the older protocol, which the API server passes on as it is. It has to translate the newer one.
+  bool may_close_input = true;
 };
 
 // A command that runs in a container.

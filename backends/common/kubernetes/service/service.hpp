@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/common/kubernetes/claims/claim_store.hpp"
 #include "backends/common/kubernetes/client/api.hpp"
 #include "backends/common/kubernetes/service/jobs.hpp"
 #include "backends/common/kubernetes/service/validate.hpp"
@@ -18,9 +19,9 @@ namespace train::k8s {
 template <typename BackendFacts>
 class Service : public DiscoveringService<BackendFacts> {
  public:
-  // `job_kinds` are the kinds of job that the backend can create. `context` must outlive this.
+  // `job_kinds` are the kinds of job that the backend can create. `settings` and `context` must outlive this.
   Service(const Settings& settings, Context& context, std::vector<const Kind*> job_kinds)
-      : api_(load_access(settings.cluster), context), jobs_(api_, std::move(job_kinds)) {}
+      : shared_settings_(settings), api_(load_access(settings.cluster), context), jobs_(api_, std::move(job_kinds)) {}
 
   void validate(const Plan& plan) override { validate_plan(api_, plan); }
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override { return jobs_.create(job, plan); }
@@ -42,10 +43,15 @@ class Service : public DiscoveringService<BackendFacts> {
   void cancel(const JobStatus& job, const std::string& failure) override { jobs_.cancel(job, failure); }
   void remove(const JobStatus& job) override { jobs_.remove(job); }
 
+  std::unique_ptr<Store> open_volume(const Uri& root) override {
+    return make_claim_store(api_, shared_settings_, root.container);
+  }
+
  protected:
   Api& api() { return api_; }
 
  private:
+  const Settings& shared_settings_;
   Api api_;
   Jobs jobs_;
 };
