@@ -11,6 +11,7 @@
 #include "core/os/signals.hpp"
 #include "core/os/time_limit.hpp"
 #include "core/submit/job_logs.hpp"
+#include "core/submit/overdue.hpp"
 #include "core/submit/timers.hpp"
 
 namespace train {
@@ -210,20 +211,12 @@ class Follower {
     } catch (const Error& error) {
       if (error.is_from_service()) sink_.flush();
       if (error.kind() != ErrorKind::unavailable || outage_timer_.expired()) throw;
-      wait_during_outage(error);
+      outage_timer_.start_with_warning(error, context_.reporter);
+      context_.clock.sleep(kPauseDuringOutage);
       return false;
     }
     outage_timer_.stop();
     return true;
-  }
-
-  void wait_during_outage(const Error& error) {
-    if (!outage_timer_.is_running()) {
-      context_.reporter.warn(
-          fmt::format("{}; retrying for up to {}", error.what(), format_duration(OutageTimer::kLimit)));
-      outage_timer_.start();
-    }
-    context_.clock.sleep(kPauseDuringOutage);
   }
 
   void read_next_status() {
@@ -254,11 +247,8 @@ class Follower {
 
   void stop_job() {
     progress_.report(job_);
-    const auto reason = "could not start: " + (job_.reason.empty() ? "--start-timeout expired" : job_.reason);
-    service_.cancel(job_, reason);
-    // Set only now, so that a cancel that met an outage is sent again.
-    stop_reason_ = reason;
-    context_.reporter.note(fmt::format("stopping job {}, because it could not start", job_.name));
+    // Set only once the cancel has gone through, so that one that met an outage is sent again.
+    stop_reason_ = stop_job_that_cannot_start(service_, job_, context_.reporter);
   }
 
   [[nodiscard]] bool was_stopped() const { return !stop_reason_.empty(); }

@@ -10,17 +10,13 @@ Countdown::Countdown(const Clock& clock, std::optional<Seconds> limit) {
 
 bool Countdown::expired() const { return deadline_ && deadline_->passed(); }
 
-void OutageTimer::start() { deadline_ = Deadline(clock_, kLimit); }
-
 void OutageTimer::start_with_warning(const Error& error, Reporter& reporter) {
-  if (is_running()) return;
+  if (deadline_) return;
   reporter.warn(fmt::format("{}; retrying for up to {}", error.what(), format_duration(kLimit)));
-  start();
+  deadline_ = Deadline(clock_, kLimit);
 }
 
 void OutageTimer::stop() { deadline_.reset(); }
-
-bool OutageTimer::is_running() const { return deadline_.has_value(); }
 
 bool OutageTimer::expired() const { return deadline_ && deadline_->passed(); }
 

@@ -28,11 +28,9 @@ class OutageTimer {
 
   explicit OutageTimer(const Clock& clock) : clock_(clock) {}
 
-  void start();
   // Starts it unless it is running, and then tells the user of the `error` that began the outage.
   void start_with_warning(const Error& error, Reporter& reporter);
   void stop();
-  [[nodiscard]] bool is_running() const;
   [[nodiscard]] bool expired() const;
 
  private:
