@@ -93,7 +93,8 @@ Strings values_of(const Flag& flag, const Strings& before, Invocation& invocatio
 // Null if the command has all its operands.
 const Operand* next_operand(const CommandLine& line) {
   const auto& operands = line.route->command->operands;
-  return line.operands.size() < operands.size() ? &operands[line.operands.size()] : nullptr;
+  if (line.operands.size() < operands.size()) return &operands[line.operands.size()];
+  return !operands.empty() && operands.back().repeats ? &operands.back() : nullptr;
 }
 
 Strings operand_values(const CommandLine& line, Invocation& invocation) {

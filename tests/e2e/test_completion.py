@@ -58,6 +58,7 @@ def test_commands_flags_values_targets_and_jobs_are_completed(local, shell):
         "submit --gpu t": "t4:1",
         "target use v": "vision",
         "status --target vision ": "od_01 run:1",
+        "cancel --target vision run:1 o": "od_01",
         "status --target vision run:": "1" if shell == "bash" else "run:1",
     }.items():
         assert complete(local, shell, line) == wanted.split(), line
