@@ -50,6 +50,12 @@ std::vector<AccessRule> required_rules(const Kind* job_kind) {
 
 std::vector<AccessRule> optional_rules() { return {{kSecret, {"create", "get", "delete"}}, {kEvent, {"list"}}}; }
 
+std::vector<AccessRule> rules_for_running_jobs() {
+  return {{kPod, {"patch"}},
+          {.kind = kPod, .verbs = {"get", "create"}, .subresource = "exec"},
+          {.kind = kPod, .verbs = {"get", "create"}, .subresource = "portforward"}};
+}
+
 }  // namespace
 
 bool can_i(Api& api, const std::string& verb, const Kind& kind, const std::string& subresource) {
@@ -85,6 +91,10 @@ void check_permissions(Api& api, const Kind* job_kind, CheckReport& report) {
   }
   if (!optional.empty()) {
     report.warn("rights", "you may not " + join(optional, ", ") + ", which --secret and diagnoses use", fix);
+  }
+  if (const auto missing = missing_permissions(api, rules_for_running_jobs()); !missing.empty()) {
+    const auto* uses = "which exec, top, port-forward and pvc:// use, and cancel to keep logs";
+    report.warn("rights", fmt::format("you may not {}, {}", join(missing, ", "), uses), fix);
   }
 }
 

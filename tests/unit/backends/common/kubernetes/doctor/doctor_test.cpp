@@ -206,6 +206,17 @@ TEST_CASE("doctor tells required permissions from optional ones") {
                 "warning rights: you may not list events, which --secret and diagnoses use"});
 }
 
+TEST_CASE("doctor names the commands that a missing permission on pods rules out") {
+  ScriptedCluster cluster("kubernetes");
+  cluster.forbid("get pods/exec");
+
+  CHECK(
+      doctor_lines(cluster, "rights") ==
+      Strings{"ok rights: you have all the permissions that a job needs",
+              "warning rights: you may not get pods/exec, which exec, top, port-forward and pvc:// use, and cancel to "
+              "keep logs"});
+}
+
 TEST_CASE("what the user may not read is unknown to doctor") {
   ScriptedCluster cluster("kubernetes");
   for (const auto* permission : {"get namespaces", "list nodes", "get persistentvolumeclaims"}) {
