@@ -38,7 +38,8 @@ void LineJoiner::write(const LogLine& piece, LogSink& sink) {
   if (is_soft_break) line.text.resize(line.text.size() - kSoftBreak.size());
   if (piece.continues || is_soft_break) {
     // A reader ends a part where no secret is. A piece may end anywhere.
-    if (piece.continues || line.text.size() > LineSplitter::kDefaultMaxLength) pass_on_part(piece.replica, line, piece.continues, sink);
+    if (piece.continues || line.text.size() > LineSplitter::kDefaultMaxLength)
+      pass_on_part(piece.replica, line, piece.continues, sink);
     return;
   }
 

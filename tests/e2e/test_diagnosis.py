@@ -114,7 +114,9 @@ def test_running_out_of_memory(kube):
     result = kube(
         "submit", "--memory=40Mi", "--command=python3,-c", "--wait", "--", "print('growing'); b'x' * 10**9", code=1
     )
-    assert all(part in result.stderr for part in ("chief-0 ran out of memory at its limit of 40Mi", "growing", "--memory"))
+    assert all(
+        part in result.stderr for part in ("chief-0 ran out of memory at its limit of 40Mi", "growing", "--memory")
+    )
 
 
 def evict(namespace, job):

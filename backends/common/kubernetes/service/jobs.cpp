@@ -4,8 +4,8 @@
 
 #include "backends/common/kubernetes/inside/pod_access.hpp"
 #include "backends/common/kubernetes/labels.hpp"
-#include "backends/common/kubernetes/logs/last_output.hpp"
 #include "backends/common/kubernetes/logs/attempts.hpp"
+#include "backends/common/kubernetes/logs/last_output.hpp"
 #include "backends/common/kubernetes/logs/pod_logs.hpp"
 #include "backends/common/kubernetes/service/create.hpp"
 #include "backends/common/kubernetes/service/listing.hpp"

@@ -13,7 +13,8 @@ TEST_CASE_METHOD(Cluster, "a pod that has a log is given to the job and a deadli
   REQUIRE(writes().size() == 1);
   CHECK(writes()[0].starts_with("PATCH pods/j-0 "));
   CHECK(contains(writes()[0], R"("batch.kubernetes.io/controller-uid":null)"));
-  CHECK(contains(writes()[0], R"("ownerReferences":[{"apiVersion":"batch/v1","kind":"Job","name":"j","uid":"job-uid"}])"));
+  CHECK(contains(writes()[0],
+                 R"("ownerReferences":[{"apiVersion":"batch/v1","kind":"Job","name":"j","uid":"job-uid"}])"));
   CHECK(contains(writes()[0], R"("activeDeadlineSeconds":1)"));
 }
 
