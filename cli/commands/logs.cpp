@@ -71,6 +71,7 @@ void print_logs(Invocation& invocation, Session& session, const JobStatus& job, 
 
 // The logs of all jobs of one name, in the job dir that the flags or the target give.
 struct KeptInJobDir {
+  std::string job_dir;
   Uri folder;
   Store* store = nullptr;
   // The newest first.
@@ -79,7 +80,7 @@ struct KeptInJobDir {
 
 KeptInJobDir look_in_job_dir(Invocation& invocation, const std::string& name) {
   const auto location = mapped_location(invocation, invocation.flags.get(job_dir_flag()), std::nullopt);
-  KeptInJobDir kept{.folder = kept_logs_folder(parse_uri(location), name)};
+  KeptInJobDir kept{.job_dir = location, .folder = kept_logs_folder(parse_uri(location), name)};
   kept.store = &invocation.context().stores.open(kept.folder);
   kept.jobs = list_kept_jobs(*kept.store, kept.folder);
   return kept;
@@ -122,8 +123,7 @@ void print_from_given_job_dir(Invocation& invocation, Session* session, const Lo
 
   auto job = session ? try_to_find_job(invocation, *session, name) : std::nullopt;
   if (job && (kept.jobs.empty() || kept.jobs.front().instance == job->instance)) {
-    if (!kept.jobs.empty())
-      job->job_dir = mapped_location(invocation, invocation.flags.get(job_dir_flag()), std::nullopt);
+    if (!kept.jobs.empty()) job->job_dir = kept.job_dir;
     print_logs(invocation, *session, *job, query, timeout);
     return;
   }
@@ -173,6 +173,7 @@ void run_logs(Invocation& invocation) {
   const auto& name = invocation.operands[0];
   check_job_name(name);
   const bool names_job_dir = invocation.command_line.has(job_dir_flag());
+  if (names_job_dir) choose_backend_for_volume(invocation, invocation.flags.get(job_dir_flag()));
   if (names_job_dir && invocation.backend.empty()) {
     print_from_given_job_dir(invocation, nullptr, query, timeout);
     return;

@@ -23,6 +23,8 @@ const Flag& image_flag() {
   return std::ranges::find_if(job_flags(), is_image)->flag;
 }
 
+}  // namespace
+
 std::string mapped_location(const Invocation& invocation, const std::string& location,
                             std::optional<Reach::Links> followed) {
   if (location.empty()) throw usage_error("a location is empty", "is a shell variable unset?");
@@ -42,7 +44,11 @@ std::string mapped_location(const Invocation& invocation, const std::string& loc
   return mapped;
 }
 
-}  // namespace
+void choose_backend_for_volume(Invocation& invocation, const std::string& location) {
+  if (invocation.backend.empty() && is_in_cluster_volume(location)) {
+    invocation.backend = default_volume_backend().info().name;
+  }
+}
 
 const Flag kRecursive = toggle_flag(kFoldersGroup, "recursive", "Include subfolders (cp always does)").abbreviated('r');
 
@@ -64,10 +70,8 @@ std::string Locations::resolve(const std::string& operand, std::optional<Reach::
   }
 
   auto location = mapped_location(invocation_, operand, followed);
-  if (is_in_cluster_volume(location)) {
-    if (invocation_.backend.empty()) invocation_.backend = default_volume_backend().info().name;
-    session();
-  }
+  choose_backend_for_volume(invocation_, location);
+  if (is_in_cluster_volume(location)) session();
   return location;
 }
 
