@@ -74,11 +74,11 @@ train exec od_01 --replica worker-1 -- nvidia-smi)";
 
 Command exec_command() {
   return {.name = "exec",
-          .summary = "Open a shell, or run a command, in a running replica",
+          .summary = "Open a shell, or run a command, in the chief or another replica",
           .examples = kExecExamples,
           .operands = {{"NAME", Operand::Kind::job}},
           .trailing_words = "COMMAND",
-          .flags = concatenate({connection_flags(), {&kOneReplica}}),
+          .flags = concatenate({connection_flags(), {&kChosenReplicas}}),
           .prints_records = false,
           .run = run_exec};
 }

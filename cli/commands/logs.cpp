@@ -28,10 +28,7 @@ bool shows_one_replica(std::size_t replica_count, const LogQuery& query) {
   return replica_count == 1 || names_one;
 }
 
-const Flag& job_dir_flag() {
-  const auto& flags = job_flags();
-  return std::ranges::find_if(flags, [](const auto& row) { return row.flag.name == "job-dir"; })->flag;
-}
+const Flag& job_dir_flag() { return job_flag("job-dir"); }
 
 int parse_attempt(const std::string& text) {
   return static_cast<int>(parse_integer(text, 1, std::numeric_limits<int>::max()));
@@ -107,7 +104,7 @@ std::optional<JobStatus> try_to_find_job(Invocation& invocation, Session& sessio
   constexpr Seconds kTimeToAnswer{3};
   try {
     const TimeLimit limit(session.context().clock, time_for(kTimeToAnswer));
-    return look_up_job(session.service(), name);
+    return open_job(session, name);
   } catch (const Error& error) {
     if (is_signal(error)) throw;
     invocation.terminal.debug(error.what());
@@ -184,7 +181,7 @@ void run_logs(Invocation& invocation) {
     print_from_given_job_dir(invocation, &session, query, timeout);
     return;
   }
-  auto job = look_up_job(session.service(), name);
+  auto job = open_job(session, name);
   if (!job && print_from_target_job_dir(invocation, query)) return;
   print_logs(invocation, session, job ? *job : require_job_for_logs(invocation, session, name), query, timeout);
 }
@@ -204,7 +201,7 @@ Command logs_command() {
           .operands = {{"NAME", Operand::Kind::job}},
           .flags = concatenate({connection_flags(),
                                 {&kFollow, &kReplica, &kTaskName, &kTail, &kSince, &kAttempt, &kTimestamps, &kPrefix,
-                                 &kTimeout, &job_dir_flag()}}),
+                                 &kTimeout, &job_dir_flag(), &job_flag("image")}}),
           .prints_records = false,
           .run = run_logs};
 }

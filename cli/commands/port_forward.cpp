@@ -84,11 +84,11 @@ train port-forward od_01 15678:5678 0:8888 --replica worker-1)";
 
 Command port_forward_command() {
   return {.name = "port-forward",
-          .summary = "Reach a port of a running replica from this machine",
+          .summary = "Reach a port of the chief, or another replica, from this machine",
           .examples = kPortForwardExamples,
           .operands = {{"NAME", Operand::Kind::job},
                        {.name = "LOCAL[:REMOTE]", .kind = Operand::Kind::port, .repeats = true}},
-          .flags = concatenate({connection_flags(), {&kOneReplica}}),
+          .flags = concatenate({connection_flags(), {&kChosenReplicas}}),
           .prints_records = false,
           .run = run_port_forward};
 }

@@ -12,9 +12,6 @@
 namespace train::cli {
 namespace {
 
-const Flag kMeasuredReplicas =
-    list_flag(kWhereGroup, "replica", "NAME,...", "Only these replicas or roles, such as worker-1 or ps").repeating();
-
 void require_some_usage(const Invocation& invocation, const JobStatus& job, const std::vector<Measurement>& all) {
   if (std::ranges::any_of(all, [](const Measurement& each) { return each.usage.has_value(); })) return;
   for (const auto& measurement : all) {
@@ -68,7 +65,7 @@ Command top_command() {
           .summary = "Show each replica's CPU, memory and GPU use",
           .examples = kTopExamples,
           .operands = {{"NAME", Operand::Kind::job}},
-          .flags = concatenate({connection_flags(), {&kMeasuredReplicas}}),
+          .flags = concatenate({connection_flags(), {&kChosenReplicas}}),
           .run = run_top};
 }
 

@@ -15,6 +15,10 @@ const JobFlags& job_flags() {
   return kAll;
 }
 
+const Flag& job_flag(std::string_view name) {
+  return std::ranges::find_if(job_flags(), [&](const auto& row) { return row.flag.name == name; })->flag;
+}
+
 int replica_count_in(const FlagValue& value, int least) {
   return static_cast<int>(parse_integer(value.text(), least, kMaxReplicas));
 }

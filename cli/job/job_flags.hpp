@@ -10,6 +10,8 @@ using JobFlags = AppliedFlags<JobSpecBuilder>;
 
 // All of them, in the order in which they are applied.
 const JobFlags& job_flags();
+// The one of that name, which must exist.
+const Flag& job_flag(std::string_view name);
 
 // Its parts, each in a file of that name.
 JobFlags program_flags();

@@ -20,7 +20,7 @@ std::unique_ptr<ReplicaAccess> JobService::open_replicas(const JobStatus&) {
   throw Error(ErrorKind::bug, "this backend declares access to its replicas, but does not implement it");
 }
 
-std::unique_ptr<Store> JobService::open_volume(const Uri&) { return nullptr; }
+std::unique_ptr<Store> JobService::open_volume(const Uri&, const std::string&) { return nullptr; }
 
 std::vector<CheckResult> JobService::doctor(const JobSpec&) {
   // Listing jobs proves that the service is reachable and accepts the login.

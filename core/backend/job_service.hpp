@@ -63,7 +63,8 @@ class JobService {
   // Only for a backend with Feature::replica_access.
   virtual std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job);
   // A volume that can be reached only through the service. Null if it has no such volumes.
-  virtual std::unique_ptr<Store> open_volume(const Uri& root);
+  // If that takes a container and no setting names its image, it is `job_image`, which may be empty.
+  virtual std::unique_ptr<Store> open_volume(const Uri& root, const std::string& job_image);
 
   // Stops a job that has not ended and keeps its record. With `failure`, it ends as failed for that reason.
   virtual void cancel(const JobStatus& job, const std::string& failure) = 0;

@@ -10,6 +10,7 @@
 #include "core/backend/record.hpp"
 #include "core/backend/selected_replicas.hpp"
 #include "core/os/signals.hpp"
+#include "core/storage/bulk_copier.hpp"
 #include "core/submit/log_splice.hpp"
 
 namespace train {
@@ -161,6 +162,8 @@ std::unique_ptr<WholeLog> read_kept_part(const JobStatus& job, const LogQuery& q
 
     auto log = std::make_unique<WholeLog>(query, sink, context.reporter);
     log->read_kept(store, *kept);
+    // Following the job may take days.
+    release_volume(store);
     return log;
   } catch (const Error& error) {
     if (is_signal(error) || error.kind() == ErrorKind::timed_out) throw;

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "core/backend/job_image.hpp"
-
 namespace train {
 
 struct Session::State {
@@ -11,6 +9,7 @@ struct Session::State {
   SettingValues values;
   Context& context;
   std::unique_ptr<ConfiguredBackend> configured;
+  std::string job_image;
 
   ConfiguredBackend& configure() {
     if (!configured) configured = backend.configure(values, context);
@@ -18,7 +17,8 @@ struct Session::State {
   }
 
   void offer_volumes() {
-    context.stores.set_volume_opener([this](const Uri& root) { return configure().service().open_volume(root); });
+    context.stores.set_volume_opener(
+        [this](const Uri& root) { return configure().service().open_volume(root, job_image); });
   }
 };
 
@@ -48,7 +48,7 @@ StringMap Session::identifying_settings() const {
 }
 
 void Session::set_job_image(const std::string& image) {
-  if (!image.empty()) state_->values.put(kJobImage, image);
+  if (!image.empty()) state_->job_image = image;
 }
 
 ConfiguredBackend& Session::backend() { return state_->configure(); }

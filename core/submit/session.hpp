@@ -22,7 +22,7 @@ class Session {
   [[nodiscard]] Context& context() const;
   // The settings that count towards a job's digest, by flag.
   [[nodiscard]] StringMap identifying_settings() const;
-  // The image to reach volumes with, unless a setting names another. It counts only until `backend` is first called.
+  // The image to reach volumes with, unless a setting names another. An empty one changes nothing.
   void set_job_image(const std::string& image);
 
   // Parses the settings when first called, so that a mistake in the job is reported before a missing setting.

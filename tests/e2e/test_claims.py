@@ -22,6 +22,8 @@ from support.cluster import kubeconfig, kubectl
 NAMES = ["two words", "it's", '"q"', "$(id)", "a\nb", "-rf", "café ☃", "a\\b", "*", "%s #", ".hidden", "..x", "d\n/e\n"]
 GNU_IMAGE = "lab.test/gnu:1"
 
+cluster = pytest.mark.cluster
+
 
 @pytest.fixture
 def volume(namespace, tmp_path):
@@ -64,6 +66,7 @@ def run_pod(namespace, pod):
     namespace.kubectl("wait", f"pod/{pod['metadata']['name']}", "--for=condition=Ready", "--timeout=120s")
 
 
+@cluster
 @pytest.mark.parametrize("image", [BUSYBOX_IMAGE, GNU_IMAGE])
 def test_any_files_go_onto_a_claim_and_back_and_a_repeat_skips_them(kube, namespace, volume, image):
     if image == GNU_IMAGE and not list(kubeconfig().parents[1].glob("images/*/bin/find")):
@@ -87,6 +90,7 @@ def test_any_files_go_onto_a_claim_and_back_and_a_repeat_skips_them(kube, namesp
     eventually(lambda: not namespace.get("pods,jobs"))
 
 
+@cluster
 @pytest.mark.memory
 @pytest.mark.parametrize("mebibytes", [160, pytest.param(1024, marks=pytest.mark.slow)])
 def test_a_large_file_and_5000_small_ones_need_little_memory(kube, volume, mebibytes):
@@ -97,6 +101,8 @@ def test_a_large_file_and_5000_small_ones_need_little_memory(kube, volume, mebib
     assert digests(kube.cwd / "out") == digests(volume) == digests(kube.cwd / "in")
 
 
+@cluster
+@pytest.mark.servers
 def test_files_go_between_a_bucket_and_claims(kube, namespace, volume, s3, tmp_path):
     write_small_files(kube.cwd / "in", 3)
     write_large_file(kube.cwd / "in/large", 9)
@@ -108,6 +114,7 @@ def test_files_go_between_a_bucket_and_claims(kube, namespace, volume, s3, tmp_p
         assert kube.json("cp", "pvc://other/b", f"{s3.uri}/a")["skipped"] == 4
 
 
+@cluster
 @pytest.mark.parametrize("fault", ["cut", "flip"])
 def test_a_cut_or_corrupted_transfer_is_repeated(kube, volume, relay, fault):
     write_large_file(kube.cwd / "in/large", 9)
@@ -131,6 +138,7 @@ def test_a_cut_or_corrupted_transfer_is_repeated(kube, volume, relay, fault):
     assert digests(kube.cwd / "out") == {**expected, "again": expected["large"]}
 
 
+@cluster
 def test_links_are_followed_only_within_the_volume_and_not_written_through(kube, volume):
     (volume / "run/step-2").mkdir(parents=True)
     (volume / "run/step-2/weights").write_text("w")
@@ -151,6 +159,7 @@ def test_links_are_followed_only_within_the_volume_and_not_written_through(kube,
     assert not list((volume / "elsewhere").iterdir())
 
 
+@cluster
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_copy_that_is_stopped_leaves_nothing_behind(kube, namespace, volume, relay, how):
     with paused_upload(kube, relay) as process:
@@ -162,6 +171,7 @@ def test_a_copy_that_is_stopped_leaves_nothing_behind(kube, namespace, volume, r
     assert not list(volume.iterdir())
 
 
+@cluster
 def test_a_copy_survives_the_loss_of_its_pod(kube, namespace, volume, relay):
     with paused_upload(kube, relay) as process:
         relay.spoil = lambda piece: piece
@@ -170,6 +180,7 @@ def test_a_copy_survives_the_loss_of_its_pod(kube, namespace, volume, relay):
     assert digests(volume) == {"large": digests(kube.cwd)["large"]}
 
 
+@cluster
 def test_the_pod_joins_the_one_that_has_a_read_write_once_claim(kube, namespace, volume, relay):
     toleration = {"key": "team", "operator": "Exists", "effect": "NoExecute"}
     run_pod(namespace, pod_with_claim("holder", tolerations=[toleration], securityContext={"fsGroup": 77}))
@@ -183,6 +194,7 @@ def test_the_pod_joins_the_one_that_has_a_read_write_once_claim(kube, namespace,
     assert spec["automountServiceAccountToken"] is False
 
 
+@cluster
 def test_a_restricted_namespace_with_a_quota_can_be_reached(kube, namespace, volume):
     kubectl("label", "namespace", namespace.name, "pod-security.kubernetes.io/enforce=restricted")
     namespace.kubectl("create", "quota", "q", "--hard=limits.cpu=500m,limits.memory=1Gi,requests.cpu=500m")
@@ -196,6 +208,7 @@ def test_a_restricted_namespace_with_a_quota_can_be_reached(kube, namespace, vol
     assert "--pvc-user" in message
 
 
+@cluster
 def test_it_says_why_a_claim_cannot_be_reached(kube, namespace, volume, tmp_path):
     assert "did you mean data" in kube.refused("ls", "pvc://dat", code=3).replace("'", "")
     assert "cannot pull the image lab.test/no:1" in kube.refused("ls", "pvc://data", "--image=lab.test/no:1", code=3)
@@ -209,6 +222,7 @@ def test_it_says_why_a_claim_cannot_be_reached(kube, namespace, volume, tmp_path
     eventually(lambda: not namespace.get("jobs"))
 
 
+@cluster
 def test_with_no_backend_a_claim_is_in_the_current_context(train, namespace, volume):
     train.env["KUBECONFIG"] = str(kubeconfig())
     (volume / "f").touch()
@@ -216,6 +230,7 @@ def test_with_no_backend_a_claim_is_in_the_current_context(train, namespace, vol
     assert train("ls", "pvc://data", "-n", namespace.name, "--pvc-image", BUSYBOX_IMAGE).stdout == "f\n"
 
 
+@cluster
 def test_large_code_is_staged_on_the_claim_and_results_come_back(kube, volume):
     kube.write("src/blob", os.urandom(3 << 20))
     flags = ["--source=src", "--job-dir=pvc://data/run", "--wait"]

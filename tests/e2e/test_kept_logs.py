@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.claims import BUSYBOX_IMAGE, claim
 from support.cli import eventually
 
 cluster = pytest.mark.cluster
@@ -93,6 +94,22 @@ def test_after_a_workers_crash_and_the_deletion_by_ttl(kube, namespace, gates, s
     kube.env["KUBECONFIG"] = "/dev/null"
     lines = lines_of(kube, "--job-dir", job_dir)
     assert [line for line in sorted(lines) if "] up" in line] == ["[chief-0] up 0", "[worker-0] up 1"]
+
+
+@cluster
+def test_a_claim_keeps_the_logs_of_a_crash_and_of_a_deleted_job(kube, namespace, gates, tmp_path):
+    program = f"echo up $TRAIN_RANK; {gates.wait_for_all(2)}; [ $TRAIN_RANK = 0 ] || exit 7; sleep 3000"
+    both = ["[chief-0] up 0", "[worker-0] up 1"]
+    image = f"--pvc-image={BUSYBOX_IMAGE}"
+    with claim(namespace, tmp_path / "volume"):
+        flags = ["--keep-logs", "--job-dir=pvc://data/run", "--no-pass-job-dir"]
+        kube("submit", "j", "--nodes=2", "--cpu=10m", "--shell", program, *flags)
+        until_ended(kube)
+        # No image is named here: the job's own reaches the claim.
+        assert [line for line in sorted(lines_of(kube)) if "] up" in line] == both
+
+        kube("delete", "j")
+        assert [line for line in sorted(lines_of(kube, "--job-dir=pvc://data/run", image)) if "] up" in line] == both
 
 
 @cluster

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "backends/common/azure/shared_settings.hpp"
-#include "core/backend/job_image.hpp"
 #include "core/base/units.hpp"
 
 namespace train::k8s {
@@ -125,7 +124,7 @@ Settings parse_settings(const SettingValues& values) {
       .copy_storage_key = values.is_on(kCopyStorageKey),
       .azure_client_id = values.get(kAzureClientId),
       .new_shares = defer_error([&] { return parse_new_shares(values); }),
-      .pvc_image = values.get(kPvcImage, values.get(kJobImage)),
+      .pvc_image = values.get(kPvcImage),
       .pvc_user = defer_error([&] { return parse_pvc_user(values); }),
   };
 }

@@ -117,7 +117,6 @@ struct Settings {
   bool copy_storage_key = false;
   std::string azure_client_id;
   DeferredSetting<std::vector<NewShare>> new_shares;
-  // --pvc-image, or else the image of the job or the target.
   std::string pvc_image;
   DeferredSetting<std::optional<UserIds>> pvc_user;
 };

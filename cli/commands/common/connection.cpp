@@ -11,7 +11,7 @@
 #include "cli/gcloud/global_flags.hpp"
 #include "cli/job/job_flags.hpp"
 #include "cli/output/job_view.hpp"
-#include "core/backend/job_image.hpp"
+#include "core/backend/record.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::cli {
@@ -79,7 +79,7 @@ Session open_session(Invocation& invocation, const std::string& region) {
   const auto& backend = chosen_backend(invocation);
   SettingValues values;
   for (const auto& value : invocation.flags) {
-    const auto* setting = value.flag->name == kJobImage.name ? &kJobImage : setting_for(backend, *value.flag);
+    const auto* setting = setting_for(backend, *value.flag);
     if (!setting) continue;
     for (const auto& item : value.items) values.put(*setting, item);
   }
@@ -88,7 +88,15 @@ Session open_session(Invocation& invocation, const std::string& region) {
     locate_by_resource_name(invocation, backend.info().settings, values);
   }
   warn_of_unused_gcloud_output(invocation);
-  return {backend, std::move(values), invocation.context()};
+  Session session(backend, std::move(values), invocation.context());
+  session.set_job_image(invocation.flags.get(job_flag("image")));
+  return session;
+}
+
+std::optional<JobStatus> open_job(Session& session, const std::string& name) {
+  auto job = look_up_job(session.service(), name);
+  if (job) session.set_job_image(recorded_spec(job->record)["image"].text());
+  return job;
 }
 
 Strings foreign_flags(const Invocation& invocation) {
@@ -103,7 +111,7 @@ Strings foreign_flags(const Invocation& invocation) {
 
 JobStatus require_job(const Invocation& invocation, Session& session, const std::string& name) {
   check_job_name(name);
-  if (auto job = look_up_job(session.service(), name)) return std::move(*job);
+  if (auto job = open_job(session, name)) return std::move(*job);
 
   const auto advice = fmt::format("`{}` to see all jobs", command_for(invocation, "list", ""));
   const auto similar = similar_job_name(session.service(), name);
@@ -114,7 +122,7 @@ JobStatus require_job(const Invocation& invocation, Session& session, const std:
 std::optional<JobStatus> find_job(const Invocation& invocation, Session& session, const std::string& name) {
   if (!invocation.flags.is_on(kIgnoreMissing)) return require_job(invocation, session, name);
   check_job_name(name);
-  auto job = look_up_job(session.service(), name);
+  auto job = open_job(session, name);
   if (!job) invocation.terminal.note("there is no job " + name);
   return job;
 }

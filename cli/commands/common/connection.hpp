@@ -25,7 +25,9 @@ Session open_session(Invocation& invocation, const std::string& region = {});
 // The backend settings that were given, and that the chosen backend does not have.
 Strings foreign_flags(const Invocation& invocation);
 
-// Throws if there is no such job.
+// Looks the job up. From then on, the session reaches volumes with that job's image.
+std::optional<JobStatus> open_job(Session& session, const std::string& name);
+// The same, but throws if there is no such job.
 JobStatus require_job(const Invocation& invocation, Session& session, const std::string& name);
 // The same, but with --ignore-missing it says so and returns nothing.
 std::optional<JobStatus> find_job(const Invocation& invocation, Session& session, const std::string& name);

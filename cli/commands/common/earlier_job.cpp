@@ -152,7 +152,7 @@ class JobSearch {
     const auto description = describe_place(place);
     if (!contains(searched_, description)) searched_.push_back(description);
     try {
-      return look_up_job(session.service(), name_);
+      return open_job(session, name_);
     } catch (const Error& error) {
       if (!error.is_from_service() && error.kind() != ErrorKind::usage) throw;
       if (!failure_) failure_ = error.at(fmt::format("cannot look for job {} on {}", name_, description));

@@ -10,20 +10,11 @@
 #include "cli/flags/splitting.hpp"
 #include "cli/job/job_flags.hpp"
 #include "cli/targets/trust.hpp"
-#include "core/backend/job_image.hpp"
 #include "core/storage/listing.hpp"
 #include "core/storage/path_map.hpp"
 #include "core/submit/job_uri.hpp"
 
 namespace train::cli {
-namespace {
-
-const Flag& image_flag() {
-  const auto is_image = [](const auto& entry) { return entry.flag.name == kJobImage.name; };
-  return std::ranges::find_if(job_flags(), is_image)->flag;
-}
-
-}  // namespace
 
 std::string mapped_location(const Invocation& invocation, const std::string& location,
                             std::optional<Reach::Links> followed) {
@@ -52,7 +43,7 @@ void choose_backend_for_volume(Invocation& invocation, const std::string& locati
 
 const Flag kRecursive = toggle_flag(kFoldersGroup, "recursive", "Include subfolders (cp always does)").abbreviated('r');
 
-FlagList storage_flags() { return concatenate({{&kMap, &kRecursive, &image_flag()}, connection_flags()}); }
+FlagList storage_flags() { return concatenate({{&kMap, &kRecursive, &job_flag("image")}, connection_flags()}); }
 
 Locations::Locations(Invocation& invocation) : invocation_(invocation) {
   // A job is looked for where `status` would look.

@@ -18,8 +18,8 @@ Strings names_of_replicas(const std::vector<ReplicaStatus>& replicas) {
 
 }  // namespace
 
-const Flag kOneReplica =
-    list_flag(kWhereGroup, "replica", "NAME", "Which replica, such as worker-1 (default: the chief)").repeating();
+const Flag kChosenReplicas =
+    list_flag(kWhereGroup, "replica", "NAME,...", "Only these replicas or roles, such as worker-1 or ps").repeating();
 
 void require_replica_access(const Invocation& invocation, std::string_view command) {
   const auto& backend = chosen_backend(invocation).info();
@@ -37,7 +37,7 @@ std::unique_ptr<ReplicaAccess> open_replicas(const Invocation& invocation, Sessi
 
 std::vector<ReplicaStatus> chosen_replicas(Invocation& invocation, const JobStatus& job) {
   LogQuery query;
-  for (const auto& name : invocation.flags.items(kOneReplica)) query.replicas.push_back(replica_of_task(name));
+  for (const auto& name : invocation.flags.items(kChosenReplicas)) query.replicas.push_back(replica_of_task(name));
   check_replicas(query, job.replicas);
 
   auto chosen = job.replicas;
@@ -48,7 +48,7 @@ std::vector<ReplicaStatus> chosen_replicas(Invocation& invocation, const JobStat
 
 ReplicaStatus chosen_running_replica(Invocation& invocation, const JobStatus& job) {
   const auto chosen = chosen_replicas(invocation, job);
-  if (chosen.size() > 1 && invocation.flags.has(kOneReplica)) {
+  if (chosen.size() > 1 && invocation.flags.has(kChosenReplicas)) {
     throw usage_error(fmt::format("--replica names {} replicas, and this command takes one", chosen.size()),
                       "choose from " + join_first(names_of_replicas(chosen)));
   }

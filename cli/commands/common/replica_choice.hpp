@@ -10,8 +10,8 @@
 // For commands that reach into a job's running replicas.
 namespace train::cli {
 
-// --replica, as the help of a command that takes only one describes it.
-extern const Flag kOneReplica;
+// --replica, for the commands that reach into replicas.
+extern const Flag kChosenReplicas;
 
 // Throws if the backend has no way into replicas. It sends no request.
 void require_replica_access(const Invocation& invocation, std::string_view command);

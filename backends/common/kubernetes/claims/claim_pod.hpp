@@ -15,7 +15,7 @@ namespace train::k8s {
 // Safe to share between threads, but for `expect_writes` and `release`.
 class ClaimPod {
  public:
-  // `api` and `settings` must outlive this. Throws if the settings name no image.
+  // `api` must outlive this. Throws if the settings name no image.
   ClaimPod(Api& api, const Settings& settings, std::string claim);
   ClaimPod(const ClaimPod&) = delete;
   ClaimPod& operator=(const ClaimPod&) = delete;
@@ -40,7 +40,7 @@ class ClaimPod {
   void delete_job();
 
   Api& api_;
-  const Settings& settings_;
+  Settings settings_;
   std::string claim_;
 
   std::mutex mutex_;

@@ -43,8 +43,10 @@ class Service : public DiscoveringService<BackendFacts> {
   void cancel(const JobStatus& job, const std::string& failure) override { jobs_.cancel(job, failure); }
   void remove(const JobStatus& job) override { jobs_.remove(job); }
 
-  std::unique_ptr<Store> open_volume(const Uri& root) override {
-    return make_claim_store(api_, shared_settings_, root.container);
+  std::unique_ptr<Store> open_volume(const Uri& root, const std::string& job_image) override {
+    auto settings = shared_settings_;
+    if (settings.pvc_image.empty()) settings.pvc_image = job_image;
+    return make_claim_store(api_, settings, root.container);
   }
 
  protected:

@@ -70,8 +70,10 @@ TEST_CASE("a status record has every field, with null for what is not known") {
   CHECK(to_json(status_record(job, "x")) ==
         R"({"name":"a","jobId":"a","backend":"x","nativeId":"17","state":"FAILED","reason":"why",)"
         R"("createTime":"2026-01-01T00:00:00Z","startTime":null,"endTime":null,"labels":{},"replicas":[)"
-        R"({"role":"chief","index":0,"state":"CANCELLED","exitCode":null},)"
-        R"({"role":"worker","index":1,"state":"FAILED","exitCode":7}]})");
+        R"({"role":"chief","index":0,"state":"CANCELLED","exitCode":null,)"
+        R"("nativeId":"","node":"","lastOutputTime":null},)"
+        R"({"role":"worker","index":1,"state":"FAILED","exitCode":7,)"
+        R"("nativeId":"","node":"","lastOutputTime":null}],"restarts":0})");
 }
 
 }  // namespace train

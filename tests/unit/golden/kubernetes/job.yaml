@@ -18,7 +18,6 @@ metadata:
     train/secrets: TOKEN
 spec:
   backoffLimit: 2
-  activeDeadlineSeconds: 3600
   template:
     metadata:
       labels:
@@ -125,4 +124,5 @@ spec:
         cloud.google.com/gke-accelerator: nvidia-tesla-t4
       securityContext:
         fsGroup: 1000
+  activeDeadlineSeconds: 3600
   ttlSecondsAfterFinished: 86400

@@ -155,7 +155,7 @@ TEST_CASE_METHOD(WatchedJob, "a watch stops a job whose operator would retry an 
 
   change_pod(exited_pod(1, 137, container_status("state: {terminated: {reason: OOMKilled}}")));
   next();
-  CHECK(contains(writes().at(0), R"x("train/failure":"worker-0 ran out of memory (exit code 137)")x"));
+  CHECK(contains(join(writes(), "\n"), R"x("train/failure":"worker-0 ran out of memory (exit code 137)")x"));
 }
 
 TEST_CASE_METHOD(WatchedJob, "a watch remembers the crash and the start of a TrainJob whose end deletes its pods") {

@@ -70,15 +70,14 @@ TEST_CASE_METHOD(LoggedPods, "the user is told of logs that were deleted with th
   serve_log("j-1", {log_line("01", "a")});
   read({});
   job = job_object(kJob, condition("Complete"));
-  read({exited_pod(1, 1)});
+  read({exited_pod(1, 1)}, {.gap_advice = "keep it next time"});
   read({exited_pod(1, 1)}, {.replicas = {"worker-0"}});
   read({});
   job = patched(job, "metadata: {annotations: {train/roles: 'chief:1,worker:7'}}");
   read({});
 
-  const std::string advice = "; to keep such logs, submit with --stream-logs and save its output";
-  const std::string loss = " is missing: they were deleted with their pods" + advice;
-  CHECK(reporter.lines == Strings{"the log of chief-0 is missing: it was deleted with its pod" + advice,
+  const std::string loss = " is missing: they were deleted with their pods";
+  CHECK(reporter.lines == Strings{"the log of chief-0 is missing: it was deleted with its pod; keep it next time",
                                   "the log of each of chief-0, worker-0" + loss,
                                   "the log of each of chief-0, worker-0, worker-1 and 5 more" + loss});
 }

@@ -9,7 +9,8 @@ namespace {
 struct ListingFixture : Cluster {
   // `count` failed jobs, which all have `pods`.
   std::vector<JobStatus> list_failed(std::size_t count, const List& pods) {
-    serve(kJob, List(count, job_object(kJob, condition("Failed", "BackoffLimitExceeded"))));
+    const auto job = patched(job_object(kJob, "spec: {completions: 2}"), condition("Failed", "BackoffLimitExceeded"));
+    serve(kJob, List(count, job));
     List labelled;
     for (const auto& pod : pods)
       labelled.push_back(patched(pod, "metadata: {labels: {train/job: j, train/kind: Job}}"));
