@@ -45,6 +45,7 @@
 . parts/save.sh
 . parts/report.sh
 . parts/restart.sh
+. parts/deadline.sh
 . parts/supervise.sh
 
 tl_run() {
@@ -89,7 +90,7 @@ tl_run() {
 }
 
 # Process 1 has no default signal handlers, so a Python program would ignore SIGTERM there.
-if [ "${$}" = 1 ]; then tl_supervise "$@"; fi # with supervise
+if [ "${$}" = 1 ]; then tl_supervise "$@"; fi # with unrelayed
 if [ -n "$tl_report" ]; then tl_supervise "$@"; fi # with report
 # A container ends with its first process, so that must stay until the output has been passed on.
 tl_supervise "$@" # with relay

@@ -132,6 +132,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"relay", relays},
       {"supervise", supervises},
       {"restart", features.supervises && (spec.max_restarts > 0 || spec.spot)},
+      {"deadline", features.supervises && spec.max_run_time},
       {"report", features.reports_exit_code},
       // This one has no file.
       {"unrelayed", supervises && !relays},

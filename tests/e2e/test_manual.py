@@ -28,7 +28,8 @@ def test_the_readmes_dry_run_can_be_read(train):
     train.write("train.py", "print(1)")
     words = ["--backend=kubernetes", "--image=python:3.12", "--nodes=3", "--", "python", "train.py"]
     manifest = train("run", "--dry-run", *words).stdout
-    assert len(manifest.splitlines()) < 300
+    # Two thirds are the launcher, and half of that passes on progress bars and signals.
+    assert len(manifest.splitlines()) < 440
     assert "tar -xzof" in manifest
     assert [
         unused
@@ -51,6 +52,8 @@ def test_the_reference_is_what_the_code_declares(train):
 def test_the_commands_run(train, command):
     shutil.copytree(ROOT / "examples", train.cwd / "examples")
     env = {**train.env, "PATH": f"{BINARY.parent}:{train.env['PATH']}"}
+    # An example that would reach a cloud fails here instead.
+    env["https_proxy"] = env["HTTPS_PROXY"] = "http://127.0.0.1:1"
     result = subprocess.run(
         ["bash", "-ec", command.replace("/tmp/", f"{train.home}/")],
         cwd=train.cwd,

@@ -51,14 +51,6 @@ tl_attempt() {
   tl_finish_saving # with save
 }
 
-# Tells the service, by the exit code 152, that this replica was stopped at about its deadline. The deadline counts from
-# before the image was pulled, as resolv.conf does, and from before the volumes were attached, hence the margin.
-tl_note_deadline() {
-  if [ -z "$tl_stopping" ] || [ -z "${TRAIN_DEADLINE_SECONDS:-}" ]; then return; fi
-  tl_created=$(date -r /etc/resolv.conf +%s 2>/dev/null) || return
-  if [ $(($(date +%s) - tl_created + 120)) -ge "$TRAIN_DEADLINE_SECONDS" ]; then tl_status=152; fi
-}
-
 # tl_supervise PROGRAM [ARGUMENT]...
 # Does not return.
 tl_supervise() {
@@ -75,7 +67,7 @@ tl_supervise() {
 
   tl_finish_sending_logs # with keep_log
   if [ -n "$tl_state" ]; then rm -rf "$tl_state"; fi # with relay
-  tl_note_deadline
+  tl_note_deadline # with deadline
   tl_separate_crash_from_eviction # with restart
   tl_report_failure # with report
   exit "$tl_status"

@@ -9,11 +9,18 @@ namespace {
 struct ListingFixture : Cluster {
   // `count` failed jobs, which all have `pods`.
   std::vector<JobStatus> list_failed(std::size_t count, const List& pods) {
-    const auto job = patched(job_object(kJob, "spec: {completions: 2}"), condition("Failed", "BackoffLimitExceeded"));
-    serve(kJob, List(count, job));
+    const auto failed = patched(job_object(kJob, "spec: {completions: 2}"), condition("Failed", "BackoffLimitExceeded"));
+    List jobs;
     List labelled;
-    for (const auto& pod : pods)
-      labelled.push_back(patched(pod, "metadata: {labels: {train/job: j, train/kind: Job}}"));
+    for (std::size_t index = 0; index < count; ++index) {
+      const auto name = "j" + std::to_string(index);
+      jobs.push_back(patched(failed, "metadata: {name: " + name + "}"));
+      for (const auto& pod : pods) {
+        labelled.push_back(
+            patched(pod, "metadata: {name: " + name + "-1, labels: {train/kind: Job, train/job: " + name + "}}"));
+      }
+    }
+    serve(kJob, jobs);
     serve(kPod, labelled);
     return list_jobs(api, {&kJob}, [this](const std::string&) {
       ++lookups;
