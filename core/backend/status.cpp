@@ -132,6 +132,10 @@ void stop_unfinished_replicas(JobStatus& status) {
   }
 }
 
+bool has_kept_logs(const JobStatus& job) {
+  return !job.job_dir.empty() && recorded_spec(job.record)["keepLogs"].is_true();
+}
+
 Value status_record(const JobStatus& status, std::string_view backend) {
   List replicas;
   for (const auto& replica : status.replicas) replicas.push_back(replica_record(replica));

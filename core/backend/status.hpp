@@ -77,6 +77,8 @@ const ReplicaStatus* first_failure(const JobStatus& status);
 std::string describe_failure(const JobStatus& status);
 // Marks the replicas that an ended job left unfinished as stopped.
 void stop_unfinished_replicas(JobStatus& status);
+// Whether the job was submitted with --keep-logs, and has a job dir that can be reached.
+bool has_kept_logs(const JobStatus& job);
 
 // What --format prints. Scripts read these fields, so they do not change.
 Value status_record(const JobStatus& status, std::string_view backend);

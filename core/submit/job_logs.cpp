@@ -7,7 +7,6 @@
 
 #include "core/backend/log_merge.hpp"
 #include "core/backend/log_tail.hpp"
-#include "core/backend/record.hpp"
 #include "core/backend/selected_replicas.hpp"
 #include "core/os/signals.hpp"
 #include "core/storage/bulk_copier.hpp"
@@ -187,10 +186,6 @@ std::unique_ptr<TailBuffer> read_full_tail(JobService& service, const JobStatus&
 }
 
 }  // namespace
-
-bool has_kept_logs(const JobStatus& job) {
-  return !job.job_dir.empty() && recorded_spec(job.record)["keepLogs"].is_true();
-}
 
 void read_job_logs(JobService& service, const JobStatus& job, const LogQuery& query, LogSink& sink, Context& context) {
   const bool job_ended = has_ended(job.state);

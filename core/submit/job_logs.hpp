@@ -8,9 +8,6 @@
 // A job's whole log, from its service and from what its replicas have kept in the job dir.
 namespace train {
 
-// Whether the job was submitted with --keep-logs, and has a job dir that can be reached.
-bool has_kept_logs(const JobStatus& job);
-
 // Delivers what has been logged so far. The job dir is read only if the service may have lost something.
 void read_job_logs(JobService& service, const JobStatus& job, const LogQuery& query, LogSink& sink, Context& context);
 // The same, and then each new line until the job has ended. `options` has the sink and the query.

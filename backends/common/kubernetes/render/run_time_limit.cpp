@@ -17,7 +17,10 @@ Value on_exit_code(const char* action, const char* comparison, int code) {
 }
 
 // Without this, the first pod to reach its deadline would fail the Job, which would then delete the others.
-void let_each_pod_end(Value& job) {
+void let_each_pod_end(Value& job, Seconds limit) {
+  const Value variable = Map{{"name", "TRAIN_DEADLINE_SECONDS"}, {"value", std::to_string(limit.count())}};
+  edit_program_container(job.slot("template")).slot("env").push(variable);
+
   auto& rules = job.slot("podFailurePolicy").slot("rules");
   rules.push(on_exit_code("FailIndex", "In", kDeadlineExitCode));
   rules.push(on_exit_code("FailJob", "NotIn", kDeadlineExitCode));
@@ -32,10 +35,9 @@ void limit_run_time(Value& job, const JobSpec& spec, bool stands_alone) {
   if (!spec.max_run_time) return;
   const auto limit = *spec.max_run_time;
 
-  // A pod that its deadline has ended must not be started again, and only the launcher can tell the Job why it ended.
-  const bool tells_job = stands_alone && is_supervised(job["template"]);
-  const bool would_restart = spec.max_restarts > 0 && !tells_job;
-  if (would_restart || limit > kLongestPodDeadline || job["template"]["spec"].has("activeDeadlineSeconds")) {
+  // A pod that replaces another would have the whole time again.
+  const bool may_replace_pods = spec.max_restarts > 0 || spec.spot;
+  if (may_replace_pods || limit > kLongestPodDeadline || job["template"]["spec"].has("activeDeadlineSeconds")) {
     job.set("activeDeadlineSeconds", limit.count());
     return;
   }
@@ -44,15 +46,9 @@ void limit_run_time(Value& job, const JobSpec& spec, bool stands_alone) {
   job.set("activeDeadlineSeconds", (limit + time_for_nodes + spec.grace_period.value_or(kUsualGracePeriod)).count());
   job.slot("template").slot("spec").set("activeDeadlineSeconds", limit.count());
 
+  // Only the launcher can tell the Job why a pod has ended.
   const bool has_several_pods = job["completions"].integer(1) > 1;
-  if (!tells_job || (spec.max_restarts == 0 && !has_several_pods)) return;
-  const Value variable = Map{{"name", "TRAIN_DEADLINE_SECONDS"}, {"value", std::to_string(limit.count())}};
-  edit_program_container(job.slot("template")).slot("env").push(variable);
-  if (spec.max_restarts > 0) {
-    job.slot("podFailurePolicy").slot("rules").push(on_exit_code("FailJob", "In", kDeadlineExitCode));
-  } else {
-    let_each_pod_end(job);
-  }
+  if (stands_alone && has_several_pods && is_supervised(job["template"])) let_each_pod_end(job, limit);
 }
 
 Value without_index_limits(Value job) {

@@ -4,7 +4,7 @@
 #include "core/spec/job_spec.hpp"
 
 // --max-run-time in a Job. The Job's own deadline deletes its pods, and their logs with them. A pod's deadline leaves
-// the pod in place, so that comes first, and the Job's is there for pods that wait for a node or are replaced.
+// the pod in place, so that comes first, and the Job's is there for pods that wait for a node.
 namespace train::k8s {
 
 // The launcher exits with this code when its pod is stopped at about its deadline: 128 and SIGXCPU.

@@ -33,9 +33,11 @@ bool has_pod_past_deadline(const Pods& pods) {
 // The pods of a Job or a JobSet have deadlines of their own. A list reads no pod that has ended, and goes by the time.
 bool reached_pod_deadline(const Value& job, const Pods& pods) {
   const auto& condition = failure_condition(job);
+  const auto& limit = job["spec"]["template"]["spec"]["activeDeadlineSeconds"];
+  // A cancel gives pods a deadline too.
+  if (kind_of(job) == kJob && limit.is_null()) return false;
   if (has_pod_past_deadline(pods) || condition["reason"].text() == "FailedIndexes") return true;
 
-  const auto& limit = job["spec"]["template"]["spec"]["activeDeadlineSeconds"];
   const auto start = parse_time(job["status"]["startTime"].text());
   const auto end = parse_time(condition["lastTransitionTime"].text());
   return pods.empty() && !limit.is_null() && start && end && *end - *start >= Seconds(limit.integer());

@@ -6,7 +6,7 @@
 
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
-#include "core/backend/record.hpp"
+#include "core/os/parallel.hpp"
 
 namespace train::k8s {
 namespace {
@@ -40,22 +40,22 @@ Value release_and_stop(const Value& job, const Value& pod) {
 void stop_and_keep_pods(Api& api, const Value& job) {
   // A suspended job's pods are on their way out, and a finished one's are where they will stay.
   if (is_suspended(job) || is_finished(job)) return;
+  if (has_kept_logs(read_status(job, {}))) return;
 
-  const auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
-  for (const auto& pod : pods) {
-    if (!belongs_to(pod, job) || !has_log_to_keep(pod)) continue;
-    try {
-      api.patch(kPod, pod, release_and_stop(job, pod));
-    } catch (const ApiError& error) {
-      if (error.kind() != ErrorKind::rejected) throw;
-      auto& reporter = api.context().reporter;
-      reporter.debug(error.what());
-      if (recorded_spec(read_status(job, {}).record)["keepLogs"].is_true()) return;
-      reporter.warn(
-          "the logs of the running replicas are deleted with their pods; keeping them requires permission to patch "
-          "pods, or a job with --keep-logs");
-      return;
-    }
+  auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
+  std::erase_if(pods, [&](const Value& pod) { return !belongs_to(pod, job) || !has_log_to_keep(pod); });
+  auto& reporter = api.context().reporter;
+  try {
+    // All at once, since the controller replaces a pod that it has lost within about a second.
+    constexpr std::size_t kMaxThreads = 64;
+    run_in_parallel(pods.size(), kMaxThreads,
+                    [&](std::size_t index) { api.patch(kPod, pods[index], release_and_stop(job, pods[index])); });
+  } catch (const ApiError& error) {
+    if (error.kind() != ErrorKind::rejected) throw;
+    reporter.debug(error.what());
+    reporter.warn(
+        "the logs of the running replicas are deleted with their pods; keeping them requires permission to patch "
+        "pods, or a job with --keep-logs");
   }
 }
 

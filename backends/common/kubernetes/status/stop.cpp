@@ -15,6 +15,8 @@
 #include "backends/common/kubernetes/status/kueue.hpp"
 #include "backends/common/kubernetes/status/remove.hpp"
 #include "core/base/clock.hpp"
+#include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train::k8s {
 namespace {
@@ -182,6 +184,20 @@ void stop_job_set(Api& api, const Value& job_set, const Value& annotations) {
   suspend_for_good(api, job_set, annotations);
 }
 
+void stop_controller(Api& api, const Value& job, const Value& annotations) {
+  const auto& kind = kind_of(job);
+  if (kind == kJob) {
+    stop_batch_job(api, job, annotations);
+  } else if (kind == kJobSet) {
+    stop_job_set(api, job, annotations);
+  } else if (kind == kTrainJob) {
+    // Its deadline cannot be changed.
+    suspend_for_good(api, job, annotations);
+  } else {
+    stop_operator_job(api, job, annotations);
+  }
+}
+
 // For an operator's job that is active, and whose deadline counts from `since`.
 bool has_deadline_passed(const Value& job, const std::string& since, Time now) {
   if (!is_operator_job(job) || is_suspended(job) || is_finished(job)) return false;
@@ -194,19 +210,16 @@ bool has_deadline_passed(const Value& job, const std::string& since, Time now) {
 
 void stop_job(Api& api, const Value& job, const std::string& failure, std::optional<Time> start_time) {
   const auto annotations = stop_annotations(job, failure, start_time, api.context().clock.now());
-  stop_and_keep_pods(api, job);
-
-  const auto& kind = kind_of(job);
-  if (kind == kJob) {
-    stop_batch_job(api, job, annotations);
-  } else if (kind == kJobSet) {
-    stop_job_set(api, job, annotations);
-  } else if (kind == kTrainJob) {
-    // Its deadline cannot be changed.
-    suspend_for_good(api, job, annotations);
-  } else {
-    stop_operator_job(api, job, annotations);
+  try {
+    stop_and_keep_pods(api, job);
+  } catch (const Error&) {
+    // The controller would start the program again in place of each pod that it has lost by now.
+    forget_interruption();
+    const auto limit = TimeLimit::at_least(kTimeToFail);
+    stop_controller(api, job, annotations);
+    throw;
   }
+  stop_controller(api, job, annotations);
 }
 
 bool is_overdue_unnoticed(const Value& job, Time now) {

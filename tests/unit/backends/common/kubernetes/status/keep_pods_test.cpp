@@ -23,7 +23,7 @@ TEST_CASE_METHOD(Cluster, "a user who may not patch pods is told that their logs
   replies["PATCH " + api.path(kPod, "j-0")] = [](const SentRequest&) { return refusal_reply(403); };
   stop_and_keep_pods(api, job_object(kJob));
 
-  CHECK(writes().size() == 1);
+  CHECK(reporter.lines.size() == 1);
   CHECK(contains(reporter.lines.at(0), "requires permission to patch pods"));
 }
 
