@@ -23,7 +23,11 @@ function longest_word(secret,  words, i, longest) {
 function pattern(secret,  i, c, text) {
   for (i = 1; i <= length(secret); i++) {
     c = substr(secret, i, 1)
-    if (c !~ /[A-Za-z0-9]/) {
+    if (match(substr(secret, i), /^[^ -~]+/)) {
+      # One escape may stand for several bytes of a character.
+      c = "(" substr(secret, i, RLENGTH) "|((%|\\\\[xuU])[0-9A-Fa-f]+|\\\\[a-z]|&#?[A-Za-z0-9]+;)+)"
+      i += RLENGTH - 1
+    } else if (c !~ /[A-Za-z0-9]/) {
       if (index("\\/.[()*+?{|^$", c)) c = "\\" c
       if (c == " ") c = "[ +]"
       c = "(\\\\?" c "|%[0-9A-Fa-f]{2}|\\\\u00[0-9A-Fa-f]{2}|&#?[a-z0-9]+;)"
