@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "backends/common/grant_warnings.hpp"
+#include "backends/common/job_dir_probe.hpp"
 #include "core/backend/context.hpp"
 #include "core/base/digest.hpp"
 #include "core/launcher/log_format.hpp"
 #include "core/os/paths.hpp"
-#include "core/os/time_limit.hpp"
 #include "core/spec/mentions.hpp"
 #include "core/storage/copy_file.hpp"
 #include "core/storage/copy_source.hpp"
@@ -30,32 +29,6 @@ void check_not_expired(const Uri& uri, const GrantExpiry& expiry, Time now) {
   throw Error(ErrorKind::rejected,
               fmt::format("the credentials for {} expired at {}", uri.text(), format_time(expiry.time)),
               "get new ones");
-}
-
-// A refusal may also mean only that the user may write, but not list.
-bool proves_store_unusable(const Error& error) {
-  constexpr std::array kSigns{"(HTTP 404)", "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken",
-                              "AuthenticationFailed"};
-  return std::ranges::any_of(kSigns, [&](const char* sign) { return contains(error.what(), sign); });
-}
-
-// Signing works offline, so without this a wrong bucket or key would show only when the job has something to save.
-// It also finds out the bucket's region. A store that is away is no reason to refuse the job.
-void probe_job_dir(Store& store, const Uri& job_dir, Context& context) {
-  constexpr Seconds kProbeTimeout{10};
-  try {
-    const TimeLimit limit(context.clock, time_for(kProbeTimeout));
-    // A folder that does not exist, so that the answer is short.
-    store.list(job_dir.child(".train/probe").path, /*recursive=*/false, [](const Entry&) {});
-  } catch (const Error& error) {
-    const bool is_away = error.kind() == ErrorKind::unavailable || error.kind() == ErrorKind::timed_out;
-    if (is_away) {
-      throw_if_out_of_time();
-      context.reporter.warn(fmt::format("the job dir {} was not checked: {}", job_dir.text(), error.what()));
-    } else if (error.kind() != ErrorKind::rejected || proves_store_unusable(error)) {
-      throw;
-    }
-  }
 }
 
 struct JobDirRequest {

@@ -1,6 +1,7 @@
 #include "backends/local/folder_saver.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <mutex>
 #include <optional>
@@ -82,7 +83,7 @@ class SavingHelper {
     }
 
     for (const auto& [name, is_empty] : is_empty_by_name) {
-      if (is_empty) helper_.stores.reporter().warn(fmt::format("--save-dir {} has no files to save", name));
+      if (is_empty) helper_.stores.reporter().warn(fmt::format("--save-dir {} has no new files to save", name));
     }
     helper_.supervisor.send(failure.empty() ? HelperMessage::Kind::done : HelperMessage::Kind::failed, failure);
   }
@@ -146,9 +147,21 @@ std::vector<Entry> FolderSaver::list_files() {
     } else if (job_dir_inside && !job_dir_inside->empty() && path_below(*job_dir_inside, file.name)) {
       return;
     }
-    files.push_back(std::move(file));
+    if (!is_inherited(file.name)) files.push_back(std::move(file));
   });
   return files;
+}
+
+// An old checkpoint must not replace a newer one in the job dir.
+bool FolderSaver::is_inherited(const std::string& name) const {
+  struct stat status{};
+  if (::stat((folder_.source / name).c_str(), &status) != 0) return false;
+  if (folder_.sent_files.contains(name) && status.st_mtime == kTimeOfSentFiles) return true;
+  // Unlike the time of the last write, a copy or a move cannot keep this one.
+  const Time last_change(Seconds(status.st_ctim.tv_sec) + std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+  // File times come from a clock that lags by up to one tick of the kernel.
+  constexpr Milliseconds kLongestTick{10};
+  return last_change < folder_.job_time - kLongestTick;
 }
 
 void FolderSaver::save_files(const std::vector<Entry>& files, std::size_t threads, std::vector<Error>& errors) {

@@ -16,14 +16,15 @@ class FolderSaver {
   // `stores` must outlive this.
   FolderSaver(Stores& stores, SavedFolder folder, Uri job_dir);
 
-  // Sends the files that are new or changed, and returns how many the folder has. If one fails, the others are still
-  // tried, unless the store is away.
+  // Sends the files that are new or changed, and returns how many the job has written. If one fails, the others are
+  // still tried, unless the store is away.
   std::size_t save();
 
   [[nodiscard]] const std::string& name() const { return folder_.name; }
 
  private:
   std::vector<Entry> list_files();
+  [[nodiscard]] bool is_inherited(const std::string& name) const;
   void save_files(const std::vector<Entry>& files, std::size_t threads, std::vector<Error>& errors);
   // Returns the version that is now known to be saved, or "".
   std::string save_file(const std::string& name);

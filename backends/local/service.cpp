@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/common/job_dir_probe.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/local/daemon.hpp"
 #include "backends/local/environments.hpp"
@@ -103,6 +104,9 @@ class LocalService : public DiscoveringService<Facts> {
   Facts discover(const Job&, Notices&) override { return {.python_path = find_python(settings_)}; }
 
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override {
+    if (job.results && !job.spec.save_dirs.empty()) {
+      probe_job_dir(context_.stores.open(*job.results), *job.results, context_);
+    }
     const auto folder = jobs_.folder_of(job.spec.name);
     auto supervised = prepare_launch(job, plan, settings_, folder, context_.clock.now());
     auto& status = supervised.record.status;

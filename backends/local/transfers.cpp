@@ -26,9 +26,21 @@ Path folder_of_program(const Job& job, const Path& work, const Path& directory) 
   return (runs_in_copy ? work / "code" : directory) / job.spec.code.start_folder;
 }
 
+// By their paths in `saved_folder`.
+std::set<std::string> files_sent_into(const Path& saved_folder, const Job& job, const Path& work) {
+  std::set<std::string> names;
+  const auto folder_in_code = path_below(work / "code", saved_folder);
+  if (!folder_in_code) return names;
+  const auto prefix = folder_in_code->empty() ? "" : *folder_in_code + "/";
+  for (const auto& [name, file] : job.bundle.files) {
+    if (name.starts_with(prefix)) names.insert(name.substr(prefix.size()));
+  }
+  return names;
+}
+
 // The chief's come last, so that of files with one name its own stays.
 std::vector<SavedFolder> list_saved_folders(const Job& job, const Plan& plan, const Uri& job_dir,
-                                            const JobFolder& folder, const Path& directory) {
+                                            const JobFolder& folder, const Path& directory, Time job_time) {
   std::vector<SavedFolder> folders;
   std::set<std::pair<std::string, std::string>> seen;
   const auto replicas = replicas_of(job.spec);
@@ -39,7 +51,12 @@ std::vector<SavedFolder> list_saved_folders(const Job& job, const Plan& plan, co
       const auto target = job_dir.child(saved["savedAs"].text());
       // Replicas share an absolute folder, and any folder if they run in place.
       const bool is_new = seen.emplace(source, target.path).second;
-      if (is_new) folders.push_back({.name = saved["path"].text(), .source = source, .target = target});
+      if (!is_new) continue;
+      folders.push_back({.name = saved["path"].text(),
+                         .source = source,
+                         .target = target,
+                         .job_time = job_time,
+                         .sent_files = files_sent_into(source, job, folder.work(replica))});
     }
   }
   return folders;
@@ -64,7 +81,8 @@ Transfers plan_transfers(const Job& job, const Plan& plan, const JobStatus& stat
 
   if (const auto job_dir = job_dir_of(job)) {
     transfers.job_dir = *job_dir;
-    transfers.saved_folders = list_saved_folders(job, plan, *job_dir, folder, directory);
+    transfers.saved_folders =
+        list_saved_folders(job, plan, *job_dir, folder, directory, status.create_time.value_or(Time()));
     if (job.spec.keeps_logs) {
       transfers.kept_logs = job_dir->child(std::string(kKeptLogsFolder)).child(status.name).child(status.instance);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ struct SavedFolder {
   std::string name;
   Path source;
   Uri target;
+  // Files that are older than the job, or that came with its code, are saved only once the program has changed them.
+  Time job_time;
+  std::set<std::string> sent_files;
 };
 
 struct Transfers {

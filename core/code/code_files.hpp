@@ -20,6 +20,10 @@ struct CodeFile {
   std::optional<std::string> content;
 };
 
+// What every file in an archive has as its time: 2000-01-01. Not zero, because pip builds wheels from these files and a
+// zip cannot hold dates before 1980.
+constexpr std::int64_t kTimeOfSentFiles = 946'684'800;
+
 // By path in the replica's working directory.
 using CodeFiles = std::map<std::string, CodeFile>;
 

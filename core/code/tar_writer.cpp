@@ -3,13 +3,11 @@
 namespace train {
 
 EntryHandle make_entry(const std::string& name, const CodeFile& file) {
-  // 2000-01-01. Not zero, because pip builds wheels from these files and a zip cannot hold dates before 1980.
-  constexpr time_t kFixedTime = 946'684'800;
   auto entry = new_archive_entry();
   archive_entry_copy_pathname(entry.get(), name.c_str());
   archive_entry_set_filetype(entry.get(), file.is_empty_folder ? AE_IFDIR : AE_IFREG);
   archive_entry_set_perm(entry.get(), file.executable || file.is_empty_folder ? 0755 : 0644);
-  archive_entry_set_mtime(entry.get(), kFixedTime, 0);
+  archive_entry_set_mtime(entry.get(), kTimeOfSentFiles, 0);
   archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.size));
   return entry;
 }

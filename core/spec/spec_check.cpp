@@ -231,7 +231,9 @@ void check_save_dir(const std::string& folder) {
     throw usage_error(fmt::format("--save-dir takes a folder of the replica, not {}", folder),
                       "give the folder that the program writes to, and name the destination with --job-dir");
   }
-  if (has_control(folder) || folder.starts_with('~') || normal_path(folder) == "/") {
+  // No shell expands the name.
+  const bool looks_like_pattern = folder.starts_with('~') || contains(folder, "*") || contains(folder, "$");
+  if (has_control(folder) || looks_like_pattern || normal_path(folder) == "/") {
     throw usage_error(fmt::format("cannot save '{}'", printable(folder)),
                       "give the folder that the program writes to, such as checkpoints or /tmp/out");
   }

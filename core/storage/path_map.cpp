@@ -78,7 +78,12 @@ void PathMapper::map_job() {
   map_job_dir();
   // Only now, so that a job dir below a copy's source stays in the store.
   for (const auto& mount : spec_.mounts) {
-    if (mount.is_copy) index_mount(mount);
+    if (!mount.is_copy) continue;
+    const auto job_dir = is_remote(spec_.job_dir) ? try_parse_uri(spec_.job_dir) : std::nullopt;
+    if (job_dir && !job_dir->is_azure() && !parse_uri(mount.source).below(*job_dir).value_or("").empty()) {
+      copied_job_dir_ = job_dir;
+    }
+    index_mount(mount);
   }
 
   spec_.code.setup = rewrite_text(spec_.code.setup, TextKind::shell);
@@ -323,6 +328,8 @@ std::string PathMapper::through_mount(const std::string& location, Origin origin
   if (!uri || uri->kind == Uri::Kind::local || !uri->query.empty()) return location;
 
   const char* trailing_slash = location.ends_with('/') ? "/" : "";
+  // What the program wrote to the copy would be lost.
+  if (copied_job_dir_ && copied_job_dir_->below(*uri)) return location;
   const auto path = mount_index_.path_of(*uri);
   if (path) return *path + trailing_slash;
 

@@ -83,6 +83,8 @@ class PathMapper {
   MountIndex mount_index_;
   OwnVolumes own_volumes_;
   StringMap fixed_paths_;
+  // The job dir, if it is a bucket's folder below the source of a copy.
+  std::optional<Uri> copied_job_dir_;
   // The buckets to mount at /gcs/BUCKET. They join the job's mounts only in mapped_spec(), so that they do not turn
   // gs:// URIs into paths.
   std::vector<Mount> bucket_mounts_;

@@ -1,6 +1,7 @@
 """What the launcher does beside the program: soft breaks, kept logs, and copies in and out."""
 
 import hashlib
+import json
 import os
 import random
 import signal
@@ -8,6 +9,7 @@ import subprocess
 import time
 import urllib.parse
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -133,6 +135,15 @@ def test_secrets_are_masked_before_they_are_written(replica):
     assert output_in(kept_logs(replica.job_dir)[0]) == b"<***>\n***\n  ***\r\n}\ntrue\n***\nso far ***\np@"
 
 
+@with_both_tool_sets
+def test_a_secret_beyond_ascii_is_masked_in_every_spelling(replica, train):
+    secret = "pässwört\t☃😀-99"
+    spellings = [secret, json.dumps(secret)[1:-1], ascii(secret)[1:-1], repr(secret.encode())[2:-1], quote(secret)]
+    replica.env["TOKEN"] = secret
+    replica.run(f"cat {train.write('spellings', chr(10).join(spellings))}", *replica.keeping_logs(), "--mask", "TOKEN")
+    assert output_in(kept_logs(replica.job_dir)[0]).split() == [b"***"] * len(spellings)
+
+
 @in_every_shell
 def test_each_restart_is_an_attempt_and_finds_its_saved_folder(replica):
     program = "echo run >>out/runs; cat out/runs; sleep 1000 & [ $(wc -l <out/runs) = 2 ]"
@@ -171,9 +182,11 @@ def test_only_changed_files_that_are_closed_are_saved_while_the_program_runs(rep
     assert read_tree(saved) == {"same": b"not copied again", "again": b"2\n", "open": b"half\nrest\n"}
 
 
-def test_a_worker_does_not_save_an_old_checkpoint_that_came_with_the_code(replica, train):
+def test_an_old_checkpoint_that_came_with_the_code_is_not_saved(replica, train):
     train.write("out/model", "old")
-    replica.run("echo new >out/shard", *replica.saving(), "--roles", "chief:1,worker:1", "--rank", "1")
+    _, errors = replica.run("true", *replica.saving())
+    assert errors == b"train: warning: --save-dir out has no new files to save\n"
+    replica.run("echo new >out/shard", *replica.saving())
     assert read_tree(replica.job_dir / "out") == {"shard": b"new\n"}
 
 
@@ -181,16 +194,20 @@ def test_a_worker_does_not_save_an_old_checkpoint_that_came_with_the_code(replic
 def test_a_mounted_folder_is_copied_in_and_out(replica, train):
     tree = {**TREE, "back\\slash\\n": b"b", "ends\n": b"e"}
     write_tree(train, "source", tree)
-    replica.run("true", "--copy-from", train.cwd / "source", "--copy-to", train.cwd / "out", *replica.saving())
+    (train.cwd / "source/deep").mkdir()
+    (train.cwd / "source/deep/link").symlink_to("nowhere")
+    copying = ["--copy-from", train.cwd / "source", "--copy-to", train.cwd / "in"]
+    _, errors = replica.run("cp -R in/. out", *copying, *replica.saving())
     assert read_tree(replica.job_dir / "out") == tree
+    assert b"links that lead nowhere are not copied" in errors
 
 
 @pytest.mark.servers
 @in_every_image
 def test_a_post_policy_saves_awkward_names_and_the_log(replica, train, s3):
-    write_tree(train, "out", {**TREE, "large": NOISE})
+    write_tree(train, "made", {**TREE, "large": NOISE})
     grant = replica.grant(*post_grant(s3, "a job/"), "max-bytes 2097152")
-    _, errors = replica.run("echo hello", *replica.keeping_logs(grant), *replica.saving(grant))
+    _, errors = replica.run("cp -R made/. out; echo hello", *replica.keeping_logs(grant), *replica.saving(grant))
     assert b"large is too large for one upload, so it is saved as 2 files" in errors
     job_dir = fetch(train, f"{s3.uri}/a job")
     parts = {"large.part-00001-of-00002": NOISE[: 2 << 20], "large.part-00002-of-00002": NOISE[2 << 20 :]}
@@ -201,10 +218,10 @@ def test_a_post_policy_saves_awkward_names_and_the_log(replica, train, s3):
 @pytest.mark.servers
 @with_both_clients
 def test_a_sas_saves_a_large_file_in_blocks(replica, train, blob):
-    write_tree(train, "out", {**TREE, "large": NOISE})
+    write_tree(train, "made", {**TREE, "large": NOISE})
     url = f"{blob.url}/{ACCOUNT}/{blob.uri.rsplit('/', 1)[1]}/job/"
     lines = ["method blob", f"url {url}", f"query {account_sas()}", "header x-ms-blob-type: BlockBlob"]
-    replica.run("true", *replica.saving(replica.grant(*lines, "max-bytes 1048576")))
+    replica.run("cp -R made/. out", *replica.saving(replica.grant(*lines, "max-bytes 1048576")))
     assert read_tree(fetch(train, f"{blob.uri}/job/out")) == {**TREE, "large": NOISE}
 
 
@@ -247,11 +264,10 @@ def test_a_long_outage_costs_the_middle_of_the_log_and_says_so(replica):
 @with_both_clients
 @pytest.mark.parametrize(("program", "code"), [("true", 125), ("exit 3", 3)])
 def test_a_failure_to_save_names_its_cause_but_no_signature(replica, train, program, code):
-    train.write("out/model", "weights")
     with Server() as store:
         store.fault = lambda _: Reply(403, b"<Error><Code>AuthenticationFailed</Code>sig=made-up</Error>")
         grant = replica.grant("method blob", f"url {store.url}/", "query sig=made-up", expires=86400)
-        _, errors = replica.run(program, *replica.saving(grant), code=code)
+        _, errors = replica.run(f"echo weights >out/model; {program}", *replica.saving(grant), code=code)
     assert errors.decode() == (
         "train: cannot save out to the job dir: the job's access to the store expired at 1970-01-02T00:00:00Z "
         "(the store answered HTTP 403 AuthenticationFailed for model)\n"

@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -294,3 +295,14 @@ def test_status_and_logs_tell_the_attempts_apart(local):
 def test_list_names_the_cause_of_a_failure(local, flags, cause):
     local("submit", "a", *flags, "--wait", code=1)
     assert cause in local.json("list")[0]["reason"]
+
+
+@pytest.mark.parametrize("code", [["--source=."], []], ids=["sent", "in place"])
+def test_an_old_checkpoint_in_the_project_does_not_replace_the_job_dirs(local, code):
+    local.write("out/model", "old")
+    job_dir = local.home / "results"
+    (job_dir / "out").mkdir(parents=True)
+    (job_dir / "out/model").write_text("newer")
+    time.sleep(0.05)
+    local("submit", "j", *code, "--save-dir=out", f"--job-dir={job_dir}", "--shell=cp -p out/model out/copy", "--wait")
+    assert {path.name: path.read_text() for path in (job_dir / "out").iterdir()} == {"model": "newer", "copy": "old"}

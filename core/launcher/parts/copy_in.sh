@@ -19,8 +19,13 @@ tl_copy_folder() {
     # A volume has this at its top, and only root can read it.
     case $tl_entry in */lost+found) continue ;; esac
     if [ -e "$tl_entry" ]; then printf '%s\000' "$tl_entry"; fi
-  done | xargs -0 -r -n 100 -P 8 sh -c 'cp -RLf "$@" .' sh
+  done | xargs -0 -r -n 100 -P 8 sh -c 'cp -RLf "$@" .' sh || tl_only_links_are_broken
 } 2>"$tl_lists/files.errors"
+
+# cp goes on after a link that leads nowhere, and GNU's and BusyBox's both report one in these words.
+tl_only_links_are_broken() {
+  [ -s "$tl_lists/files.errors" ] && ! grep -qv "stat '.*': No such file or directory$" "$tl_lists/files.errors"
+}
 
 # tl_try_copy_in LOCATION
 tl_try_copy_in() {
@@ -50,6 +55,8 @@ tl_copy_in() {
   trap 'rm -rf "$tl_lists"' EXIT
   tl_say "copying data to $2"
   tl_retry tl_try_copy_in "$1" || tl_fail "cannot copy data to $2: $tl_cause"
+  tl_link=$(grep -s -m 1 "stat '" "$tl_lists/files.errors")
+  if [ -n "$tl_link" ]; then tl_warn "links that lead nowhere are not copied: $tl_link"; fi
 }
 
 # A replica that is restarted still has what it copied.

@@ -30,11 +30,10 @@ tl_set_last_run_aside() {
   if [ -d "$tl_work/code" ] && [ ! -e "$tl_work/last-run" ]; then mv "$tl_work/code" "$tl_work/last-run"; fi
 }
 
-# Every replica has what came with the code or the image. Only the first saves that, or an old checkpoint could replace
-# the one that another replica has written.
+# What came with the code or the image is not saved, or an old checkpoint could replace a newer one in the job dir.
 tl_list_inherited_files() {
   tl_inherited=${tl_work:-$tl_state}/inherited-$tl_save_number
-  if [ "$tl_rank" != 0 ] && [ ! -e "$tl_inherited" ]; then
+  if [ ! -e "$tl_inherited" ]; then
     (cd "$tl_folder" && export LC_ALL=C && tl_list_files) >"$tl_inherited"
   fi
   true >>"$tl_inherited"
@@ -118,6 +117,9 @@ tl_save_changes() {
 tl_save_for_the_last_time() {
   if tl_retry tl_save_changes; then
     tl_link=$(sed -n 's/^link //p' "$tl_saving/unlisted" | head -n 1)
+    if [ "$tl_rank" = 0 ] && [ -e "$tl_saving/folder" ] && [ ! -s "$tl_saving/saved" ]; then
+      tl_warn "--save-dir $tl_save_dir has no new files to save"
+    fi
     if [ -n "$tl_link" ]; then tl_warn "links to folders are not saved, such as $tl_link in $tl_save_dir"; fi
   else
     tl_say "cannot save $tl_save_dir to the job dir: $tl_cause" 2>>"$tl_state/unsaved"
@@ -133,7 +135,7 @@ tl_save() {
   case $tl_interval in *[!0-9]* | 0*) tl_interval=180 ;; esac
   tl_sampled_at=0
 
-  # The first copy is soon, so that it comes before any other replica's.
+  # The first copy is soon, so that a store which cannot be reached is reported early.
   tl_seconds=1
   while tl_is_wanted "$tl_state/saving" && [ ! -e "$tl_state/prepared" ]; do tl_nap 0.5; done
   while true; do
