@@ -62,9 +62,10 @@ void fit_job_dir(JobSpec& recorded, const JobSpec& defaults, const Move& move, N
   if (!defaults.job_dir.empty()) {
     notices.note(fmt::format("the job dir is the target's, not {}", recorded.job_dir));
     recorded.job_dir.clear();
-  } else if (usability == Usability::none && is_remote(job_dir)) {
-    notices.ignored(fmt::format("backend {} cannot reach the job dir {}, so it is left out; --job-dir gives another",
-                                move.to.name, recorded.job_dir));
+  } else if (usability == Usability::none) {
+    const auto problem = fmt::format("backend {} cannot reach the job dir {}", move.to.name, recorded.job_dir);
+    if (!recorded.save_dirs.empty()) throw usage_error(problem + ", which --save-dir needs", "--job-dir gives another");
+    notices.ignored(problem + ", so it is left out; --job-dir gives another");
     recorded.job_dir.clear();
     recorded.keeps_logs = false;
   }

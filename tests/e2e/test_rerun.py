@@ -121,10 +121,15 @@ def test_a_secret_must_be_given_again(local):
         assert missing in local.refused(*words)
         words.append(flag)
     assert "--secret TOKEN" in local.refused(*words)
-    other_user = {"TOKEN": "another-secret", "TRAIN_SUBMITTER": "bob"}
-    assert "give --secret TOKEN" in local.refused(*words, env=other_user)
-    local(*words, "--secret=TOKEN", env=other_user)
     local(*words, env={"TOKEN": "very-secret"})
+
+
+@pytest.mark.cluster
+def test_a_services_record_cannot_take_a_secret_unasked(kube):
+    kube.env["TOKEN"] = "very-secret"
+    kube("submit", "first", "--shell=true", "--secret=TOKEN")
+    assert "give --secret TOKEN" in kube.refused("rerun", "first")
+    kube("rerun", "first", "--secret=TOKEN", "--wait")
 
 
 def test_a_job_without_code_runs_in_its_folder_and_shares_its_job_dir(local):

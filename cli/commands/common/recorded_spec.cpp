@@ -95,8 +95,10 @@ void forget_what_record_repeats(JobSpec& spec, const JobSpec& recorded) {
 }
 
 // --secret NAME on the command line takes the place of the recorded variable NAME, and --env that of the secret.
+// --job-dir replaces one that may not suit the new place.
 void forget_what_flags_replace(JobSpec& recorded, const Invocation& invocation) {
   for (const auto& value : invocation.command_line) {
+    if (value.flag->name == "job-dir") recorded.job_dir.clear();
     if (value.flag->name == "env") recorded.secrets.erase(cut(value.text(), "=").first);
     if (value.flag->name == "secret") recorded.env.erase(cut(value.text(), "=").first);
   }
@@ -132,13 +134,12 @@ void apply_record(const Invocation& invocation, const Backend* backend, const Ea
 // Anyone who may edit a job could otherwise have its record ask for any variable of this shell.
 void check_secrets_are_wanted(const Invocation& invocation, const EarlierJob& earlier, BuiltSpec& built) {
   const auto given = invocation.flags.items(*invocation.flag_table.find("secret").flag);
-  const auto& submitter = recorded_submitter(earlier.status.record);
   for (const auto& [name, source] : built.spec.secrets) {
     if (!source.from_caller() || contains(given, name)) continue;
-    if (submitter != current_submitter()) {
-      throw usage_error(fmt::format("job {}, which {} submitted, takes the secret {} from this shell",
-                                    earlier.status.name, submitter, name),
-                        fmt::format("give --secret {} to send it yours", name));
+    if (!ran_on_this_machine(earlier)) {
+      throw usage_error(
+          fmt::format("the record of job {} asks for the secret {} from this shell", earlier.status.name, name),
+          fmt::format("give --secret {} to send it yours", name));
     }
     built.notices.note(
         fmt::format("the secret {} comes from this shell, as it did for job {}", name, earlier.status.name));
