@@ -33,7 +33,7 @@ void sort_records(List& records, const SortOrder& order) {
   });
 }
 
-// Scripts read `csv` and `value` by position, so only the table for people has the submitter.
+// Only the table for people has the submitter.
 Strings list_columns(const Invocation& invocation, const Format& format) {
   auto columns = invocation.dialect.list_columns;
   const auto reason = std::ranges::find(columns, "reason");
@@ -44,10 +44,10 @@ Strings list_columns(const Invocation& invocation, const Format& format) {
 void run_list(Invocation& invocation) {
   const auto& flags = invocation.flags;
   const bool like_gcloud = prints_like_gcloud(invocation);
-  const auto& fields = job_record_fields(invocation);
+  const auto fields = listed_job_fields(invocation);
   const auto format =
       job_format(invocation, like_gcloud ? gcloud_list_format(invocation) : invocation.dialect.list_format);
-  const JobFilter filter(invocation, flags);
+  const JobFilter filter(invocation, flags, fields);
   const auto limit = flags.get(kLimit) == "unlimited" ? std::nullopt : flags.parsed(kLimit, parse_count);
   const auto order = flags.parsed(kSortBy, [&](const std::string& text) { return parse_sort_order(text, fields); });
 

@@ -33,12 +33,12 @@ void refuse_log_flags(const Invocation& invocation) {
 
 // Adds each job as it is found, so that those are known if a later one is missing.
 void find_awaited_jobs(Invocation& invocation, Session& session, std::vector<JobStatus>& jobs) {
-  const auto names = selected_names(invocation, session);
-  if (names.empty()) {
+  jobs = matching_jobs(invocation, session);
+  for (const auto& name : named_jobs(invocation)) jobs.push_back(require_job(invocation, session, name));
+  if (jobs.empty()) {
     throw Error(ErrorKind::rejected, "no job matches, so there is none to wait for",
                 fmt::format("run `{}` to see all jobs", command_for(invocation, "list", "")));
   }
-  for (const auto& name : names) jobs.push_back(require_job(invocation, session, name));
 }
 
 // `cause`, with a hint that says what has become of the jobs that had not ended.
@@ -49,6 +49,13 @@ Error leave_jobs(const Invocation& invocation, Session& session, const std::vect
     if (has_ended(job.state)) continue;
     running.push_back(job.name);
     if (cancels) cause = leave_job(invocation, session, {.name = job.name, .digest = job.identity.digest}, true, cause);
+  }
+  if (cancels && cause.kind() != ErrorKind::usage) {
+    // Those that had not been looked up yet.
+    const auto names = named_jobs(invocation);
+    for (auto index = jobs.size(); index < names.size(); ++index) {
+      cause = leave_job(invocation, session, {.name = names[index], .stage = LeftJob::Stage::named}, true, cause);
+    }
   }
   if (cancels || running.empty() || !cause.hint().empty()) return cause;
   return {cause.kind(), cause.what(), "still running: " + join_first(running)};

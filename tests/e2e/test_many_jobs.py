@@ -48,6 +48,20 @@ def test_a_missing_name_does_not_keep_the_others_from_being_cancelled(train, loc
     assert train.json("list") == []
 
 
+def test_cancel_on_exit_reaches_the_jobs_after_a_missing_name(train, local):
+    for name in "ab":
+        train("submit", name, SLEEP)
+    train("wait", "a", "nosuch", "b", "--cancel-on-exit", code=3)
+    assert states(train.json("wait", "a", "b", code=5)) == {"a": "CANCELLED", "b": "CANCELLED"}
+
+
+@pytest.mark.parametrize("field", ["git.branch", "spec.image", "replicas.node"])
+def test_a_filter_on_a_field_that_a_listing_lacks_deletes_nothing(train, local, field):
+    train("submit", "a", "--shell=true", "--wait")
+    assert field.split(".")[0] in train.refused("delete", f"--filter=NOT {field}=x")
+    assert states(train.json("list")) == {"a": "SUCCEEDED"}
+
+
 @pytest.mark.parametrize("cancels", [False, True])
 def test_a_wait_for_several_that_times_out(train, local, cancels):
     train("submit", "done", "--shell=true", "--wait")

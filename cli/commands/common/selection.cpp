@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "cli/commands/common/connection.hpp"
@@ -33,9 +34,14 @@ const Flag kMine = toggle_flag(kListingGroup, "mine", "Only jobs that you submit
 
 Operand job_names_operand() { return {.name = "NAME", .kind = Operand::Kind::job, .optional = true, .repeats = true}; }
 
-JobFilter::JobFilter(Invocation& invocation, const FlagValues& flags) : invocation_(invocation) {
+Strings listed_job_fields(const Invocation& invocation) {
+  auto fields = job_record_fields(invocation);
+  for (const auto* only_in_status : {"git", "rerunOf", "spec"}) std::erase(fields, only_in_status);
+  return fields;
+}
+
+JobFilter::JobFilter(Invocation& invocation, const FlagValues& flags, const Strings& fields) : invocation_(invocation) {
   const auto now = invocation.context().clock.now();
-  const auto& fields = job_record_fields(invocation);
   expression_ = flags.parsed(kFilter, [&](const std::string& text) { return parse_filter(text, fields, now); });
   if (flags.is_on(kMine)) submitter_ = current_submitter();
 }
@@ -65,33 +71,42 @@ bool names_one_job(const Invocation& invocation) {
   return invocation.operands.size() == 1;
 }
 
-Strings selected_names(Invocation& invocation, Session& session) {
+Strings named_jobs(const Invocation& invocation) {
   Strings names;
   for (const auto& name : invocation.operands) {
     check_job_name(name);
     if (!contains(names, name)) names.push_back(name);
   }
-  if (!chooses_by_filter(invocation)) return names;
-
-  const JobFilter filter(invocation, invocation.command_line);
-  for (const auto& job : filter.list(session.service())) names.push_back(job.name);
   return names;
+}
+
+std::vector<JobStatus> matching_jobs(Invocation& invocation, Session& session) {
+  if (!chooses_by_filter(invocation)) return {};
+  // A cluster's listing has no replicas, so NOT replicas.node=a would match every job.
+  auto fields = listed_job_fields(invocation);
+  std::erase(fields, "replicas");
+  return JobFilter(invocation, invocation.command_line, fields).list(session.service());
 }
 
 BulkAction::BulkAction(Invocation& invocation, Session& session, std::string_view verb)
     : invocation_(invocation), session_(session), verb_(verb) {}
 
 std::vector<JobStatus> BulkAction::run(const std::function<void(const JobStatus&)>& action) {
-  const auto names = selected_names(invocation_, session_);
+  auto names = named_jobs(invocation_);
+  std::set<std::string> matching_instances;
+  for (const auto& job : matching_jobs(invocation_, session_)) {
+    names.push_back(job.name);
+    matching_instances.insert(job.instance);
+  }
   if (names.empty()) invocation_.terminal.note("no job matches");
 
   std::vector<JobStatus> done;
   for (const auto& name : names) {
     try {
-      // A job that matched may have gone since, which is no failure.
+      // A job that matched may have gone or been replaced since, which is no failure.
       auto job =
           chooses_by_filter(invocation_) ? session_.service().status(name) : find_job(invocation_, session_, name);
-      if (!job) continue;
+      if (!job || (chooses_by_filter(invocation_) && !matching_instances.contains(job->instance))) continue;
       action(*job);
       done.push_back(std::move(*job));
     } catch (const Error& error) {

@@ -19,10 +19,13 @@ extern const Flag kMine;
 // Any number of jobs' names.
 Operand job_names_operand();
 
+// The fields that a listing has.
+Strings listed_job_fields(const Invocation& invocation);
+
 // The jobs that --filter and --mine choose, and all of them without either.
 class JobFilter {
  public:
-  JobFilter(Invocation& invocation, const FlagValues& flags);
+  JobFilter(Invocation& invocation, const FlagValues& flags, const Strings& fields);
 
   // Newest first, and as detailed as JobService::list gives them.
   [[nodiscard]] std::vector<JobStatus> list(JobService& service) const;
@@ -36,8 +39,10 @@ class JobFilter {
 // Whether the command names exactly one job. Throws if it chooses none, or chooses in two ways.
 bool names_one_job(const Invocation& invocation);
 
-// The names that were given, each once, or those of the jobs that match. A target's own filter does not count.
-Strings selected_names(Invocation& invocation, Session& session);
+// The names that were given, each once.
+Strings named_jobs(const Invocation& invocation);
+// The jobs that --filter and --mine choose, and none without either. A target's own filter does not count.
+std::vector<JobStatus> matching_jobs(Invocation& invocation, Session& session);
 
 // Does `action` to each selected job, and goes on after one that is missing or refused.
 class BulkAction {

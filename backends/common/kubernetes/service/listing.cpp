@@ -9,6 +9,8 @@
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/status/culprit.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
+#include "backends/common/kubernetes/status/replica_status.hpp"
+#include "backends/common/kubernetes/status/wait_causes.hpp"
 #include "backends/common/launcher_failure.hpp"
 
 namespace train::k8s {
@@ -55,6 +57,20 @@ struct ListedJob {
   bool has_deeper_cause = false;
 };
 
+// As much of a diagnosis as takes no further request.
+void explain_from_pods(const Pods& pods, JobStatus& status) {
+  static const List kUnknownNodes;
+  for (const auto* pod : pods) {
+    const auto replica = is_pod_pending(*pod) ? replica_name_of(*pod, status) : std::nullopt;
+    if (!replica) continue;
+    const auto cause = is_pod_scheduled(*pod) ? cause_in_container_states(*pod)
+                                              : cause_of_no_node(*pod, []() -> const List& { return kUnknownNodes; });
+    if (!cause) continue;
+    status.reason = *replica + ": " + cause->reason;
+    return;
+  }
+}
+
 ListedJob read_listed_job(Api& api, const Value& object, const Pods& pods) {
   ListedJob job{.status = read_overview(object, pods)};
   auto& status = job.status;
@@ -71,6 +87,7 @@ ListedJob read_listed_job(Api& api, const Value& object, const Pods& pods) {
       blame_failed_replicas(status);
     }
   }
+  if (is_waiting(status.state)) explain_from_pods(pods, status);
   // Those whose pods were not read would be wrong.
   status.replicas.clear();
   return job;
