@@ -73,8 +73,11 @@ class WordPreparer {
     // -nodes is a --nodes that has lost a dash, not the namespace "odes".
     const bool is_long_name = table_.find(spelling.substr(1)).flag != nullptr;
     if (!flag || is_long_name || (!attached.empty() && !flag->needs_value())) {
+      const bool is_kubectls = spelling == "-it" || spelling == "-ti";
       keep_mistake(usage_error("unknown flag " + spelling,
-                               "flags start with two dashes, and arguments for your program go after --"));
+                               is_kubectls
+                                   ? "leave it out: `train exec` uses a terminal whenever there is one"
+                                   : "flags start with two dashes, and arguments for your program go after --"));
     } else if (attached.empty()) {
       add_flag(*flag, word, std::nullopt);
     } else {

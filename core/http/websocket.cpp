@@ -107,8 +107,19 @@ void WebSocket::wait(Milliseconds timeout) const {
 
 void WebSocket::pump(const MessageSink& sink) {
   if (is_closed_) return;
+  ping_when_due();
   send_frames();
   receive_frames(sink);
+}
+
+// A gateway closes a connection that carries nothing, often after a minute. kubectl pings as often.
+void WebSocket::ping_when_due() {
+  constexpr Seconds kTimeBetweenPings{5};
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_ping_ < kTimeBetweenPings) return;
+  last_ping_ = now;
+  const wslay_event_msg ping{.opcode = WSLAY_PING};
+  if (wslay_event_queue_msg(frames_, &ping) == WSLAY_ERR_NOMEM) throw std::bad_alloc();
 }
 
 void WebSocket::send_frames() {

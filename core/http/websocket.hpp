@@ -44,6 +44,7 @@ class WebSocket {
  private:
   friend struct WebSocketCallbacks;
 
+  void ping_when_due();
   void send_frames();
   void receive_frames(const MessageSink& sink);
 
@@ -51,6 +52,7 @@ class WebSocket {
   std::string protocol_;
   wslay_event_context* frames_ = nullptr;
   bool is_closed_ = false;
+  std::chrono::steady_clock::time_point last_ping_ = std::chrono::steady_clock::now();
 
   // Frames for the server, of which the first `bytes_sent_` have gone.
   std::string outgoing_;

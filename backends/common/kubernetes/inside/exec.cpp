@@ -108,7 +108,9 @@ class ExecSession {
 
   void wait_and_read_input() {
     constexpr std::size_t kMaxQueuedBytes = 256 * kKiB;
-    const bool has_room = reads_input_ && remote_.queued_bytes() < kMaxQueuedBytes;
+    // After Ctrl-Z and `bg`, reading the terminal would stop this process again.
+    const bool has_room =
+        reads_input_ && remote_.queued_bytes() < kMaxQueuedBytes && !is_in_background_of(command_.input);
     std::array sources{remote_.poll_request(), pollfd{.fd = has_room ? command_.input : -1, .events = POLLIN}};
     poll(sources.data(), sources.size(), kExecTickMilliseconds);
     throw_if_interrupted();
@@ -207,7 +209,7 @@ int run_beside_program(Api& api, const Replica& replica, const ProgramContainer&
   try {
     return session.run_to_end();
   } catch (const Error& error) {
-    if (!error.is_from_service()) stop_abandoned_command(api, container, report->process, error);
+    if (error.kind() != ErrorKind::rejected) stop_abandoned_command(api, container, report->process, error);
     throw;
   }
 }
