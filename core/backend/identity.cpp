@@ -79,6 +79,8 @@ StringMap parse_parts(const std::string& parts) {
 Identity identify(const JobSpec& spec, const std::string& code_digest, const StringMap& backend_settings) {
   auto settings = write_spec(with_installs_as_setup(without_local_folders(spec)));
   settings.erase("apiVersion");
+  // `run` turns it on by default, and must still attach to a job from before it did.
+  settings.erase("keepLogs");
   if (!code_digest.empty()) settings.slot("code").set("digest", code_digest);
   for (const auto& [flag, value] : backend_settings) settings.set("--" + flag, value);
 
