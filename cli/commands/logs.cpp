@@ -11,6 +11,7 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/gcloud/global_flags.hpp"
 #include "cli/job/job_flags.hpp"
+#include "core/os/paths.hpp"
 #include "core/os/signals.hpp"
 #include "core/spec/names.hpp"
 #include "core/submit/job_logs.hpp"
@@ -35,7 +36,14 @@ int parse_attempt(const std::string& text) {
 }
 
 void check_attempt(const JobStatus& job, const Session& session, LogQuery& query) {
-  if (!query.attempt || supports(session.info().capabilities, Feature::kept_logs)) return;
+  if (!query.attempt) return;
+  if (supports(session.info().capabilities, Feature::kept_logs)) {
+    // Only a warning, since a cluster does not count every restart.
+    if (*query.attempt <= job.restarts + 1 || !has_ended(job.state)) return;
+    session.context().reporter.warn(fmt::format("job {} has only {} on record", job.name,
+                                                count_of(static_cast<std::size_t>(job.restarts) + 1, "attempt")));
+    return;
+  }
   if (*query.attempt > 1 || job.restarts > 0) {
     throw usage_error(fmt::format("backend {} does not tell a job's attempts apart in its log", session.info().name),
                       "leave out --attempt to see them all");
@@ -112,6 +120,13 @@ std::optional<JobStatus> try_to_find_job(Invocation& invocation, Session& sessio
   }
 }
 
+bool writes_to(const JobStatus& job, const std::string& job_dir) {
+  const auto spelling = [](const std::string& location) {
+    return is_remote(location) ? parse_uri(location).text() : absolute_path(parse_uri(location).path);
+  };
+  return !job.job_dir.empty() && spelling(job.job_dir) == spelling(job_dir);
+}
+
 // `session` is null if no backend is chosen. While it lives, the stores reach its volumes.
 void print_from_given_job_dir(Invocation& invocation, Session* session, const LogQuery& query,
                               std::optional<Seconds> timeout) {
@@ -119,14 +134,19 @@ void print_from_given_job_dir(Invocation& invocation, Session* session, const Lo
   const auto kept = look_in_job_dir(invocation, name);
 
   auto job = session ? try_to_find_job(invocation, *session, name) : std::nullopt;
-  if (job && (kept.jobs.empty() || kept.jobs.front().instance == job->instance)) {
-    if (!kept.jobs.empty()) job->job_dir = kept.job_dir;
+  const bool is_newest_there = job && !kept.jobs.empty() && kept.jobs.front().instance == job->instance;
+  if (is_newest_there) job->job_dir = kept.job_dir;
+  if (job && (kept.jobs.empty() || is_newest_there || writes_to(*job, kept.job_dir))) {
     print_logs(invocation, *session, *job, query, timeout);
     return;
   }
+  if (job) {
+    invocation.terminal.note(fmt::format("showing an earlier job {}; the present one has another job dir", name));
+  }
   if (kept.jobs.empty()) {
-    throw Error(ErrorKind::rejected, fmt::format("there are no logs of job {} in {}", name, kept.folder.text()),
-                "logs are kept there only for a job that had this --job-dir and --keep-logs");
+    throw Error(
+        ErrorKind::rejected, fmt::format("there are no logs of job {} in {}", name, kept.folder.text()),
+        "logs are kept there, from a few seconds after its start, for a job with this --job-dir and --keep-logs");
   }
   print_kept_logs(invocation, kept, query);
 }

@@ -93,7 +93,9 @@ void LogPrinter::write_ordinary(const LogLine& line, const std::string& redacted
   }
   unfinished_.forget(line.replica);
 
-  const auto text = on_terminal_ ? with_colours_only(redacted) : redacted;
+  auto text = on_terminal_ ? with_colours_only(redacted) : redacted;
+  // What follows a carriage return would otherwise be drawn over the replica's name.
+  if (on_terminal_ && !text.ends_with('\r')) text = replace_all(text, "\r", "\r" + start_of(line));
   if (line.continues && try_to_hold_part(line, text)) return;
 
   const auto held = held_parts_.find(line.replica);

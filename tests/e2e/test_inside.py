@@ -349,7 +349,7 @@ def test_tensorboard_in_a_pod_is_served_to_a_terminal(kube):
     with Tmux(kube) as tmux:
         tmux.type(f"train port-forward j {port}:6006")
         tmux.until_shown(f"forwarding http://127.0.0.1:{port} to port 6006 of chief-0")
-        for path, text in {"": b"TensorBoard", "data/environment": b"/tmp", "index.js": b"tf-tensorboard"}.items():
+        for path, text in {"": b"TensorBoard", "data/environment": b"/tmp", "index.js": b"tb-webapp"}.items():
             assert text in urllib.request.urlopen(f"http://localhost:{port}/{path}", timeout=TIMEOUT).read()
         tmux.press("C-c")
         tmux.until_prompt()

@@ -1,5 +1,7 @@
 """Whatever ends a job, its whole log can be read afterwards, with no client attached meanwhile."""
 
+import time
+
 import pytest
 
 from support.claims import BUSYBOX_IMAGE, claim
@@ -41,6 +43,7 @@ def test_the_logs_of_a_deleted_job_need_no_backend(local):
         local("run", *flags, code=1)
         assert local("logs", "j", "--attempt=2").stdout == f"{word}\n"
         local("delete", "j")
+        time.sleep(1)  # kept logs are dated in whole seconds
     assert "--job-dir" in local.refused("logs", "j", code=3)
 
     del local.env["TRAIN_BACKEND"]
@@ -51,6 +54,18 @@ def test_the_logs_of_a_deleted_job_need_no_backend(local):
     assert local("logs", "j", "--job-dir=out", "--attempt=1").stdout == "new\n"
     assert "no attempt 3" in local.refused("logs", "j", "--job-dir=out", "--attempt=3")
     assert "no logs of job other" in local.refused("logs", "other", "--job-dir=out", code=3)
+
+
+def test_the_job_dir_of_a_present_job_does_not_give_an_earlier_ones_log(local):
+    local("submit", "j", "--job-dir=out", "--keep-logs", "--shell=echo old", "--wait")
+    local("delete", "j")
+    local("submit", "j", "--job-dir=out", "--shell=echo new", "--wait")
+    assert local("logs", "j", "--job-dir=out/").stdout == "new\n"
+    assert "only 1 attempt" in local("logs", "j", "--attempt=5").stderr
+
+    local("submit", "j", "--job-dir=other", "--shell=echo other", "--wait", "--if-exists=replace")
+    earlier = local("logs", "j", "--job-dir=out")
+    assert (earlier.stdout, "an earlier job" in earlier.stderr) == ("old\n", True)
 
 
 def test_run_keeps_no_logs_when_told_not_to(local):
@@ -117,7 +132,7 @@ def test_a_claim_keeps_the_logs_of_a_crash_and_of_a_deleted_job(kube, namespace,
 def test_after_an_eviction_a_restart_and_a_cancel(kube, namespace, gates, s3):
     start(kube, gates, "--keep-logs", f"--job-dir={s3.uri}/run", "--max-restarts=1", replicas=1)
     namespace.kubectl("delete", "pods", "--all")
-    eventually(lambda: gates.arrivals["up"] == 2, 120)
+    eventually(lambda: gates.arrivals["up"] == 2 and kube.state("j") == "RUNNING", 120)
     assert lines_of(kube) == ["up 0", "saved 0", "up 0"]
 
     follower = kube.start("logs", "j", "--follow")

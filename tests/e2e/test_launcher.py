@@ -194,7 +194,6 @@ def test_an_old_checkpoint_that_came_with_the_code_is_not_saved(replica, train):
 def test_a_mounted_folder_is_copied_in_and_out(replica, train):
     tree = {**TREE, "back\\slash\\n": b"b", "ends\n": b"e"}
     write_tree(train, "source", tree)
-    (train.cwd / "source/deep").mkdir()
     (train.cwd / "source/deep/link").symlink_to("nowhere")
     copying = ["--copy-from", train.cwd / "source", "--copy-to", train.cwd / "in"]
     _, errors = replica.run("cp -R in/. out", *copying, *replica.saving())

@@ -34,7 +34,7 @@ def test_the_readmes_dry_run_can_be_read(train):
     assert [
         unused
         for unused in ("pip", "venv", "awk", "urlopen", "JAX_", "PET_")
-        if unused in re.sub(r"code\.0: .*", "", manifest)
+        if unused in re.sub(r"code\.0: .*|pipe", "", manifest)
     ] == []
 
 

@@ -9,7 +9,8 @@ namespace {
 struct ListingFixture : Cluster {
   // `count` failed jobs, which all have `pods`.
   std::vector<JobStatus> list_failed(std::size_t count, const List& pods) {
-    const auto failed = patched(job_object(kJob, "spec: {completions: 2}"), condition("Failed", "BackoffLimitExceeded"));
+    const auto failed =
+        patched(job_object(kJob, "spec: {completions: 2}"), condition("Failed", "BackoffLimitExceeded"));
     List jobs;
     List labelled;
     for (std::size_t index = 0; index < count; ++index) {
