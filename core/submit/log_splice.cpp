@@ -58,11 +58,14 @@ void LogSplicer::write(const LogLine& line) {
   numbered.attempt = attempt ? attempt->number : 0;
   // A merge by time must not put it before the kept lines.
   if (attempt) numbered.time = std::max(*line.time, attempt->kept.last_time);
-  // The service may have a later attempt than any that is kept yet.
-  if (attempt == &replica.attempts.back() && attempt) numbered.attempt = std::max(attempt->number, line.attempt);
 
   if (!replica.is_in_long_line) replica.destination = attempt ? destination_of(line, *attempt, *line.time) : &target_;
   replica.is_in_long_line = line.continues;
+  // The service may have a later attempt than any that is kept yet, and need not know that it is a later one.
+  if (attempt && attempt == &replica.attempts.back()) {
+    const bool is_after_end = attempt->kept.has_end && *line.time > attempt->kept.last_time + kKeptTimeLag;
+    numbered.attempt = std::max(attempt->number + (is_after_end ? 1 : 0), line.attempt);
+  }
   if (replica.destination) replica.destination->write(numbered);
 }
 

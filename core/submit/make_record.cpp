@@ -19,7 +19,7 @@ namespace {
 std::string portable_path(const std::string& given, const Code& code) {
   if (given.empty() || is_remote(given)) return given;
 
-  const auto path = given.starts_with("file://") ? parse_uri(given).path : given;
+  auto path = given.starts_with("file://") ? parse_uri(given).path : given;
   const auto normal = normal_path(path);
   const bool leaves_current_folder = normal.starts_with('/') || normal == "." || split(normal, "/").front() == "..";
   if (!leaves_current_folder) return path;
