@@ -16,6 +16,8 @@ namespace train {
 namespace {
 
 constexpr std::size_t kSocketBufferBytes = 256 * kKiB;
+// A gateway closes a connection that carries nothing, often after a minute.
+constexpr Seconds kTimeBetweenPings{5};
 
 // What proves that the server has understood the handshake. https://www.rfc-editor.org/rfc/rfc6455#section-4.2.2
 std::string accept_value(const std::string& key) {
@@ -65,8 +67,12 @@ struct WebSocketCallbacks {
   }
 };
 
-WebSocket::WebSocket(std::unique_ptr<ByteStream> stream, std::string protocol)
-    : stream_(std::move(stream)), protocol_(std::move(protocol)), incoming_(kSocketBufferBytes, '\0') {
+WebSocket::WebSocket(std::unique_ptr<ByteStream> stream, std::string protocol, const Clock& clock)
+    : stream_(std::move(stream)),
+      protocol_(std::move(protocol)),
+      clock_(clock),
+      next_ping_(clock, kTimeBetweenPings),
+      incoming_(kSocketBufferBytes, '\0') {
   const wslay_event_callbacks callbacks{.recv_callback = WebSocketCallbacks::read,
                                         .send_callback = WebSocketCallbacks::write,
                                         .genmask_callback = WebSocketCallbacks::make_mask,
@@ -112,12 +118,9 @@ void WebSocket::pump(const MessageSink& sink) {
   receive_frames(sink);
 }
 
-// A gateway closes a connection that carries nothing, often after a minute. kubectl pings as often.
 void WebSocket::ping_when_due() {
-  constexpr Seconds kTimeBetweenPings{5};
-  const auto now = std::chrono::steady_clock::now();
-  if (now - last_ping_ < kTimeBetweenPings) return;
-  last_ping_ = now;
+  if (!next_ping_.passed()) return;
+  next_ping_ = Deadline(clock_, kTimeBetweenPings);
   const wslay_event_msg ping{.opcode = WSLAY_PING};
   if (wslay_event_queue_msg(frames_, &ping) == WSLAY_ERR_NOMEM) throw std::bad_alloc();
 }
@@ -162,7 +165,8 @@ void WebSocket::receive_frames(const MessageSink& sink) {
   }
 }
 
-WebSocketReply open_websocket(Request request, const Strings& protocols, const std::function<Response(Request)>& send) {
+WebSocketReply open_websocket(Request request, const Strings& protocols, const Clock& clock,
+                              const std::function<Response(Request)>& send) {
   constexpr std::size_t kKeyBytes = 16;
   const auto key = to_base64(random_bytes(kKeyBytes));
   request.headers["connection"] = "Upgrade";
@@ -181,7 +185,7 @@ WebSocketReply open_websocket(Request request, const Strings& protocols, const s
   }
   auto protocol = lookup(response.headers, "sec-websocket-protocol");
   if (!contains(protocols, protocol)) throw_bad_websocket("the server does not speak " + join(protocols, " or "));
-  auto socket = std::make_unique<WebSocket>(std::move(stream), std::move(protocol));
+  auto socket = std::make_unique<WebSocket>(std::move(stream), std::move(protocol), clock);
   return {.response = std::move(response), .socket = std::move(socket)};
 }
 

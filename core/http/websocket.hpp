@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/clock.hpp"
 #include "core/base/units.hpp"
 #include "core/http/byte_stream.hpp"
 #include "core/http/message.hpp"
@@ -20,8 +21,8 @@ class WebSocket {
  public:
   using MessageSink = std::function<void(std::string_view message)>;
 
-  // `protocol` is the subprotocol that the server chose.
-  WebSocket(std::unique_ptr<ByteStream> stream, std::string protocol);
+  // `protocol` is the subprotocol that the server chose. `clock` must outlive this.
+  WebSocket(std::unique_ptr<ByteStream> stream, std::string protocol, const Clock& clock);
   WebSocket(const WebSocket&) = delete;
   WebSocket& operator=(const WebSocket&) = delete;
   ~WebSocket();
@@ -50,9 +51,10 @@ class WebSocket {
 
   std::unique_ptr<ByteStream> stream_;
   std::string protocol_;
+  const Clock& clock_;
+  Deadline next_ping_;
   wslay_event_context* frames_ = nullptr;
   bool is_closed_ = false;
-  std::chrono::steady_clock::time_point last_ping_ = std::chrono::steady_clock::now();
 
   // Frames for the server, of which the first `bytes_sent_` have gone.
   std::string outgoing_;
@@ -74,6 +76,7 @@ struct WebSocketReply {
 };
 
 // Asks to turn the GET `request` into a WebSocket. `protocols` are in order of preference. `send` sends the request.
-WebSocketReply open_websocket(Request request, const Strings& protocols, const std::function<Response(Request)>& send);
+WebSocketReply open_websocket(Request request, const Strings& protocols, const Clock& clock,
+                              const std::function<Response(Request)>& send);
 
 }  // namespace train

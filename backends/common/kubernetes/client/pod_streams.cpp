@@ -39,7 +39,7 @@ void send_on_channel(WebSocket& socket, char channel, std::string_view bytes) {
 std::unique_ptr<WebSocket> open_subresource(Api& api, Request request, const Strings& protocols,
                                             const std::string& action) {
   const auto send = [&](Request handshake) { return api.send(std::move(handshake)); };
-  auto reply = open_websocket(std::move(request), protocols, send);
+  auto reply = open_websocket(std::move(request), protocols, api.context().clock, send);
   if (!reply.socket) throw api.error(reply.response, action);
   return std::move(reply.socket);
 }

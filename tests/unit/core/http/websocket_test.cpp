@@ -1,6 +1,7 @@
 #include "core/http/websocket.hpp"
 
 #include "core/base/digest.hpp"
+#include "unit/support/fakes.hpp"
 #include "unit/support/scripted_socket.hpp"
 #include "unit/support/testing.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 struct SocketFixture {
   WebSocketReply open() {
-    return open_websocket({.url = "https://service.test/a"}, {"new", "old"},
+    return open_websocket({.url = "https://service.test/a"}, {"new", "old"}, clock,
                           [this](const Request& request) { return server.send(request); });
   }
 
@@ -17,6 +18,7 @@ struct SocketFixture {
     socket.pump([this](std::string_view message) { messages.emplace_back(message); });
   }
 
+  FakeClock clock;
   ScriptedSocketServer server;
   Strings messages;
 };
@@ -26,6 +28,17 @@ TEST_CASE_METHOD(SocketFixture, "a WebSocket offers its protocols, and takes the
   CHECK(open().socket->protocol() == "old");
   CHECK(server.request.headers.at("sec-websocket-protocol") == "new, old");
   CHECK(from_base64(server.request.headers.at("sec-websocket-key")).value_or("").size() == 16);
+}
+
+TEST_CASE_METHOD(SocketFixture, "a quiet WebSocket pings every five seconds") {
+  const auto socket = open().socket;
+  pump(*socket);
+  CHECK(server.from_client.empty());
+  clock.sleep(Seconds(5));
+  pump(*socket);
+  pump(*socket);
+  CHECK(server.from_client.starts_with('\x89'));
+  CHECK(server.received_messages().size() == 1);
 }
 
 TEST_CASE_METHOD(SocketFixture, "a refused WebSocket leaves the reply to its caller") {
