@@ -20,7 +20,7 @@ if(TRAIN_STATIC_LIBRARIES)
   set(train_public_libraries ${TRAIN_STATIC_LIBRARIES}/lib/libfmt.a Threads::Threads)
   set(train_private_libraries CLI11::CLI11 nlohmann_json::nlohmann_json ${TRAIN_STATIC_LIBRARIES}/lib/libcurl.a
     ${TRAIN_STATIC_LIBRARIES}/lib/libwslay.a)
-  foreach(name archive nettle z icuuc inih pugixml unistring yaml-cpp ssl crypto)
+  foreach(name archive nettle bz2 lzma zstd z icuuc inih pugixml unistring yaml-cpp ssl crypto)
     find_library(TRAIN_STATIC_${name} lib${name}.a REQUIRED)
     list(APPEND train_private_libraries ${TRAIN_STATIC_${name}})
   endforeach()
