@@ -100,10 +100,7 @@ std::vector<JobStatus> Jobs::list() {
 }
 
 void Jobs::find_last_output(JobStatus& job) {
-  const auto object = object_of(job);
-  if (!object) return;
-  const auto pods = visible_pods_of(api_, *object);
-  find_last_output_times(api_, pointers_to(pods), job);
+  if (uid_of(cached_job_) == job.instance) find_last_output_times(api_, pointers_to(cached_pods_), job);
 }
 
 std::unique_ptr<LogReader> Jobs::open_logs(const JobStatus& job, const LogQuery& query) {
