@@ -46,6 +46,7 @@ void run_exec(Invocation& invocation) {
     throw usage_error("a command's output is printed as it is, with no --format");
   require_replica_access(invocation, "exec");
   auto session = open_session(invocation);
+  session.service().expect_command();
   const auto job = require_job(invocation, session, invocation.operands[0]);
   const auto access = open_replicas(invocation, session, job);
   const auto replica = chosen_running_replica(invocation, job);

@@ -62,6 +62,8 @@ class JobService {
   virtual std::optional<Archive> fetch_code(const JobStatus& job);
   // Only for a backend with Feature::replica_access.
   virtual std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job);
+  // Says that a command is about to be run in a replica, so that the service can prepare while the job is looked up.
+  virtual void expect_command() {}
   // A volume that can be reached only through the service. Null if it has no such volumes.
   // If that takes a container and no setting names its image, it is `job_image`, which may be empty.
   virtual std::unique_ptr<Store> open_volume(const Uri& root, const std::string& job_image);

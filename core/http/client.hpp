@@ -39,6 +39,11 @@ class HttpClient {
   Response send(const Request& request, Authorizer* authorizer = nullptr, StatusOf status_of = nullptr);
   // For long-lived requests, which their owner reopens when they break.
   std::unique_ptr<StreamGroup> make_stream_group() { return transport_.make_stream_group(); }
+  // See Transport::expect_upgrade.
+  void expect_upgrade(Request request, Authorizer& authorizer) {
+    authorizer.authorize(request);
+    transport_.expect_upgrade(request);
+  }
 
   // How long requests have been sent without any reply. Zero if the last one was answered.
   [[nodiscard]] Milliseconds time_without_reply() const;

@@ -79,7 +79,7 @@ class CurlStreamGroup : public StreamGroup {
 class CurlTransport : public Transport {
  public:
   Response send(const Request& request) override {
-    if (request.on_upgrade) return send_upgrade_request(request);
+    if (request.on_upgrade) return send_upgrade_request(request, take_early_connection().get());
 
     auto transfer = take_idle_transfer();
     transfer->prepare(request, Transfer::Mode::single_request);
@@ -99,7 +99,17 @@ class CurlTransport : public Transport {
 
   std::unique_ptr<StreamGroup> make_stream_group() override { return std::make_unique<CurlStreamGroup>(); }
 
+  void expect_upgrade(const Request& request) override {
+    const std::scoped_lock lock(mutex_);
+    early_connection_ = std::make_unique<EarlyConnection>(request);
+  }
+
  private:
+  std::unique_ptr<EarlyConnection> take_early_connection() {
+    const std::scoped_lock lock(mutex_);
+    return std::move(early_connection_);
+  }
+
   // A read is soon sent again, since its connection has most likely died. If the server is only slow, the next attempt
   // gives it the time that a write gets.
   Seconds stall_timeout_for(const Request& request) {
@@ -143,6 +153,7 @@ class CurlTransport : public Transport {
   pid_t owner_ = getpid();
   std::vector<std::unique_ptr<Transfer>> idle_;
   std::set<std::string> stalled_urls_;
+  std::unique_ptr<EarlyConnection> early_connection_;
 };
 
 }  // namespace

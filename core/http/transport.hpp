@@ -36,6 +36,8 @@ class Transport {
   // Returns the reply whatever its status. Throws ConnectionError if none came. Safe to call from any thread.
   virtual Response send(const Request& request) = 0;
   virtual std::unique_ptr<StreamGroup> make_stream_group() = 0;
+  // Says that a request with `on_upgrade` to this server will follow, so that its connection can be made meanwhile.
+  virtual void expect_upgrade(const Request& /*request*/) {}
 };
 
 }  // namespace train

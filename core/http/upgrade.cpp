@@ -19,10 +19,9 @@ namespace {
 
 class CurlConnection : public ByteStream {
  public:
-  explicit CurlConnection(const Request& request) : origin_(parse_url(request.url).origin()) {
-    transfer_.prepare(request, Transfer::Mode::connection_only);
-    transfer_.run();
-    curl_easy_getinfo(transfer_.handle(), CURLINFO_ACTIVESOCKET, &socket_);
+  CurlConnection(std::unique_ptr<Transfer> connected, const Request& request)
+      : transfer_(std::move(connected)), origin_(parse_url(request.url).origin()) {
+    curl_easy_getinfo(transfer_->handle(), CURLINFO_ACTIVESOCKET, &socket_);
   }
 
   std::optional<std::size_t> read(std::span<char> buffer) override {
@@ -33,7 +32,7 @@ class CurlConnection : public ByteStream {
     }
 
     std::size_t count = 0;
-    const auto result = curl_easy_recv(transfer_.handle(), buffer.data(), buffer.size(), &count);
+    const auto result = curl_easy_recv(transfer_->handle(), buffer.data(), buffer.size(), &count);
     if (result == CURLE_AGAIN) return std::nullopt;
     if (result != CURLE_OK) throw_broken(curl_easy_strerror(result));
     return count;
@@ -41,7 +40,7 @@ class CurlConnection : public ByteStream {
 
   std::size_t write(std::string_view bytes) override {
     std::size_t count = 0;
-    const auto result = curl_easy_send(transfer_.handle(), bytes.data(), bytes.size(), &count);
+    const auto result = curl_easy_send(transfer_->handle(), bytes.data(), bytes.size(), &count);
     if (result == CURLE_AGAIN) return 0;
     if (result != CURLE_OK) throw_broken(curl_easy_strerror(result));
     return count;
@@ -49,8 +48,11 @@ class CurlConnection : public ByteStream {
 
   [[nodiscard]] int descriptor() const override { return socket_; }
 
-  Response exchange_heads() {
-    write_all(transfer_.request_head());
+  Response exchange_heads(const Request& request) {
+    // The connection may have been made before the request was known.
+    Transfer heads;
+    heads.prepare(request, Transfer::Mode::connection_only);
+    write_all(heads.request_head());
 
     constexpr std::string_view kEndOfHead = "\r\n\r\n";
     std::string reply;
@@ -59,7 +61,7 @@ class CurlConnection : public ByteStream {
     }
     const auto head_size = reply.find(kEndOfHead);
     unread_ = reply.substr(head_size + kEndOfHead.size());
-    return transfer_.parse_reply_head(reply.substr(0, head_size));
+    return heads.parse_reply_head(reply.substr(0, head_size));
   }
 
   // A refusal's body is only for its message, so one of unknown length is left unread.
@@ -108,19 +110,48 @@ class CurlConnection : public ByteStream {
     }
   }
 
-  Transfer transfer_;
+  std::unique_ptr<Transfer> transfer_;
   std::string origin_;
   curl_socket_t socket_ = CURL_SOCKET_BAD;
   // What came with the reply's head, and belongs after it.
   std::string unread_;
 };
 
+int abort_if_abandoned(void* is_abandoned, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return *static_cast<std::atomic<bool>*>(is_abandoned) ? 1 : 0;
+}
+
 }  // namespace
 
-Response send_upgrade_request(const Request& request) {
+EarlyConnection::EarlyConnection(const Request& request)
+    : origin_(parse_url(request.url).origin()), transfer_(std::make_unique<Transfer>()) {
+  transfer_->prepare(request, Transfer::Mode::connection_only);
+  // The thread must not look at the TimeLimit, which the main one may replace at any time.
+  CURL* curl = transfer_->handle();
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, abort_if_abandoned);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &is_abandoned_);
+  has_connected_ = std::async(std::launch::async, [curl] { return curl_easy_perform(curl) == CURLE_OK; });
+}
+
+EarlyConnection::~EarlyConnection() { is_abandoned_ = true; }
+
+std::unique_ptr<Transfer> EarlyConnection::take(const Request& request) {
+  if (parse_url(request.url).origin() != origin_) return nullptr;
+  while (has_connected_.wait_for(Milliseconds(100)) != std::future_status::ready) throw_if_interrupted();
+  return has_connected_.get() ? std::move(transfer_) : nullptr;
+}
+
+Response send_upgrade_request(const Request& request, EarlyConnection* early) {
   constexpr int kSwitchingProtocols = 101;
-  auto connection = std::make_unique<CurlConnection>(request);
-  auto response = connection->exchange_heads();
+  auto transfer = early ? early->take(request) : nullptr;
+  if (!transfer) {
+    transfer = std::make_unique<Transfer>();
+    transfer->prepare(request, Transfer::Mode::connection_only);
+    transfer->run();
+  }
+
+  auto connection = std::make_unique<CurlConnection>(std::move(transfer), request);
+  auto response = connection->exchange_heads(request);
   if (response.status == kSwitchingProtocols) {
     request.on_upgrade(std::move(connection));
   } else {

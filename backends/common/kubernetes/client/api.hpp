@@ -71,6 +71,8 @@ class Api {
 
   // Sends any other request. Its URL is a path on the server. Returns the reply whatever its status.
   Response send(Request request);
+  // Starts to connect for a WebSocket that will soon be opened.
+  void expect_websocket() { context_.http.expect_upgrade({.url = access_.server + "/"}, credentials_); }
   // The error for a refusal: "cannot <action>: ...".
   [[nodiscard]] ApiError error(const Response& response, std::string_view action) const;
 

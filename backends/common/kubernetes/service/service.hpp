@@ -43,6 +43,8 @@ class Service : public DiscoveringService<BackendFacts> {
   void cancel(const JobStatus& job, const std::string& failure) override { jobs_.cancel(job, failure); }
   void remove(const JobStatus& job) override { jobs_.remove(job); }
 
+  void expect_command() override { api_.expect_websocket(); }
+
   std::unique_ptr<Store> open_volume(const Uri& root, const std::string& job_image) override {
     auto settings = shared_settings_;
     if (settings.pvc_image.empty()) settings.pvc_image = job_image;
