@@ -34,11 +34,17 @@ std::string read_text_file(const Path& path, StrayBytes stray_bytes) {
   return text;
 }
 
-Value parse_document(const std::string& text, const std::string& origin) {
+List parse_documents(const std::string& text, const std::string& origin) {
   // Most JSON is YAML too, but yaml-cpp refuses the "\ud83d\ude00" that Python writes for an emoji.
   auto json = parse_json(text, origin, kMaxDocumentNodes);
-  if (json) return std::move(*json);
-  return parse_yaml(text, origin);
+  if (!json) return parse_yaml_documents(text, origin);
+  List documents;
+  if (!json->is_null()) documents.push_back(std::move(*json));
+  return documents;
+}
+
+Value parse_document(const std::string& text, const std::string& origin) {
+  return only_document(parse_documents(text, origin), origin);
 }
 
 // yaml-cpp can decode UTF-16 itself, but it reports nothing: it passes on stray bytes, replaces damaged UTF-16, and

@@ -14,6 +14,8 @@ std::string read_text_file(const Path& path, StrayBytes stray_bytes = StrayBytes
 
 // YAML or JSON, told apart by content. Text with no content gives null. `origin` names the input in errors.
 Value parse_document(const std::string& text, const std::string& origin);
+// The same for a file that may have several documents.
+List parse_documents(const std::string& text, const std::string& origin);
 Value read_document(const Path& path);
 
 }  // namespace train

@@ -7,6 +7,17 @@
 #include "core/base/key_like.hpp"
 
 namespace train {
+namespace {
+
+// As the list of known keys would have it.
+std::string usual_spelling(const std::string& key, const Strings& known_keys, Fields::Spelling spelling) {
+  if (spelling == Fields::Spelling::camel_or_snake_case) return camel_case(key);
+  if (spelling == Fields::Spelling::exact) return key;
+  const auto known = std::ranges::find(known_keys, lower(key), lower);
+  return known == known_keys.end() ? key : *known;
+}
+
+}  // namespace
 
 Field::Field(const Value& value, std::string file, std::string key)
     : value_(&value), file_(std::move(file)), key_(std::move(key)) {}
@@ -82,26 +93,36 @@ StringMap Field::text_map() const {
   return result;
 }
 
-Fields::Fields(const Field& map, const Strings& known_keys) : map_(map) {
+Fields::Fields(const Field& map, const Strings& known_keys, Spelling spelling) : map_(map) {
   for (const auto& member : map.members()) {
     if (member.key().starts_with("x-")) continue;
-    auto key = camel_case(member.key());
+    auto key = usual_spelling(member.key(), known_keys, spelling);
     if (contains(key, "\u00a0")) {
       throw member.error("the key has a no-break space, probably pasted from a web page", "indent with plain spaces");
     }
     if (!contains(known_keys, key)) throw member.error("unknown key", suggest(key, known_keys));
-    const bool is_duplicate = (*this)[key].has_value();
+    const bool is_duplicate = std::ranges::count(members_, key, &Member::key) > 0;
     if (is_duplicate) throw member.error(fmt::format("duplicate key: {} is given in two spellings", key));
-    if (!member.value().is_null()) members_.emplace_back(std::move(key), member);
+    if (!member.value().is_null()) members_.push_back({.key = std::move(key), .field = member});
   }
 }
 
 std::optional<Field> Fields::operator[](std::string_view key) const {
-  for (const auto& [name, field] : members_) {
-    if (name == key) return field;
-  }
-  return std::nullopt;
+  const auto member = std::ranges::find(members_, key, &Member::key);
+  if (member == members_.end()) return std::nullopt;
+  member->was_read = true;
+  return member->field;
 }
+
+std::vector<Field> Fields::unread() const {
+  std::vector<Field> fields;
+  for (const auto& member : members_) {
+    if (!member.was_read) fields.push_back(member.field);
+  }
+  return fields;
+}
+
+void Fields::pass_over(std::string_view key) const { (void)(*this)[key]; }
 
 Field Fields::required(std::string_view key) const {
   const auto field = (*this)[key];

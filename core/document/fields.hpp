@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -33,6 +33,12 @@ class Field {
   [[nodiscard]] Strings texts() const;
   [[nodiscard]] std::vector<Field> members() const;
   [[nodiscard]] StringMap text_map() const;
+  // Its value is null if the key is absent.
+  [[nodiscard]] Field member(const std::string& key) const { return {(*value_)[key], file_, key}; }
+  // Another node in the place of this one. It must outlive the result.
+  [[nodiscard]] Field with_value(const Value& value) const { return {value, file_, key_}; }
+  // The same node, whose errors name only its file and line.
+  [[nodiscard]] Field without_key() const { return {*value_, file_}; }
 
   // Calls `parse` on the text, and adds this location to the error that it may throw.
   template <typename Parse>
@@ -51,11 +57,14 @@ class Field {
   std::string key_;
 };
 
-// A map with known keys, each of which may be written in camelCase or snake_case. Any other key is refused,
-// except those starting with "x-", which can hold YAML anchors.
+// A map with known keys. Any other key is refused, except those starting with "x-", which can hold YAML anchors.
 class Fields {
  public:
-  Fields(const Field& map, const Strings& known_keys);
+  enum class Spelling : std::uint8_t { camel_or_snake_case, exact, any_case };
+
+  Fields(const Field& map, const Strings& known_keys, Spelling spelling = Spelling::camel_or_snake_case);
+
+  [[nodiscard]] const Field& whole() const { return map_; }
 
   // Nothing if the key is absent or null.
   [[nodiscard]] std::optional<Field> operator[](std::string_view key) const;
@@ -64,9 +73,20 @@ class Fields {
   void read(std::string_view key, std::string& target) const;
   void read(std::string_view key, bool& target) const;
 
+  // The members that nothing has asked for so far, so that a reader can report each one that it does not use.
+  [[nodiscard]] std::vector<Field> unread() const;
+  // Counts the key as read.
+  void pass_over(std::string_view key) const;
+
  private:
+  struct Member {
+    std::string key;
+    Field field;
+    mutable bool was_read = false;
+  };
+
   Field map_;
-  std::vector<std::pair<std::string, Field>> members_;
+  std::vector<Member> members_;
 };
 
 std::string camel_case(std::string_view snake_case);

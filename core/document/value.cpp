@@ -32,7 +32,10 @@ bool is_named_list(const Value& value) {
 }
 
 void merge_maps(Value& base, const Value& patch) {
-  if (!base.is_map()) base = Map();
+  if (!base.is_map()) {
+    base = Map();
+    base.set_line(patch.line());
+  }
   for (const auto& [key, value] : patch.members()) {
     if (value.is_null()) {
       base.erase(key);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/unicode.hpp"
+#include "core/document/fields.hpp"
 #include "core/document/json.hpp"
 #include "core/document/tree_builder.hpp"
 #include "core/document/yaml.hpp"
@@ -203,29 +204,27 @@ std::string without_file_text(const std::string& message) {
 }
 
 // Empty documents, such as the one after a final "---", do not count.
-Value read_single_document(std::istream& input, TreeBuilder& tree) {
+List read_documents(std::istream& input, TreeBuilder& tree) {
   YamlEvents events(tree);
   YAML::Parser parser(input);
-  Value document;
+  List documents;
   while (parser.HandleNextDocument(events)) {
     auto next = tree.take();
-    if (next.is_null()) continue;
-    if (!document.is_null()) throw tree.error(next.line(), "a second YAML document starts here", "keep one per file");
-    document = std::move(next);
+    if (!next.is_null()) documents.push_back(std::move(next));
   }
-  return document;
+  return documents;
 }
 
 }  // namespace
 
-Value parse_yaml(const std::string& text, const std::string& origin) {
+List parse_yaml_documents(const std::string& text, const std::string& origin) {
   TreeBuilder tree(origin, kMaxDocumentNodes);
   GuardedInput guard(text, tree);
   std::istream input(&guard);
 
-  Value document;
+  List documents;
   try {
-    document = read_single_document(input, tree);
+    documents = read_documents(input, tree);
   } catch (const YAML::Exception& error) {
     // Input that the guard has cut short is not valid either, but then the limit is the cause to report.
     if (guard.exceeded_limit().empty()) {
@@ -234,7 +233,18 @@ Value parse_yaml(const std::string& text, const std::string& origin) {
     }
   }
   if (!guard.exceeded_limit().empty()) throw usage_error(guard.exceeded_limit()).at(origin);
-  return document;
+  return documents;
+}
+
+Value only_document(List documents, const std::string& origin) {
+  if (documents.size() > 1) {
+    throw Field(documents[1], origin).error("a second YAML document starts here", "keep one per file");
+  }
+  return documents.empty() ? Value() : std::move(documents.front());
+}
+
+Value parse_yaml(const std::string& text, const std::string& origin) {
+  return only_document(parse_yaml_documents(text, origin), origin);
 }
 
 }  // namespace train
