@@ -44,6 +44,7 @@ void add_role_features(RequestedFeatures& requested, const JobSpec& spec, RoleKi
   requested.add_if(kind == RoleKind::ps, parameter_servers, "parameter servers");
   requested.add_if(kind == RoleKind::evaluator, evaluators, "evaluators");
   requested.add_if(!role.image.empty(), role_overrides, "an image for one role");
+  requested.add_if(!role.overlay.empty(), role_overlays, "an overlay for one role");
   for (const auto& [key, value] : role.provider_settings.members()) {
     requested.list.push_back({.feature = provider_settings, .name = key, .remedy = provider_setting_remedy(key)});
   }
@@ -140,6 +141,7 @@ const std::vector<FeatureInfo>& features() {
       {ttl, "`--ttl`", kOptional},
       {queue, "`--queue`", kOptional},
       {overlay, "`--overlay`", kEssential},
+      {role_overlays, "An overlay for each role", kEssential},
       {region, "`--region`", kOptional},
       {provider_settings, kProviderSettingsTitle, kEssential},
       {cancel, "`train cancel`", kEssential},

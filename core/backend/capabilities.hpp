@@ -42,6 +42,7 @@ enum class Feature : std::uint8_t {
   ttl,
   queue,
   overlay,
+  role_overlays,
   region,
   provider_settings,
   // What the service can do with a job, rather than what a job can ask for.

@@ -85,6 +85,11 @@ const Strings& args_of(const JobSpec& spec, RoleKind role) {
   return own ? *own : spec.args;
 }
 
+bool has_overlay(const JobSpec& spec) {
+  return !spec.overlay.empty() ||
+         std::ranges::any_of(spec.roles, [](const auto& role) { return !role.second.overlay.empty(); });
+}
+
 bool uses_gpus(const JobSpec& spec) {
   return std::ranges::any_of(spec.roles, [](const auto& role) { return role.second.size.accelerator.count > 0; });
 }

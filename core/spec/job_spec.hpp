@@ -42,6 +42,8 @@ struct Role {
   std::optional<Program> program;
   std::optional<Strings> args;
   StringMap env;
+  // Applied before the job's own.
+  Value overlay;
   // Settings that only one cloud provider's service knows, under its own names; see core/catalog/provider.hpp.
   Value provider_settings;
 };
@@ -178,6 +180,8 @@ const std::string& image_of(const JobSpec& spec, RoleKind role);
 const Program& program_of(const JobSpec& spec, RoleKind role);
 const Strings& args_of(const JobSpec& spec, RoleKind role);
 
+// Whether the job or one of its roles has one.
+bool has_overlay(const JobSpec& spec);
 bool uses_gpus(const JobSpec& spec);
 // The rule that the job asks for, or else its framework's default.
 SuccessRule success_rule(const JobSpec& spec);

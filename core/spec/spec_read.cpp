@@ -35,8 +35,8 @@ Strings job_file_keys() {
 // clang-format on
 
 Strings role_keys() {
-  return with_program_keys(
-      {"replicas", "machineType", "cpu", "memory", "accelerator", "bootDisk", "image", "args", "env", kProviderKey});
+  return with_program_keys({"replicas", "machineType", "cpu", "memory", "accelerator", "bootDisk", "image", "args",
+                            "env", "overlay", kProviderKey});
 }
 
 // Like Fields::read, these leave their target alone if the key is absent.
@@ -113,6 +113,7 @@ Role read_role(const Field& map) {
   role.program = read_program(fields);
   if (const auto field = fields["args"]) role.args = field->texts();
   read_into_map(fields, "env", role.env);
+  if (const auto field = fields["overlay"]) role.overlay = read_overlay(*field);
   if (const auto field = fields[kProviderKey]) role.provider_settings = read_provider_role_settings(*field);
   return role;
 }

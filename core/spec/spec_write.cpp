@@ -43,6 +43,7 @@ Value write_role(const Role& role) {
   if (role.program) write_program(out, *role.program);
   if (role.args) out.set("args", *role.args);
   out.set_unless_empty("env", role.env);
+  out.set_unless_empty("overlay", role.overlay);
   out.set_unless_empty(kProviderKey, role.provider_settings);
   return out;
 }

@@ -65,6 +65,7 @@ OwnVolumes::OwnVolumes(const JobSpec& spec) {
   for (const auto& mount : spec.mounts) add(mount.path);
   for (const auto& disk : spec.scratch) add(disk.path);
   add_from_overlay(spec.overlay);
+  for (const auto& [kind, role] : spec.roles) add_from_overlay(role.overlay);
 }
 
 bool OwnVolumes::hold(const std::string& path) const {

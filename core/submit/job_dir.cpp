@@ -39,7 +39,7 @@ void warn_if_unknown_store(const Job& job, Notices& notices) {
 void warn_if_lost_with_replica(const Job& job, const BackendInfo& backend, Notices& notices) {
   const auto holds_job_dir = [&](const std::string& folder) { return job.spec.job_dir.starts_with(folder); };
   const bool is_persistent = job.results || std::ranges::any_of(backend.builtin_mounts, holds_job_dir);
-  const bool overlay_may_mount_it = !job.spec.overlay.empty();
+  const bool overlay_may_mount_it = has_overlay(job.spec);
   // The backend refuses such a job.
   const bool saves_folders = !job.spec.save_dirs.empty();
   if (is_persistent || overlay_may_mount_it || saves_folders) return;

@@ -108,9 +108,10 @@ void fit_to_other_place(JobSpec& recorded, const JobSpec& defaults, const Move& 
   if (!defaults.queue.empty()) recorded.queue.clear();
   if (!defaults.region.empty() || !move.is_same_kind_of_service) recorded.region.clear();
 
-  if (recorded.overlay.empty() || move.is_same_kind_of_service) return;
+  if (!has_overlay(recorded) || move.is_same_kind_of_service) return;
   notices.ignored(fmt::format("the job's --overlay was written for backend {}, so it is left out", move.from.name));
   recorded.overlay = {};
+  for (auto& [kind, role] : recorded.roles) role.overlay = {};
 }
 
 }  // namespace train

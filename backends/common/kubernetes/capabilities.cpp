@@ -33,6 +33,7 @@ Capabilities capabilities_with(Capabilities own) {
       {ttl, {}},
       {queue, {}},
       {overlay, {}},
+      {role_overlays, {}},
       {provider_settings,
        {Support::refused,
         "only Vertex AI supports this; on a cluster, --k8s-service-account gives a job its identity and "

@@ -109,7 +109,7 @@ class CodeDeliveryBuilder {
   [[nodiscard]] LauncherFeatures launcher_features() const {
     auto features = transfers_.features;
     // A pod that runs the launcher has it as PID 1, unless the user's overlay puts another process there.
-    features.supervises = !shares_process_namespace(job_.spec.overlay);
+    features.supervises = !shares_process_namespace(job_.spec);
     features.prints_start_line = true;
     features.relays_output = true;
     features.downloads = !delivery_.downloads.empty();

@@ -16,7 +16,7 @@ constexpr std::int64_t kMaxHostListBytes = 127 * kKiB;
 bool same_pod_shape(const JobSpec& spec, RoleKind a, RoleKind b) {
   return spec.roles.at(a).size == spec.roles.at(b).size && image_of(spec, a) == image_of(spec, b) &&
          program_of(spec, a) == program_of(spec, b) && args_of(spec, a) == args_of(spec, b) &&
-         role_variables(spec, a) == role_variables(spec, b);
+         role_variables(spec, a) == role_variables(spec, b) && spec.roles.at(a).overlay == spec.roles.at(b).overlay;
 }
 
 void check_tf_config_size(const JobSpec& spec, const Strings& hosts) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/error.hpp"
 
 namespace train::k8s {
@@ -26,6 +28,11 @@ void check_pod_template_keys(const Value& patch) {
     if (key == "spec" || key == "metadata") continue;
     throw usage_error("--overlay: a pod template has no key " + key, "keep `metadata` and `spec` only");
   }
+}
+
+bool asks_to_share_processes(const Value& overlay) {
+  const auto patch = as_pod_template(overlay);
+  return patch["spec"]["shareProcessNamespace"].is_true() || patch["spec"]["hostPID"].is_true();
 }
 
 }  // namespace
@@ -53,9 +60,9 @@ void apply_overlay(Value& pod_template, const Value& overlay, const std::string&
   merge_into(pod_template, patch);
 }
 
-bool shares_process_namespace(const Value& overlay) {
-  const auto patch = as_pod_template(overlay);
-  return patch["spec"]["shareProcessNamespace"].is_true() || patch["spec"]["hostPID"].is_true();
+bool shares_process_namespace(const JobSpec& spec) {
+  return asks_to_share_processes(spec.overlay) ||
+         std::ranges::any_of(spec.roles, [](const auto& role) { return asks_to_share_processes(role.second.overlay); });
 }
 
 }  // namespace train::k8s

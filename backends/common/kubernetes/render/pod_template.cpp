@@ -77,6 +77,7 @@ Value render_pod_template(const PodInputs& inputs, const PodGroup& group, Notice
   place_pod(pod_template.slot("spec"), needs, inputs.cloud, inputs.settings, notices);
 
   if (layout.customize_pod) layout.customize_pod(pod_template);
+  apply_overlay(pod_template, spec.roles.at(group.role).overlay, layout.container);
   apply_overlay(pod_template, spec.overlay, layout.container);
   if (inputs.restricted) meet_restricted_standard(pod_template, inputs, notices);
   make_scratch_writable(pod_template, inputs, notices);

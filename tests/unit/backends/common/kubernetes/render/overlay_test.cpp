@@ -38,7 +38,7 @@ TEST_CASE("an overlay can take PID 1 away from the launcher") {
   };
   for (const auto& [overlay, shares] : rows) {
     CAPTURE(overlay);
-    CHECK(k8s::shares_process_namespace(parse_yaml(overlay, "overlay")) == shares);
+    CHECK(k8s::shares_process_namespace({.overlay = parse_yaml(overlay, "overlay")}) == shares);
   }
 }
 
