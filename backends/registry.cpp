@@ -1,7 +1,13 @@
 #include "backends/registry.hpp"
 
+#include <algorithm>
+
 #include "backends/common/kubernetes/settings.hpp"
+#include "backends/common/native/sbatch.hpp"
+#include "backends/common/native/skypilot.hpp"
+#include "backends/common/native/templates.hpp"
 #include "core/base/error.hpp"
+#include "core/document/document.hpp"
 
 namespace train {
 
@@ -37,6 +43,41 @@ const Backend& find_backend(std::string_view name) {
 }
 
 const Backend& default_volume_backend() { return kubernetes_backend(); }
+
+namespace {
+
+std::optional<NativeJob> read_documents_of_service(const NativeFile& file, const NativeRequest& request) {
+  const auto is_ours = [](const Value& document) {
+    return document["apiVersion"].text().starts_with("train/") || document.has("api_version");
+  };
+  if (std::ranges::any_of(file.documents, is_ours)) return std::nullopt;
+
+  for (const auto* backend : backends()) {
+    if (auto job = backend->read_native(file, request)) return job;
+  }
+  return read_skypilot_task(file, request);
+}
+
+}  // namespace
+
+std::optional<NativeJob> read_native_file(const std::string& name, const std::string& text,
+                                          const NativeRequest& request) {
+  NativeFile file{.name = name, .text = text};
+  std::optional<NativeJob> job;
+  try {
+    const bool is_script = is_sbatch_script(name, text);
+    if (!is_script) file.documents = parse_documents(text, name);
+    job = is_script ? read_sbatch_script(file, request) : read_documents_of_service(file, request);
+  } catch (const Error&) {
+    // A template is rarely valid as it stands, and then that is the cause to name.
+    refuse_template(text, name);
+    throw;
+  }
+  if (job) refuse_template(text, name);
+  return job;
+}
+
+bool is_native_script(const std::string& name, const std::string& text) { return is_sbatch_script(name, text); }
 
 Strings known_values(const Setting& setting, const SettingValues& given) {
   const bool wants_context = setting.name == k8s::kContext.name;

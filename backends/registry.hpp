@@ -19,6 +19,13 @@ const Backend& local_backend();
 // The backend that reaches a cluster's volumes when none is chosen.
 const Backend& default_volume_backend();
 
+// Reads the job file of any service. Nothing for one of another kind, such as train's own or gcloud's.
+// `name` is the file's path, or "stdin".
+std::optional<NativeJob> read_native_file(const std::string& name, const std::string& text,
+                                          const NativeRequest& request);
+// Whether a file that looks like a program is in fact a job file, as a batch script of Slurm is.
+bool is_native_script(const std::string& name, const std::string& text);
+
 // For completion: the values of a backend's setting that this machine's files name. `given` has the other settings.
 Strings known_values(const Setting& setting, const SettingValues& given);
 

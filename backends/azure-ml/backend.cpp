@@ -1,5 +1,6 @@
 #include "core/backend/backend.hpp"
 
+#include "backends/azure-ml/native.hpp"
 #include "backends/azure-ml/render.hpp"
 #include "backends/azure-ml/service.hpp"
 #include "backends/azure-ml/settings.hpp"
@@ -50,6 +51,11 @@ class AzureMlBackend : public Backend {
   [[nodiscard]] std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
                                                              Context& context) const override {
     return std::make_unique<TypedBackend<Settings, Facts>>(parse_settings(values), render, make_service, context);
+  }
+
+  [[nodiscard]] std::optional<NativeJob> read_native(const NativeFile& file,
+                                                     const NativeRequest& request) const override {
+    return read_native_job(file, request);
   }
 };
 

@@ -35,6 +35,24 @@ struct DataDirection {
 constexpr DataDirection kInput{.property = "inputs", .type_key = "jobInputType", .mode = "ReadOnlyMount"};
 constexpr DataDirection kOutput{.property = "outputs", .type_key = "jobOutputType", .mode = "ReadWriteMount"};
 
+// `az ml` takes azureml:NAME:VERSION and azureml:NAME@LABEL, and sends the asset's whole path.
+void expand_asset_name(Value& name, const std::string& collection_path) {
+  const auto [scheme, rest] = cut(name.text(), ":");
+  if (scheme != "azureml" || rest.starts_with("//")) return;
+  const auto asset = replace_all(replace_all(rest, ":", "/versions/"), "@", "/labels/");
+  name = rest.starts_with('/') ? rest : collection_path + "/" + asset;
+}
+
+void expand_asset_names(Value& properties, const std::string& workspace_path) {
+  if (properties.has("environmentId"))
+    expand_asset_name(properties.slot("environmentId"), workspace_path + "/environments");
+  if (!properties.has("inputs")) return;
+  for (auto& [name, input] : properties.slot("inputs").edit_members()) {
+    const auto* collection = input["jobInputType"].text().ends_with("_model") ? "/models" : "/data";
+    if (input.has("uri")) expand_asset_name(input.slot("uri"), workspace_path + collection);
+  }
+}
+
 class Renderer {
  public:
   Renderer(const Job& job, const Settings& settings, const Facts& facts)
@@ -55,6 +73,7 @@ class Renderer {
 
     plan_.body = Map{{"properties", std::move(properties_)}};
     if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
+    expand_asset_names(plan_.body.slot("properties"), settings_.workspace_path);
     check_limits(plan_.body["properties"]);
     add_record(plan_, job_);
 
@@ -78,14 +97,17 @@ class Renderer {
   }
 
   void add_assets() {
-    const auto& image = require_image(spec_, role_, "an Azure ML job");
-
-    const auto environment = environment_id(settings_.workspace_path, image);
     properties_.set("codeId", code_asset_of(settings_.workspace_path, job_).id);
+    const auto code = job_.archive ? format_size(job_.archive->size) + " of code" : "the launcher";
+    if (image_of(spec_, role_).empty() && spec_.overlay["properties"].has("environmentId")) {
+      plan_.submit_only_steps.push_back(fmt::format("register {}, unless it exists", code));
+      return;
+    }
+
+    const auto& image = require_image(spec_, role_, "an Azure ML job");
+    const auto environment = environment_id(settings_.workspace_path, image);
     properties_.set("environmentId", environment);
     plan_.shared.emplace_back(Map{{"id", environment}, {"properties", Map{{"image", image}, {"osType", "Linux"}}}});
-
-    const auto code = job_.archive ? format_size(job_.archive->size) + " of code" : "the launcher";
     plan_.submit_only_steps.push_back(fmt::format("register {} and the image {}, unless they exist", code, image));
   }
 

@@ -1,5 +1,6 @@
 #include "core/backend/backend.hpp"
 
+#include "backends/batch-ai/native.hpp"
 #include "backends/batch-ai/render.hpp"
 #include "backends/batch-ai/service.hpp"
 #include "backends/batch-ai/settings.hpp"
@@ -52,6 +53,11 @@ class BatchAiBackend : public Backend {
   [[nodiscard]] std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
                                                              Context& context) const override {
     return std::make_unique<TypedBackend<Settings, Facts>>(parse_settings(values), render, make_service, context);
+  }
+
+  [[nodiscard]] std::optional<NativeJob> read_native(const NativeFile& file,
+                                                     const NativeRequest& request) const override {
+    return read_native_job(file, request);
   }
 };
 

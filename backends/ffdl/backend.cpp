@@ -1,6 +1,7 @@
 #include "core/backend/backend.hpp"
 
 #include "backends/common/typed_backend.hpp"
+#include "backends/ffdl/native.hpp"
 #include "backends/ffdl/render.hpp"
 #include "backends/ffdl/service.hpp"
 #include "backends/ffdl/settings.hpp"
@@ -59,6 +60,11 @@ class FfdlBackend : public Backend {
   [[nodiscard]] std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
                                                              Context& context) const override {
     return std::make_unique<TypedBackend<Settings>>(parse_settings(values), render, make_service, context);
+  }
+
+  [[nodiscard]] std::optional<NativeJob> read_native(const NativeFile& file,
+                                                     const NativeRequest& request) const override {
+    return read_native_job(file, request);
   }
 };
 

@@ -11,6 +11,7 @@
 #include "backends/common/secret_lookups.hpp"
 #include "backends/common/staging.hpp"
 #include "backends/common/stored_record.hpp"
+#include "backends/ffdl/images.hpp"
 #include "backends/ffdl/model_zip.hpp"
 #include "backends/ffdl/status.hpp"
 #include "core/base/percent.hpp"
@@ -73,16 +74,10 @@ Buckets choose_buckets(const Job& job, const std::vector<Mount>& mounts) {
   return buckets;
 }
 
-// FfDL knows some images as a framework and a version. Any other is a version of the framework "custom".
 Value framework_of(const std::string& image) {
-  static const StringMap kFrameworkByRepository{
-      {"tensorflow/tensorflow", "tensorflow"}, {"pytorch/pytorch", "pytorch"}, {"bvlc/caffe", "caffe"},
-      {"caffe2ai/caffe2", "caffe2"},           {"opsh2oai/h2o3-ffdl", "h2o3"},
-  };
-
-  const auto [repository, tag] = cut(image, ":");
-  const bool is_known = contains(image, ":") && kFrameworkByRepository.contains(repository);
-  if (is_known) return Map{{"name", kFrameworkByRepository.at(repository)}, {"version", tag}};
+  for (const auto& [name, repository] : repository_by_framework()) {
+    if (image.starts_with(repository + ":")) return Map{{"name", name}, {"version", cut(image, ":").second}};
+  }
   return Map{{"name", "custom"}, {"version", image}};
 }
 
@@ -102,6 +97,11 @@ std::string deciding_ranks(const JobSpec& spec) {
   return join(ranks, ",");
 }
 
+SecretLookup with_known_value(SecretLookup secret, const std::string& value) {
+  if (!value.empty()) secret.fetch = [value](Context&) { return value; };
+  return secret;
+}
+
 class Renderer {
  public:
   Renderer(const Job& job, const Settings& settings)
@@ -114,7 +114,8 @@ class Renderer {
   Plan render() {
     mount_packages(mounts_, job_, {Uri::Kind::s3});
     const auto code_path = place_code();
-    const auto buckets = choose_buckets(job_, mounts_);
+    const bool overlay_has_the_store = spec_.overlay.has("data_stores") && mounts_.empty() && !job_.staging;
+    const auto buckets = overlay_has_the_store ? Buckets() : choose_buckets(job_, mounts_);
     const CommandLineBuilder line(quote_for_bash, mount_expressions(buckets));
     report_storage(line, buckets);
 
@@ -124,7 +125,7 @@ class Renderer {
     plan_.body = Map{
         {"name", spec_.name}, {"description", description()}, {"version", "1.0"}, {"learners", replica_count(spec_)}};
     add_size();
-    add_data_store(buckets);
+    if (!overlay_has_the_store) add_data_store(buckets);
     plan_.body.set("framework", std::move(framework));
     if (!spec_.overlay.empty()) merge_into(plan_.body, spec_.overlay);
 
@@ -242,8 +243,8 @@ class Renderer {
     store.set("connection", std::move(connection));
     plan_.body.slot("data_stores").push(std::move(store));
 
-    reserve_secret(plan_, in_connection("user_name"), s3_access_key_id());
-    reserve_secret(plan_, in_connection("password"), s3_secret_access_key());
+    reserve_secret(plan_, in_connection("user_name"), with_known_value(s3_access_key_id(), settings_.access_key));
+    reserve_secret(plan_, in_connection("password"), with_known_value(s3_secret_access_key(), settings_.secret_key));
   }
 
   static PlanPath in_connection(const std::string& key) { return {.keys = {"data_stores", "0", "connection", key}}; }

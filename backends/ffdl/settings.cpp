@@ -32,7 +32,9 @@ std::vector<const Setting*> declared_settings() { return {&kUrl, &kUser, &kStora
 
 Settings parse_settings(const SettingValues& values) {
   return {.server = defer_error([&] { return parse_server(values); }),
-          .storage_endpoint = defer_error([&] { return parse_storage_endpoint(values); })};
+          .storage_endpoint = defer_error([&] { return parse_storage_endpoint(values); }),
+          .access_key = values.get(kAccessKeyInFile),
+          .secret_key = values.get(kSecretKeyInFile)};
 }
 
 }  // namespace train::ffdl

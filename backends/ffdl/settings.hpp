@@ -22,6 +22,9 @@ inline const Setting kStorageEndpoint{.name = "storage-endpoint",
                                       .placeholder = "URL",
                                       .help = "The S3 endpoint as FfDL's pods reach it (default: $AWS_ENDPOINT_URL)",
                                       .trust = Setting::Trust::user_only};
+// No flag gives these two: they are the S3 keys in a manifest.yml.
+inline const Setting kAccessKeyInFile{.name = "access-key-in-file"};
+inline const Setting kSecretKeyInFile{.name = "secret-key-in-file"};
 
 struct Server {
   // Without a login or a trailing slash.
@@ -35,6 +38,9 @@ struct Settings {
   DeferredSetting<Server> server;
   // Only a submit or a dry run needs it.
   DeferredSetting<std::string> storage_endpoint;
+  // Empty for the user's own.
+  std::string access_key;
+  std::string secret_key;
 };
 
 std::vector<const Setting*> declared_settings();

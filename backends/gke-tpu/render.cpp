@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/batch_jobs.hpp"
 #include "backends/common/kubernetes/render/placement.hpp"
 #include "backends/common/kubernetes/render/pod_template.hpp"
@@ -41,7 +42,7 @@ void run_on_slice(Value& pod_template, const JobSpec& spec, const TpuChoice& tpu
 }
 
 void attach_tpu_node(Value& pod_template, const JobSpec& spec, const TpuChoice& tpu) {
-  pod_template.slot("metadata").slot("annotations").set("tf-version.cloud-tpus.google.com", tpu.tensorflow_version);
+  pod_template.slot("metadata").slot("annotations").set(k8s::kTpuVersionAnnotation, tpu.tensorflow_version);
 
   const auto resource =
       fmt::format("cloud-tpus.google.com/{}{}", spec.spot ? "preemptible-" : "", tpu.slice.generation);

@@ -2,6 +2,7 @@
 
 #include "backends/common/kubernetes/capabilities.hpp"
 #include "backends/common/typed_backend.hpp"
+#include "backends/kubeflow/native.hpp"
 #include "backends/kubeflow/render.hpp"
 #include "backends/kubeflow/service.hpp"
 #include "backends/kubeflow/settings.hpp"
@@ -51,6 +52,11 @@ class KubeflowBackend : public Backend {
                                                              Context& context) const override {
     using Configured = TypedBackend<kubeflow::Settings, kubeflow::Facts>;
     return std::make_unique<Configured>(kubeflow::parse_settings(values), kubeflow::render, kubeflow::connect, context);
+  }
+
+  [[nodiscard]] std::optional<NativeJob> read_native(const NativeFile& file,
+                                                     const NativeRequest& request) const override {
+    return kubeflow::read_native_job(file, request);
   }
 };
 

@@ -9,19 +9,11 @@ Strings release_names() {
   return names;
 }
 
-const Setting kApi{.name = "kubeflow-api",
-                   .placeholder = "API",
-                   .help = "Training Operator (v1) or Trainer (v2) (default: what is installed; v1 in a dry run)",
-                   .choices = {"v1", "v2"}};
 const Setting kRelease{
     .name = "trainer-release",
     .placeholder = "RELEASE",
     .help = "The Trainer release to render a TrainJob for (default: the cluster's; the newest in a dry run)",
     .choices = release_names()};
-const Setting kRuntime{.name = "trainer-runtime",
-                       .placeholder = "[KIND/]NAME",
-                       .help = "The TrainJob's runtime (default: Trainer's ClusterTrainingRuntime for the framework)",
-                       .identifies = true};
 
 std::optional<KubeflowApi> parse_api(const SettingValues& values) {
   if (!values.has(kApi)) return std::nullopt;

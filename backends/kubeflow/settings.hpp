@@ -10,6 +10,17 @@
 
 namespace train::kubeflow {
 
+inline const Setting kApi{
+    .name = "kubeflow-api",
+    .placeholder = "API",
+    .help = "Training Operator (v1) or Trainer (v2) (default: what is installed; v1 in a dry run)",
+    .choices = {"v1", "v2"}};
+inline const Setting kRuntime{
+    .name = "trainer-runtime",
+    .placeholder = "[KIND/]NAME",
+    .help = "The TrainJob's runtime (default: Trainer's ClusterTrainingRuntime for the framework)",
+    .identifies = true};
+
 enum class KubeflowApi : std::uint8_t {
   // v1: TFJob, PyTorchJob, JAXJob and XGBoostJob.
   training_operator,

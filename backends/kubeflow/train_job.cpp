@@ -172,7 +172,8 @@ Plan render_train_job(const Job& job, const Settings& settings, const k8s::Facts
                             .container = kTrainerNode,
                             .index_field = k8s::annotation_field(k8s::kCompletionIndex),
                             .host_name = host_name,
-                            .can_share_processes = false});
+                            .can_share_processes = false,
+                            .has_default_image = settings.runtime.has_value()});
   auto pod_template = builder.pod_template(group);
 
   Value body;

@@ -2,6 +2,7 @@
 
 #include "backends/common/kubernetes/capabilities.hpp"
 #include "backends/common/typed_backend.hpp"
+#include "backends/kubernetes/native.hpp"
 #include "backends/kubernetes/render.hpp"
 #include "backends/kubernetes/service.hpp"
 #include "backends/kubernetes/settings.hpp"
@@ -30,6 +31,11 @@ class KubernetesBackend : public Backend {
     using Configured = TypedBackend<kubernetes::Settings, kubernetes::Facts>;
     return std::make_unique<Configured>(kubernetes::parse_settings(values), kubernetes::render, kubernetes::connect,
                                         context);
+  }
+
+  [[nodiscard]] std::optional<NativeJob> read_native(const NativeFile& file,
+                                                     const NativeRequest& request) const override {
+    return kubernetes::read_native_job(file, request);
   }
 };
 

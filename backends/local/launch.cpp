@@ -107,6 +107,7 @@ std::shared_ptr<const RoleLaunch> role_launch(const Job& job, const Value& role,
   append(launch.arguments, role["command"].texts());
 
   for (const auto& [name, value] : role["env"].text_map()) launch.environment[name] = value;
+  for (const auto& [name, value] : job.secret_values) launch.environment[name] = value;
   return std::make_shared<const RoleLaunch>(std::move(launch));
 }
 

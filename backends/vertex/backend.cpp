@@ -1,6 +1,8 @@
 #include "core/backend/backend.hpp"
 
+#include "backends/common/native/import.hpp"
 #include "backends/common/typed_backend.hpp"
+#include "backends/vertex/labels.hpp"
 #include "backends/vertex/mounts.hpp"
 #include "backends/vertex/render.hpp"
 #include "backends/vertex/service.hpp"
@@ -70,6 +72,13 @@ class VertexBackend : public Backend {
                                                              Context& context) const override {
     return std::make_unique<TypedBackend<vertex::Settings>>(vertex::parse_settings(values, context.logins.options()),
                                                             vertex::render, vertex::make_service, context);
+  }
+
+  // Vertex's own job file is gcloud's config, which every backend reads already.
+  [[nodiscard]] std::optional<NativeJob> read_native(const NativeFile& file, const NativeRequest&) const override {
+    const auto ours = file.find_job([](const Value& job) { return job["labels"].has(vertex::kDigestLabel); });
+    if (ours) throw rendered_file_error(*ours, ours->value()["displayName"].text());
+    return std::nullopt;
   }
 };
 

@@ -170,7 +170,7 @@ void keep_logs_by_default(const Invocation& invocation, JobSpec& spec) {
 }
 
 BuiltSpec build_run_spec(Invocation& invocation, const Backend* backend) {
-  auto built = build_spec(invocation, backend, {.installs_source = true, .takes_command = true});
+  auto built = build_spec(invocation, backend, {.installs_source = true, .takes_command = true, .sends_project = true});
   const auto& program = built.spec.program;
   const auto& words = invocation.program_args;
   const bool first_word_is_script =

@@ -23,6 +23,9 @@ std::string default_job_name(Invocation& invocation) {
 BuiltSpec build_submitted_spec(Invocation& invocation, const Backend* backend) {
   auto built = build_spec(invocation, backend);
   if (built.spec.name.empty() && invocation.operands.empty()) built.spec.name = default_job_name(invocation);
+  const bool needs_suffix = built.native && built.native->name_is_prefix && built.spec.name == built.native->spec.name;
+  if (needs_suffix && invocation.operands.empty() && !invocation.flags.has(kDryRun))
+    built.spec.name += "-" + random_hex(6);
   return built;
 }
 

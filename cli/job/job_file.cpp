@@ -11,11 +11,6 @@ void apply_job_file(const Field& file, JobSpecBuilder& builder) {
   if (document.has("targets"))
     throw file.error("this is a file of targets, not a job file", "choose a target with --target");
   if (document.has("jobs")) throw file.error("this is a project's file, not a job file", "name a job: train run JOB");
-  if (document.has("kind")) {
-    throw file.error("this is a Kubernetes manifest, not a job file",
-                     "create it with `kubectl create -f`, or describe the job with flags such as --image, --nodes and "
-                     "--command; for other pod settings, copy only its pod template into a file for --overlay");
-  }
 
   if (document.has("roles")) builder.roles.clear();
   read_spec(file, builder.spec);

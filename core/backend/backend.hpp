@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/backend/capabilities.hpp"
 #include "core/backend/job.hpp"
 #include "core/backend/job_service.hpp"
+#include "core/backend/native_file.hpp"
 #include "core/backend/plan.hpp"
 #include "core/backend/setting.hpp"
 #include "core/storage/path_map.hpp"
@@ -59,6 +61,11 @@ class Backend {
   // Parses the settings, with their defaults from this machine. Sends no request. `context` must outlive the result.
   [[nodiscard]] virtual std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
                                                                      Context& context) const = 0;
+  // Reads a job file of this backend's own service, for any destination. Nothing for a file of another kind.
+  [[nodiscard]] virtual std::optional<NativeJob> read_native(const NativeFile& /*file*/,
+                                                             const NativeRequest& /*request*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace train

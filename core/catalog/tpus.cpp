@@ -265,4 +265,10 @@ std::optional<Tpu> tpu_of_machine(std::string_view machine_type) {
   return std::nullopt;
 }
 
+std::string tpu_type_of_node_label(const std::string& label) {
+  if (label == kV3DeviceLabel) return "v3";
+  const auto generation = std::ranges::find(generations(), label, &Generation::node_label);
+  return generation == generations().end() ? label : generation->name;
+}
+
 }  // namespace train

@@ -32,5 +32,7 @@ TpuSlice resolve_tpu(const Tpu& requested);
 // The generation that a TPU machine type such as ct5lp-hightpu-4t belongs to, with its chips per host.
 // Nothing for any other machine type.
 std::optional<Tpu> tpu_of_machine(std::string_view machine_type);
+// The generation whose nodes have this label. For one that is newer than the table, the label itself.
+std::string tpu_type_of_node_label(const std::string& label);
 
 }  // namespace train

@@ -24,13 +24,13 @@ namespace train {
 namespace {
 
 // The secrets that come from this machine's environment, by name. Their values are left out unless `needs_values`.
-StringMap read_caller_secrets(const JobSpec& spec, bool needs_values) {
+StringMap read_caller_secrets(const JobSpec& spec, bool needs_values, const StringMap& known_values = {}) {
   StringMap values;
   for (const auto& [name, source] : spec.secrets) {
     if (!source.from_caller()) continue;
 
-    const auto value = environment_or(name);
-    if (needs_values && !environment(name) && may_be_key(name)) {
+    const auto value = known_values.contains(name) ? known_values.at(name) : environment_or(name);
+    if (needs_values && value.empty() && !environment(name) && may_be_key(name)) {
       throw usage_error("--secret names a variable that is not set, or was given a value in place of a name",
                         "export the value as NAME, and give --secret NAME");
     }
@@ -158,7 +158,7 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
   Job job{.origin = {.spec = std::move(spec), .identifying_settings = identifying_settings}};
   const JobSpec& given = job.origin.spec;
 
-  job.secret_values = read_caller_secrets(given, options.needs_secret_values);
+  job.secret_values = read_caller_secrets(given, options.needs_secret_values, options.secret_values);
   check_support(given, backend.name, backend.capabilities, notices);
   if (!backend.takes_machine_types) {
     for (const auto& [kind, role] : given.roles) require_known_size(role.size);

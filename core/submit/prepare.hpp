@@ -13,6 +13,8 @@ struct PrepareOptions {
   Strings chosen_gpus;
   // False in a dry run that does not show them.
   bool needs_secret_values = true;
+  // Values that take the place of this machine's variables.
+  StringMap secret_values;
   // An earlier job whose archive is sent again, without reading or packing any file. It is passed over if this job
   // names other code, or if the paths in a --file would be rewritten differently for it.
   const Job* reuse_code_of = nullptr;

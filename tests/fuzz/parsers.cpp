@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdlib>
 
+#include "backends/registry.hpp"
+#include "cli/commands/common/native_config.hpp"
 #include "cli/gcloud/config.hpp"
 #include "cli/job/env_file.hpp"
 #include "cli/job/job_file.hpp"
@@ -80,6 +82,19 @@ void config(const std::string& text) {
 
 void job_file(const Field& file, GcloudBuilder& builder) { apply_job_file(file, builder.job); }
 
+// The first line names the destination, or is empty for a job file.
+void native_file(const std::string& text) {
+  const auto [backend, file] = cut(decode_text(text), "\n");
+  // These would read this machine's files.
+  if (contains(file, "file:")) return;
+  const NativeRequest request{.destination = backend.empty() ? nullptr : &find_backend(backend).info()};
+  const auto job = read_native_file("fuzz", file, request);
+  if (!job) return;
+  Builders builders;
+  apply_native_job(*job, "fuzz", builders.job);
+  finish_job(builders);
+}
+
 void uri(const std::string& text) {
   const auto parsed = parse_uri(text);
   if (parsed.kind != Uri::Kind::local) require(parse_uri(parsed.text()).text() == parsed.text());
@@ -144,7 +159,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                        cpus,
                                        duration,
                                        output,
-                                       small_formats};
+                                       small_formats,
+                                       native_file};
   if (size == 0) return 0;
   try {
     kParsers.at(static_cast<std::uint8_t>(data[0] - 'a') % kParsers.size())(std::string(data + 1, data + size));

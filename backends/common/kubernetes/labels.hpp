@@ -57,6 +57,9 @@ constexpr const char* kReplicaIndex = "training.kubeflow.org/replica-index";    
 constexpr const char* kJobSetName = "jobset.sigs.k8s.io/jobset-name";                 // also on a JobSet's Jobs
 constexpr const char* kRestartAttempt = "jobset.sigs.k8s.io/restart-attempt";         // a label of a JobSet's Jobs
 
+// GKE reads from this annotation of a pod which TensorFlow its TPU Node is to run.
+constexpr const char* kTpuVersionAnnotation = "tf-version.cloud-tpus.google.com";
+
 // The label that puts a job into a Kueue LocalQueue.
 constexpr const char* kQueueLabel = "kueue.x-k8s.io/queue-name";
 

@@ -4,6 +4,7 @@
 
 #include "backends/common/azure/shared_settings.hpp"
 #include "core/base/units.hpp"
+#include "core/document/json.hpp"
 
 namespace train::k8s {
 namespace {
@@ -77,6 +78,16 @@ std::vector<NewShare> parse_new_shares(const SettingValues& values) {
   return shares;
 }
 
+List parse_claims_in_file(const SettingValues& values) {
+  List claims;
+  for (const auto& text : values.all(kClaimInFile)) {
+    auto claim = parse_json(text).value_or(Value());
+    claim.slot("metadata").set_unless_empty("namespace", values.get(kNamespace));
+    claims.push_back(std::move(claim));
+  }
+  return claims;
+}
+
 std::optional<UserIds> parse_pvc_user(const SettingValues& values) {
   if (!values.has(kPvcUser)) return std::nullopt;
   const auto text = values.get(kPvcUser);
@@ -124,6 +135,7 @@ Settings parse_settings(const SettingValues& values) {
       .copy_storage_key = values.is_on(kCopyStorageKey),
       .azure_client_id = values.get(kAzureClientId),
       .new_shares = defer_error([&] { return parse_new_shares(values); }),
+      .claims_in_file = parse_claims_in_file(values),
       .pvc_image = values.get(kPvcImage),
       .pvc_user = defer_error([&] { return parse_pvc_user(values); }),
   };

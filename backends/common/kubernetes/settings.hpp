@@ -9,6 +9,7 @@
 #include "backends/common/kubernetes/client/kubeconfig.hpp"
 #include "core/backend/setting.hpp"
 #include "core/base/error.hpp"
+#include "core/document/value.hpp"
 
 // The settings and facts that the Kubernetes backends share.
 namespace train::k8s {
@@ -74,6 +75,9 @@ inline const Setting kPvcUser{.name = "pvc-user",
                               .placeholder = "UID[:GID]",
                               .help = "The user of that pod (default: the image's, or as for a restricted job)"};
 
+// No flag gives this: it is a PVC of a native file, as JSON.
+inline const Setting kClaimInFile{.name = "claim-in-file", .repeats = true};
+
 // Only for the backends that render a Job or a JobSet.
 inline const Setting kWorkload{.name = "workload",
                                .placeholder = "KIND",
@@ -117,6 +121,7 @@ struct Settings {
   bool copy_storage_key = false;
   std::string azure_client_id;
   DeferredSetting<std::vector<NewShare>> new_shares;
+  List claims_in_file;
   std::string pvc_image;
   DeferredSetting<std::optional<UserIds>> pvc_user;
 };

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "backends/registry.hpp"
+#include "cli/commands/common/native_config.hpp"
 #include "cli/commands/common/project_choices.hpp"
 #include "cli/commands/common/run_program.hpp"
 #include "cli/commands/common/submit_flags.hpp"
@@ -28,14 +30,10 @@ void apply_layer(const FlagValues& layer, bool is_target, GcloudBuilder& gcloud)
 }
 
 // The keys tell which kind of file it is.
-void apply_config(const std::string& path, GcloudBuilder& gcloud) {
-  if (contains(path, "://")) throw usage_error("--config reads only local files", "download it first, with `train cp`");
-  const auto document = read_document(path);
-  const Field file(document, path == "-" ? "stdin" : path);
+void apply_own_or_gcloud_config(const Field& file, const std::string& path, GcloudBuilder& gcloud) {
   const auto entries = file.members();
   const auto is_version = [](const Field& entry) { return camel_case(entry.key()) == "apiVersion"; };
 
-  gcloud.begin_layer(/*is_target=*/false);
   if (entries.empty()) {
     gcloud.job.notices.warn(path + " holds no settings");
   } else if (std::ranges::any_of(entries, is_version)) {
@@ -43,8 +41,27 @@ void apply_config(const std::string& path, GcloudBuilder& gcloud) {
   } else if (!apply_gcloud_config(file, gcloud)) {
     throw file.error(
         "cannot tell what kind of config this is",
-        "a job file starts with `apiVersion: train/v1`; gcloud's have `trainingInput` or `workerPoolSpecs`");
+        "a job file starts with `apiVersion: train/v1`, and gcloud's have `trainingInput` or `workerPoolSpecs`; the "
+        "manual's page \"Moving from another tool\" lists the other kinds");
   }
+}
+
+std::optional<NativeJob> apply_config(const Invocation& invocation, const SpecRules& rules, GcloudBuilder& gcloud) {
+  const auto path = invocation.flags.get(kConfig);
+  if (contains(path, "://")) throw usage_error("--config reads only local files", "download it first, with `train cp`");
+  const auto text = read_text_file(path);
+  const auto name = path == "-" ? "stdin" : path;
+  auto request = native_request(invocation, gcloud.job.spec);
+  request.may_send_project = rules.sends_project;
+
+  gcloud.begin_layer(/*is_target=*/false);
+  auto native = read_native_file(name, text, request);
+  if (native) {
+    apply_native_job(*native, name, gcloud.job);
+  } else {
+    apply_own_or_gcloud_config(Field(parse_document(text, path), name), path, gcloud);
+  }
+  return native;
 }
 
 // What the project's target changed in the job, to tell later whether that is what runs.
@@ -157,10 +174,11 @@ BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const
 
   const auto project_program = apply_target(invocation.target, gcloud);
   if (!invocation.job.name.empty()) apply_layer(invocation.job.flags, /*is_target=*/true, gcloud);
+  std::optional<NativeJob> native;
   if (rules.apply_earlier_job) {
     rules.apply_earlier_job(gcloud);
   } else if (invocation.flags.has(kConfig)) {
-    apply_config(invocation.flags.get(kConfig), gcloud);
+    native = apply_config(invocation, rules, gcloud);
   }
   apply_command_line(invocation, rules, gcloud);
   warn_of_linked_settings(invocation, job.notices);
@@ -186,7 +204,7 @@ BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const
 
   gcloud.finish(invocation.flags);
   job.finish();
-  return {std::move(job.spec), std::move(job.notices)};
+  return {.spec = std::move(job.spec), .notices = std::move(job.notices), .native = std::move(native)};
 }
 
 ReachOptions read_reach_options(const Invocation& invocation, const JobSpec& spec) {

@@ -14,6 +14,8 @@ struct BuiltSpec {
   // It is not checked, and may lack a name.
   JobSpec spec;
   Notices notices;
+  // Set if the --config was a service's own job file.
+  std::optional<NativeJob> native;
 };
 
 // Where a command differs from `submit` in how it builds a job.
@@ -22,6 +24,8 @@ struct SpecRules {
   bool installs_source = false;
   // Whether the words after "--" are a command if nothing else says what runs. Otherwise they are always arguments.
   bool takes_command = false;
+  // Whether the command goes on to send the current project with a job that needs it.
+  bool sends_project = false;
   // A layer above the target's. The words after "--" are then added to its arguments.
   std::function<void(GcloudBuilder&)> apply_earlier_job = nullptr;
 };

@@ -75,14 +75,19 @@ const Backend& chosen_backend(const Invocation& invocation) {
                                 local_backend().info().name, join(backend_names(), ", ")));
 }
 
-Session open_session(Invocation& invocation, const std::string& region) {
+SettingValues backend_settings(const Invocation& invocation, SettingValues values) {
   const auto& backend = chosen_backend(invocation);
-  SettingValues values;
   for (const auto& value : invocation.flags) {
     const auto* setting = setting_for(backend, *value.flag);
     if (!setting) continue;
     for (const auto& item : value.items) values.put(*setting, item);
   }
+  return values;
+}
+
+Session open_session(Invocation& invocation, const std::string& region, const SettingValues& of_file) {
+  const auto& backend = chosen_backend(invocation);
+  auto values = backend_settings(invocation, of_file);
   if (!region.empty() && supports(backend.info().capabilities, Feature::region)) values.put(kRegion, region);
   if (supports(backend.info().capabilities, Feature::provider_settings)) {
     locate_by_resource_name(invocation, backend.info().settings, values);

@@ -20,7 +20,9 @@ extern const Flag kIgnoreMissing;
 const Backend& chosen_backend(const Invocation& invocation);
 
 // The chosen backend with its settings. `region` overrides --region, unless it is empty.
-Session open_session(Invocation& invocation, const std::string& region = {});
+Session open_session(Invocation& invocation, const std::string& region = {}, const SettingValues& of_file = {});
+// The chosen backend's settings that the flags give, added to `values`.
+SettingValues backend_settings(const Invocation& invocation, SettingValues values = {});
 
 // The backend settings that were given, and that the chosen backend does not have.
 Strings foreign_flags(const Invocation& invocation);

@@ -84,7 +84,7 @@ void add_project_code(const Invocation& invocation, BuiltSpec& built) {
   const bool has_source_flag = !code.source.empty() && code.source == value_of_flag(invocation, "source");
   if (has_source_flag) {
     code.start_folder = path_below(real_path(code.source), folder).value_or("");
-  } else if (needs_project(invocation, built.spec)) {
+  } else if (needs_project(invocation, built.spec) && (!built.native || built.native->needs_project)) {
     send_project(folder, built);
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/registry.hpp"
 #include "core/document/document.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
@@ -13,7 +14,16 @@ namespace {
 
 bool holds_a_map(const std::string& path) {
   try {
-    return read_document(path).is_map();
+    const auto documents = parse_documents(read_text_file(path), path);
+    return !documents.empty() && documents.front().is_map();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool is_job_script(const std::string& path) {
+  try {
+    return is_native_script(path, read_text_file(path));
   } catch (const Error&) {
     return false;
   }
@@ -56,6 +66,8 @@ std::optional<FileKind> kind_by_extension(const std::string& path) {
 }
 
 FileKind kind_of_file(const std::string& path) {
+  const bool is_python = path.ends_with(".py") || path.ends_with(".ipynb");
+  if (!is_python && is_file(path) && is_job_script(path)) return FileKind::config;
   if (const auto kind = kind_by_extension(path)) return *kind;
   // Standard input or a pipe, which can be read only once.
   if (path == "-" || !is_file(path)) return FileKind::config;

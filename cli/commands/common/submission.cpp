@@ -6,6 +6,7 @@
 #include "cli/commands/common/dry_run.hpp"
 #include "cli/commands/common/gcloud_output.hpp"
 #include "cli/commands/common/leaving.hpp"
+#include "cli/commands/common/native_config.hpp"
 #include "cli/commands/common/submit_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
 #include "core/backend/record.hpp"
@@ -18,6 +19,7 @@ namespace {
 
 BuiltSpec checked_spec(Invocation& invocation, const Backend* backend, const SubmitRules& rules) {
   auto built = rules.build(invocation, backend);
+  if (built.native) adopt_native_job(invocation, *built.native, built.notices);
   check_spec(built.spec);
   // A secret's value may stand in an argument too, and must not show there either.
   register_secrets(built.spec, built.notices);
@@ -107,7 +109,7 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
   wait_options.stream_logs = rules.streams_logs;
   if (waits && dry_run.empty()) start_timeout(invocation);
 
-  auto [spec, notices] = checked_spec(invocation, &backend, rules);
+  auto [spec, notices, native] = checked_spec(invocation, &backend, rules);
   if (dry_run == "server" && !supports(backend.info().capabilities, Feature::server_dry_run)) {
     throw usage_error(fmt::format("backend {} has no --dry-run=server", invocation.backend), "use --dry-run");
   }
@@ -115,8 +117,9 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
   if (!unused_flags.empty())
     notices.ignored(fmt::format("backend {} ignores {}", invocation.backend, join(unused_flags, ", ")));
 
-  auto session = open_session(invocation, spec.region);
-  const auto plan_options = read_plan_options(invocation, spec, rules);
+  auto session = open_session(invocation, spec.region, native ? native->settings : SettingValues());
+  auto plan_options = read_plan_options(invocation, spec, rules);
+  if (native) plan_options.prepare.secret_values = native->secret_values;
   auto planned = plan_job(session, std::move(spec), plan_options, std::move(notices));
   if (!dry_run.empty()) {
     print_plan(invocation, session, planned.plan, dry_run == "server");

@@ -183,9 +183,10 @@ Value container_resources(const Size& size) {
 
 Value program_container(const PodInputs& inputs, const PodGroup& group, Value& pod_template, Notices& notices) {
   const auto& spec = inputs.job.spec;
-  const auto& image = require_image(spec, group.role, "a pod");
+  Value container = Map{{"name", inputs.layout.container}};
+  const bool uses_default_image = inputs.layout.has_default_image && image_of(spec, group.role).empty();
+  if (!uses_default_image) container.set("image", require_image(spec, group.role, "a pod"));
 
-  Value container = Map{{"name", inputs.layout.container}, {"image", image}};
   auto env = shared_variables(spec, group.role);
   const bool runs_launcher = inputs.code.has_launcher() && !program_of(spec, group.role).is_entrypoint();
   if (runs_launcher) {

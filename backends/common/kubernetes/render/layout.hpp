@@ -37,6 +37,8 @@ struct Layout {
   int rendezvous_port = kRendezvousPort;
   // False if the kind cannot set shareProcessNamespace, so that only the launcher keeps the program from being PID 1.
   bool can_share_processes = true;
+  // Whether the cluster has an image for a job that names none.
+  bool has_default_image = false;
   // A backend's own changes to each pod template. The user's overlay is applied after them.
   std::function<void(Value& pod_template)> customize_pod = nullptr;
 };

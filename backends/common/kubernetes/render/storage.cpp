@@ -185,6 +185,7 @@ void add_storage(Plan& plan, const std::vector<Mount>& mounts, const JobSpec& sp
   }
 
   plan.shared = new_share_objects(settings);
+  plan.shared.insert(plan.shared.end(), settings.claims_in_file.begin(), settings.claims_in_file.end());
 }
 
 }  // namespace train::k8s

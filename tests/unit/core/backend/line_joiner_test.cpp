@@ -22,13 +22,13 @@ struct JoinedLog : RecordedLog {
 
 TEST_CASE_METHOD(JoinedLog, "each replica's pieces are previewed, and then written as one line") {
   add_piece("a", "one ");
-  add_piece("b", "other");
+  add_piece("b", "other ");
   add_piece("a", "two ");
   joiner.write({.replica = "a", .text = "three\r"}, *this);
   joiner.finish(*this);
 
-  CHECK(previews == Strings{"one ", "other", "one two "});
-  CHECK(lines == Strings{"a: one two three\r", "b: other"});
+  CHECK(previews == Strings{"one ", "other ", "one two "});
+  CHECK(lines == Strings{"a: one two three\r", "b: other "});
 }
 
 TEST_CASE_METHOD(JoinedLog, "the start of a secret is not previewed") {

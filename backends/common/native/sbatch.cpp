@@ -1,0 +1,332 @@
+#include "backends/common/native/sbatch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/common/native/sbatch_options.hpp"
+#include "backends/common/native/script.hpp"
+#include "backends/common/native/sizes.hpp"
+#include "core/os/environment.hpp"
+#include "core/os/paths.hpp"
+
+namespace train {
+namespace {
+
+constexpr std::string_view kSlurmVariables =
+#include "backends/common/native/slurm_variables.sh.inc"
+    ;
+constexpr std::string_view kSrunScript =
+#include "backends/common/native/srun.sh.inc"
+    ;
+
+int divide_rounding_up(int total, int parts) { return (total + parts - 1) / parts; }
+
+// MINUTES, MINUTES:SECONDS, HOURS:MINUTES:SECONDS, DAYS-HOURS, DAYS-HOURS:MINUTES or DAYS-HOURS:MINUTES:SECONDS.
+// Zero for no limit.
+Seconds parse_slurm_time(const std::string& text) {
+  if (contains({"infinite", "unlimited", "-1"}, lower(text))) return Seconds(0);
+  const auto days_and_rest = split_once(text, "-");
+  auto parts = split(days_and_rest ? days_and_rest->second : text, ":");
+  if (!days_and_rest && parts.size() < 3) parts.insert(parts.begin(), "0");
+  parts.insert(parts.begin(), days_and_rest ? days_and_rest->first : "0");
+
+  constexpr std::array<std::int64_t, 4> kSecondsIn{86'400, 3600, 60, 1};
+  constexpr std::int64_t kLargestPart = 20'000;
+  const auto is_number = [](const std::string& part) { return !part.empty() && std::ranges::all_of(part, is_digit); };
+  if (parts.size() > kSecondsIn.size() || !std::ranges::all_of(parts, is_number)) {
+    throw usage_error(fmt::format("'{}' is not a time limit", text), "write it like 90, 12:00:00 or 2-00:00:00");
+  }
+  Seconds total{0};
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    total += Seconds(parse_integer(parts[index], 0, kLargestPart * (index == 0 ? 1 : 50)) * kSecondsIn.at(index));
+  }
+  return total;
+}
+
+std::int64_t parse_slurm_memory(const std::string& text) { return text == "0" ? 0 : parse_binary_size(text, "M"); }
+
+// The script without its comments, which include its #SBATCH lines.
+std::string commands_in(const std::string& script) {
+  auto lines = split(script, "\n");
+  std::erase_if(lines, [](const std::string& line) { return trim(line).starts_with('#'); });
+  return join(lines, "\n");
+}
+
+// From its first command on.
+std::string without_header(const std::string& script) {
+  auto lines = split(script, "\n");
+  const auto is_command = [](const std::string& line) { return !trim(line).empty() && !trim(line).starts_with('#'); };
+  lines.erase(lines.begin(), std::ranges::find_if(lines, is_command));
+  return trim(join(lines, "\n"));
+}
+
+bool runs_command(const std::string& commands, std::string_view name) {
+  const auto continues_word = [](char c) { return is_alnum(c) || c == '_' || c == '-' || c == '.'; };
+  for (auto at = commands.find(name); at != std::string::npos; at = commands.find(name, at + 1)) {
+    const auto end = at + name.size();
+    const bool starts_word = at == 0 || !continues_word(commands[at - 1]);
+    if (starts_word && (end == commands.size() || !continues_word(commands[end]))) return true;
+  }
+  return false;
+}
+
+Strings dashed_option_names() {
+  auto names = sbatch_option_names();
+  for (auto& name : names) name.insert(0, "--");
+  return names;
+}
+
+class SbatchReader {
+ public:
+  SbatchReader(const NativeFile& file, const NativeRequest& request)
+      : file_(file),
+        options_(parse_sbatch_options(file.text, file.name)),
+        whole_(file.field(options_)),
+        fields_(native_fields(whole_, dashed_option_names())),
+        commands_(commands_in(file.text)),
+        import_(request, /*is_at_home=*/false) {}
+
+  NativeJob read() {
+    refuse_what_is_no_single_job();
+    spec_.name = Path(file_.name).stem();
+    fields_.read("--job-name", spec_.name);
+    if (const auto field = fields_["--time"]) {
+      const auto limit = field->parsed(parse_slurm_time);
+      if (limit > Seconds(0)) spec_.max_run_time = limit;
+    }
+    if (const auto field = fields_["--export"]) read_export(*field);
+    // Pyxis separates the registry with a #.
+    if (const auto field = fields_["--container-image"]) read_image(*field);
+
+    read_layout();
+    import_.set_nodes(nodes_, read_size());
+    find_code();
+    spec_.program = program();
+    report_unused();
+    return std::move(import_.job);
+  }
+
+ private:
+  void refuse_what_is_no_single_job() const {
+    if (const auto field = fields_["--array"]) {
+      throw field->error("an array is many jobs, and train runs one",
+                         "remove this line, and submit one job for each index with --env SLURM_ARRAY_TASK_ID=N");
+    }
+    if (const auto field = fields_["--dependency"]) {
+      throw field->error("a job cannot wait for another", "remove this line, and run `train wait` before the submit");
+    }
+    if (const auto field = fields_["--wrap"])
+      throw field->error("the script would not run", "put the command in the script");
+    if (starts_mpi(commands_) || contains(commands_, "--mpi=pmi")) throw mpi_error(whole_, "this script");
+    if (trim(commands_).empty()) throw whole_.error("the script has no commands");
+  }
+
+  void read_export(const Field& field) {
+    for (const auto& item : split(field.text(), ",")) {
+      if (const auto variable = split_once(item, "=")) {
+        import_.add_variable(field, variable->first, variable->second, spec_.env);
+      } else if (upper(item) == "ALL") {
+        if (!import_.runs_here()) import_.ignore(field, "a job gets only the variables of --env and --secret");
+      } else if (upper(item) != "NONE" && upper(item) != "NIL") {
+        import_.add_variable(field, item, environment_or(item), spec_.env);
+      }
+    }
+  }
+
+  void read_image(const Field& field) {
+    const auto image = replace_all(replace_all(field.text(), "docker://", ""), "#", "/");
+    if (image.ends_with(".sqsh")) {
+      import_.ignore(field, "it is a file; --image names an image in a registry");
+    } else {
+      spec_.image = image;
+    }
+  }
+
+  void read_layout() {
+    const int tasks = count_under(fields_, "--ntasks", 1, 0);
+    tasks_per_node_ = count_under(fields_, "--ntasks-per-node", 1, 0);
+    if (const auto field = fields_["--nodes"]) {
+      // MIN-MAX
+      nodes_ = field->parsed([](const std::string& text) {
+        return static_cast<int>(parse_integer(cut(text, "-").first, 1, kMaxReplicas));
+      });
+    } else if (tasks > 0 && tasks_per_node_ > 0) {
+      nodes_ = divide_rounding_up(tasks, tasks_per_node_);
+    }
+    if (tasks_per_node_ == 0) tasks_per_node_ = std::max(1, divide_rounding_up(tasks, nodes_));
+    tasks_ = tasks > 0 ? tasks : nodes_ * tasks_per_node_;
+    if (tasks_ > nodes_ * tasks_per_node_) throw whole_.error("--ntasks is more than --nodes times --ntasks-per-node");
+    nodes_for_sizes_ = nodes_;
+
+    if (nodes_ == 1) return;
+    if (runs_command(commands_, "srun")) {
+      import_.job.notices.note("every replica runs the whole script, and its srun starts only that replica's tasks");
+    } else {
+      import_.ignore(fields_["--nodes"].value_or(whole_), "without srun, the script runs on one node");
+      nodes_ = 1;
+      tasks_ = std::min(tasks_, tasks_per_node_);
+    }
+  }
+
+  // [TYPE:]COUNT
+  Accelerator parse_gpus(const Field& field, const std::string& text) {
+    auto parts = split(text, ":");
+    const auto count = to_integer(parts.back());
+    if (count) parts.pop_back();
+    if (count.value_or(1) < 0 || count.value_or(1) > kMaxReplicas || parts.size() > 1) {
+      throw field.error(fmt::format("'{}' is not a number of GPUs", text), "write it like 2 or a100:2");
+    }
+    return {.type = parts.empty() || parts[0].empty() ? "" : known_gpu_type(field, parts[0], import_),
+            .count = static_cast<int>(count.value_or(1))};
+  }
+
+  Accelerator read_gpus() {
+    Accelerator gpus;
+    if (const auto field = fields_["--gpus"]) {
+      gpus = parse_gpus(*field, field->text());
+      gpus.count = divide_rounding_up(gpus.count, nodes_for_sizes_);
+    }
+    if (const auto field = fields_["--gpus-per-task"]) {
+      gpus = parse_gpus(*field, field->text());
+      gpus_per_task_ = gpus.count;
+      gpus.count *= tasks_per_node_;
+    }
+    if (const auto field = fields_["--gres"]) {
+      for (const auto& resource : split(field->text(), ",")) {
+        const auto [name, amount] = cut(resource, ":");
+        if (name == "gpu") {
+          gpus = parse_gpus(*field, amount);
+        } else {
+          import_.ignore(*field, fmt::format("of the generic resources train knows only gpu, not {}", name));
+        }
+      }
+    }
+    if (const auto field = fields_["--gpus-per-node"]) gpus = parse_gpus(*field, field->text());
+    return gpus.count > 0 ? gpus : Accelerator();
+  }
+
+  Size read_size() {
+    Size size{.accelerator = read_gpus()};
+    gpus_ = size.accelerator.count;
+    cpus_per_task_ = count_under(fields_, "--cpus-per-task", 1, 0);
+    std::int64_t cpus = std::int64_t{cpus_per_task_} * tasks_per_node_;
+    if (const auto field = fields_["--cpus-per-gpu"]) cpus = std::int64_t{field->integer(1, kMaxReplicas)} * gpus_;
+    size.millicpus = cpus * kMillicpusPerCpu;
+
+    const auto read_memory = [&](const char* option, std::int64_t times) {
+      const auto field = fields_[option];
+      if (!field) return;
+      const auto bytes = field->parsed(parse_slurm_memory);
+      if (bytes == 0 || times == 0) import_.ignore(*field, "it names no amount; give --memory");
+      if (__builtin_mul_overflow(bytes, times, &size.memory_bytes)) throw field->error("that is too much memory");
+    };
+    read_memory("--mem-per-gpu", gpus_);
+    read_memory("--mem-per-cpu", std::max<std::int64_t>(cpus, tasks_per_node_));
+    read_memory("--mem", 1);
+    return size;
+  }
+
+  void find_code() {
+    import_.job.needs_project = true;
+    if (import_.sends_code() || import_.runs_here()) return;
+    import_.job.notices.warn(
+        fmt::format("{} ran in the folder that it was submitted from, which is not sent; give --source FOLDER, or use "
+                    "`train run`",
+                    file_.name));
+  }
+
+  // The shell of the first line, with the options that it has there.
+  [[nodiscard]] Strings shell() const {
+    const auto first_line = cut(file_.text, "\n").first;
+    if (!first_line.starts_with("#!")) return {"bash"};
+    auto words = split(trim(first_line.substr(2)), " ");
+    std::erase(words, "");
+    if (words.size() > 1 && base_name(words.front()) == "env") words.erase(words.begin());
+    // A login shell would set PATH anew, and lose the job's packages.
+    std::erase_if(words, [](const std::string& word) { return word == "-l" || word == "--login"; });
+
+    if (words.empty() || !contains({"bash", "sh", "dash", "ksh", "zsh"}, base_name(words.front()))) {
+      throw whole_.error("the script is not for sh or bash", "run it with --script, and give its options as flags");
+    }
+    words.front() = base_name(words.front());
+    return words;
+  }
+
+  Program program() {
+    Prelude prelude;
+    prelude.define_host_list();
+    prelude.add(kSlurmVariables);
+    prelude.set("SLURM_NTASKS", std::to_string(tasks_));
+    prelude.set("SLURM_NPROCS", std::to_string(tasks_));
+    prelude.set("SLURM_NTASKS_PER_NODE", std::to_string(tasks_per_node_));
+    if (cpus_per_task_ > 0) prelude.set("SLURM_CPUS_PER_TASK", std::to_string(cpus_per_task_));
+    if (gpus_per_task_ > 0) prelude.set("SLURM_GPUS_PER_TASK", std::to_string(gpus_per_task_));
+    if (gpus_ > 0) {
+      prelude.set("SLURM_GPUS_ON_NODE", std::to_string(gpus_));
+      prelude.set("SLURM_GPUS_PER_NODE", std::to_string(gpus_));
+    }
+
+    if (runs_command(commands_, "srun") || runs_command(commands_, "scontrol")) {
+      // Programs, unlike functions, are also found by `exec`, `time` and other scripts.
+      prelude.add("train_tools=$(mktemp -d) && PATH=$train_tools:$PATH || exit");
+      prelude.add(fmt::format("cat >\"$train_tools/srun\" <<'END_OF_SRUN'\n{}END_OF_SRUN", kSrunScript));
+      prelude.add(R"(chmod +x "$train_tools/srun" && ln -s srun "$train_tools/scontrol" || exit)");
+    }
+    if (runs_command(commands_, "module")) {
+      import_.job.notices.warn(
+          "the script may load modules, which only its cluster has; give an --image, or "
+          "--requirements, with that software");
+      prelude.add(R"(command -v module >/dev/null || module() { echo "train: passing over: module $*" >&2; })");
+    }
+
+    auto words = shell();
+    append(words, {"-c", prelude.text() + without_header(file_.text), base_name(file_.name)});
+    return {Program::Kind::command, std::move(words)};
+  }
+
+  void report_unused() {
+    for (const auto* option : {"--output", "--error"}) {
+      if (const auto field = fields_[option]) import_.ignore(*field, "`train logs` prints the job's output");
+    }
+    for (const auto* option : {"--partition", "--account", "--qos", "--constraint", "--reservation"}) {
+      if (const auto field = fields_[option]) import_.ignore(*field, "the target says where a job runs");
+    }
+    if (const auto field = fields_["--chdir"])
+      import_.ignore(*field, "the job starts in its code; --source names that");
+    import_.ignore_unread(fields_);
+    for (const int line : late_sbatch_lines(file_.text)) {
+      import_.job.notices.ignored(
+          fmt::format("{}:{} is ignored, as it is by Slurm: it follows a command", file_.name, line));
+    }
+  }
+
+  const NativeFile& file_;
+  Value options_;
+  Field whole_;
+  Fields fields_;
+  std::string commands_;
+  JobImport import_;
+  JobSpec& spec_ = import_.spec;
+
+  int nodes_ = 1;
+  // As many as the script asks for, even if it uses only one.
+  int nodes_for_sizes_ = 1;
+  int tasks_ = 1;
+  int tasks_per_node_ = 1;
+  int cpus_per_task_ = 0;
+  int gpus_ = 0;
+  int gpus_per_task_ = 0;
+};
+
+}  // namespace
+
+bool is_sbatch_script(const std::string& name, const std::string& text) {
+  return name.ends_with(".sbatch") || name.ends_with(".slurm") || has_sbatch_options(text);
+}
+
+NativeJob read_sbatch_script(const NativeFile& file, const NativeRequest& request) {
+  return SbatchReader(file, request).read();
+}
+
+}  // namespace train
