@@ -2,15 +2,13 @@
 
 import json
 import re
-import socket
-import subprocess
 
 import pytest
 import yaml
 
 from standins.azure_ml import WORKSPACE
-from support.cli import ROOT, TIMEOUT
-from support.stores import TOOLS
+from support.cli import ROOT
+from support.examples import run_azure_ml_sdk
 
 pytestmark = pytest.mark.az
 
@@ -92,19 +90,6 @@ def job_file(name, fields, ours):
     }
 
 
-def run_sdk(train, files):
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        pytest.skip("the SDK runs only where there is no network but loopback: tests/offline tests/pytest -m az")
-    packages = sorted(TOOLS.glob("pydash/lib/python*/site-packages"))
-    if not packages:
-        pytest.skip("needs pydash and Microsoft's SDK, which .ci/install brings")
-    env = {"HOME": str(train.home), "PYTHONPATH": str(packages[0]), "AZUREML_SDKV2_TELEMETRY_OPTOUT": "true"}
-    command = ["/usr/bin/python3", ROOT / "tests/support/azure_ml_sdk.py", *files]
-    result = subprocess.run(command, env=env, capture_output=True, text=True, timeout=TIMEOUT)
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
-
-
 def leaves(value, path=()):
     """Each field by its dotted path. An empty map has none."""
     if not isinstance(value, dict):
@@ -127,7 +112,7 @@ def test_requests_differ_from_the_sdks_exactly_as_the_manual_says(train, azure_m
         files.append(train.write(f"{name}.yaml", yaml.safe_dump(job_file(name, fields, bodies[-1]["properties"]))))
 
     differences = set()
-    for our_body, their_body in zip(bodies, run_sdk(train, files)):
+    for our_body, their_body in zip(bodies, run_azure_ml_sdk(train, *files)):
         assert our_body.keys() == their_body.keys()
         ours, theirs = leaves(our_body["properties"]), leaves(their_body["properties"])
         for field in ours.keys() | theirs.keys():

@@ -4,12 +4,15 @@ import io
 import json
 import re
 import shutil
+import socket
 import subprocess
 import tarfile
 
+import pytest
 import yaml
 
 from support.cli import BINARY, ROOT, TIMEOUT, shared
+from support.stores import TOOLS
 
 GCLOUD_CASES = ROOT / "tests/cases/gcloud"
 MODEL_MAIN = """
@@ -34,6 +37,19 @@ def run_example(train, path, *words, **env):
     )
     assert result.returncode == 0, result.stderr
     return result
+
+
+def run_azure_ml_sdk(train, *words):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.skip("the SDK runs only where there is no network but loopback: tests/offline tests/pytest -m az")
+    packages = sorted(TOOLS.glob("pydash/lib/python*/site-packages"))
+    if not packages:
+        pytest.skip("needs pydash and Microsoft's SDK, which .ci/install brings")
+    env = {"HOME": str(train.home), "PYTHONPATH": str(packages[0]), "AZUREML_SDKV2_TELEMETRY_OPTOUT": "true"}
+    command = ["/usr/bin/python3", ROOT / "tests/support/azure_ml_sdk.py", *words]
+    result = subprocess.run(command, env=env, capture_output=True, text=True, timeout=TIMEOUT)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
 
 
 def manifests_in(document):

@@ -83,7 +83,9 @@ def main() -> None:
         weights = [weight - 0.05 * slope for weight, slope in zip(weights, gradient)]
         if peers.rank == 0 and step % 20 == 0:
             print(f"step {step}: loss {loss:.3f}")
-    print(f"rank {peers.rank} of {peers.size} learned {[round(weight, 2) for weight in weights]}", flush=True)
+    learned = [round(weight, 2) for weight in weights]
+    # One write, so that the lines of a replica's processes do not run into each other.
+    print(f"rank {peers.rank} of {peers.size} learned {learned}\n", end="", flush=True)
     peers.mean([0.0])  # the job ends with rank 0, so it waits for the others' last words
     if max(abs(found - true) for found, true in zip(weights, TRUE_WEIGHTS)) > 0.1:
         sys.exit("the model has not converged")
