@@ -50,10 +50,11 @@ class CommandJobReader {
         import_(request, /*is_at_home=*/request.goes_to("azure-ml")),
         data_(folder_, import_) {}
 
-  NativeJob read() {
+  NativeJob read(const std::string& file_name) {
     // The last four are in what `az ml job show` prints.
     for (const auto* key : {"$schema", "type", "id", "status", "creation_context", "log_files"}) fields_.pass_over(key);
     read_names();
+    import_.name_after_file(file_name);
     if (const auto field = fields_["code"]) read_code(*field);
     read_environment(fields_.required("environment"));
     read_placement();
@@ -260,7 +261,7 @@ std::optional<NativeJob> read_native_job(const NativeFile& file, const NativeReq
   if (!job) return std::nullopt;
   if (job->value()["properties"].has("train")) throw rendered_file_error(*job, job->value()["display_name"].text());
   refuse_other_kinds(*job);
-  return CommandJobReader(*job, file.name, request).read();
+  return CommandJobReader(*job, file.name, request).read(file.name);
 }
 
 }  // namespace train::azure_ml

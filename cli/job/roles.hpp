@@ -28,6 +28,10 @@ class RoleBuilder {
   void set_memory(std::int64_t bytes);
   void set_gpus_for_all(const Accelerator& gpus);
 
+  // What those have set, unless a target did.
+  [[nodiscard]] std::optional<int> nodes() const { return nodes_; }
+  [[nodiscard]] const std::optional<Accelerator>& gpus_for_all() const { return overriding_gpus_; }
+
   // For one role. A role that was not there has no replicas yet, unless it is the chief.
   Role& role(RoleKind kind);
   void set_count(RoleKind kind, int replicas);

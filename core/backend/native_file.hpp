@@ -35,6 +35,9 @@ struct NativeRequest {
   JobSpec given;
   // The names of those of its variables that the command line gives.
   std::set<std::string> typed_variables;
+  // The flags' numbers of nodes and of GPUs on each, which override the file's.
+  std::optional<int> nodes;
+  std::optional<int> gpus;
   bool has_overlay = false;
   bool has_arguments = false;
   // Whether the command sends the current project if the job needs it.

@@ -152,7 +152,7 @@ def test_a_stuck_job_that_train_stops_is_not_called_cancelling(kube):
 def test_a_manifest_in_place_of_a_job_file_is_not_sent_from_one_flag_to_another(train):
     train.write("job.yaml", "apiVersion: kubeflow.org/v1\nkind: PyTorchJob\nspec: {}\n")
     submit = ["submit", "--dry-run", "--backend=kubernetes", "--image=i"]
-    assert "kubectl create -f" in train.refused(*submit, "--config=job.yaml")
+    assert "job.yaml:1: the key metadata is missing" in train.refused(*submit, "--config=job.yaml")
     assert "a whole PyTorchJob manifest" in train.refused(*submit, "--overlay=job.yaml")
 
 

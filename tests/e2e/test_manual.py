@@ -96,5 +96,8 @@ def test_links_lead_somewhere_and_flags_exist(train, page):
             re.sub(r"[^\w]+", "-", title.lower()) for title in re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
         ], anchor
     reference = train("help", "--format=markdown").stdout
+    # The first column of these tables has the options of other tools.
+    if page.name == "moving.md":
+        text = re.sub(r"^\|[^|]*", "", text, flags=re.MULTILINE)
     for flag in set(re.findall(r"`--(?:no-)?([a-z][-a-z0-9]+)[` ]", text)):
         assert f"--{flag}" in reference

@@ -296,3 +296,37 @@ def test_real_files_render_for_their_own_backend_and_for_kubernetes_unless_they_
         for flags in (["--dry-run=spec"], ["--dry-run", "--backend", backend, *BACKEND_FLAGS.get(backend, [])]):
             result = train("submit", "--config", file, *flags)
             assert "EXAMPLE_SECRET_KEY" not in result.stdout + result.stderr
+
+
+def test_a_skypilot_task_changes_only_its_copy_of_a_folder_or_file(local):
+    local.write("configs/a.yaml", "first")
+    local.write("b.txt", "second")
+    local.write(
+        "sky.yaml",
+        """file_mounts: {/mnt/configs: ./configs, ~/b.txt: ./b.txt}
+run: echo "read $(cat /mnt/configs/a.yaml ~/b.txt)" && rm /mnt/configs/a.yaml ~/b.txt
+""",
+    )
+    assert "read firstsecond" in local("run", "sky.yaml").stdout
+    assert (local.cwd / "configs/a.yaml").is_file()
+    assert (local.cwd / "b.txt").is_file()
+
+
+def test_srun_places_tasks_and_reads_options_as_slurm_does(local):
+    local.write("sub/keep", "")
+    local.write(
+        "job.sbatch",
+        """#!/bin/bash
+#SBATCH -N 3 -n 4
+ml purge
+export HEAD=$(hostname)
+srun --hint nomultithread --chdir sub --export=ALL,A=b sh -c 'echo "task $SLURM_PROCID $SLURM_NODEID $HEAD $A $(ls)"'
+last=$(scontrol show hostnames | tail -n 1)
+srun -w "$last" -n 1 sh -c 'echo "only $TRAIN_RANK"'
+srun -N 1 -n 2 -K sh -c '[ $SLURM_PROCID = 1 ] && exit 3; exec sleep 600' || echo "step $?"
+""",
+    )
+    log = local("run", "job.sbatch").stdout
+    assert sorted(re.findall(r"task (\d \d) 127.0.0.1 b keep", log)) == ["0 0", "1 0", "2 1", "3 2"]
+    assert re.findall(r"only \d|step \d", log) in (["only 2", "step 3"], ["step 3", "only 2"])
+    assert "srun ignores --hint" in log

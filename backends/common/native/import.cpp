@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "backends/common/native/script.hpp"
 #include "core/auth/logins.hpp"
+#include "core/base/key_like.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/paths.hpp"
 #include "core/spec/names.hpp"
@@ -20,6 +22,14 @@ bool ends_in_simple_command(const std::string& command) {
   const auto last_word = split(last_line, " ").back();
   const bool ends_compound = contains({"done", "fi", "esac", "}", ")", "EOF"}, last_word);
   return !ends_compound && !last_line.ends_with('&') && !last_line.ends_with(';') && !contains(" " + last_line, " #");
+}
+
+// What a shell makes of a word in which it expands nothing.
+std::optional<std::string> literal_value(const std::string& word) {
+  const bool is_quoted = word.size() > 1 && word.front() == word.back() && contains("'\"", word.substr(0, 1));
+  const auto value = is_quoted ? word.substr(1, word.size() - 2) : word;
+  const auto* special = word.starts_with('\'') ? "'" : "'\"$`\\;";
+  return value.find_first_of(special) == std::string::npos ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -50,7 +60,8 @@ bool looks_like_credential(const std::string& name, const std::string& value) {
   const auto ends_key = [&](const char* ending) { return key.ends_with(ending); };
   static constexpr std::array kEndings{"_TOKEN",      "_PASSWORD",   "_PASSWD",      "_SECRET",           "_API_KEY",
                                        "_SECRET_KEY", "_ACCESS_KEY", "_ACCOUNT_KEY", "_CONNECTION_STRING"};
-  return contains(credential_variable_names(), name) || std::ranges::any_of(kEndings, ends_key);
+  return contains(credential_variable_names(), name) || std::ranges::any_of(kEndings, ends_key) ||
+         (ends_key("_KEY") && may_be_key(value));
 }
 
 Error mpi_error(const Field& field, std::string_view what) {
@@ -111,6 +122,14 @@ void JobImport::require(const Field& field, std::string_view problem, std::strin
   if (std::ranges::none_of(job.missing, has_same_remedy)) job.missing.push_back(std::move(message));
 }
 
+void JobImport::name_after_file(const std::string& path) {
+  if (!spec.name.empty()) return;
+  const std::string stem = Path(path).stem();
+  const bool makes_a_name = !stem.empty() && is_alpha(stem.front()) && only_alnum_or(stem, "-_");
+  spec.name = makes_a_name ? stem : "job";
+  job.name_is_prefix = true;
+}
+
 void JobImport::set_nodes(int nodes, const Size& size) {
   spec.roles[RoleKind::chief] = {.size = size};
   if (nodes == 1) return;
@@ -160,6 +179,26 @@ void JobImport::add_variable(const Field& field, const std::string& name, const 
   }
 }
 
+std::string JobImport::without_credentials(const Field& field, const std::string& script) {
+  StringMap moved;
+  auto lines = split(script, "\n");
+  for (auto& line : lines) {
+    const auto assignment = split_assignment(line);
+    if (!assignment) continue;
+    const auto& name = assignment->name;
+    const auto word = cut(assignment->value, " ").first;
+    const auto value = literal_value(word);
+    if (!value || !looks_like_credential(name, *value)) continue;
+
+    register_secret(*value);
+    // A secret has one value.
+    if (moved.emplace(name, *value).first->second != *value) continue;
+    add_variable(field, name, *value, spec.env);
+    line = replace_all(line, name + "=" + word, fmt::format("{0}=\"${0}\"", name));
+  }
+  return join(lines, "\n");
+}
+
 void JobImport::add_secret(const std::string& name, const std::string& value) {
   register_secret(value);
   if (given().env.contains(name) || given().secrets.contains(name)) return;
@@ -180,7 +219,8 @@ bool JobImport::attach(const Field& field, Mount mount) {
 
   const auto* destination = request_.destination;
   const bool can_mount = source && source->query.empty() && (!destination || destination->data.can_mount(source->kind));
-  const bool can_copy = source && has_grants(*source) && destination_has(Feature::copied_mounts);
+  const bool is_copied_here = source && source->kind == Uri::Kind::local && mount.is_copy && runs_here();
+  const bool can_copy = source && (has_grants(*source) || is_copied_here) && destination_has(Feature::copied_mounts);
   const bool is_absent = can_mount && source->kind == Uri::Kind::local && !path_exists(source->path);
   if (is_absent || (!can_mount && !(can_copy && (mount.read_only || mount.is_copy)))) {
     const auto shown = cut_query(mapped).first;
@@ -234,8 +274,7 @@ void JobImport::require_image(const Field& field, std::string_view problem) {
 
 std::string JobImport::with_arguments(const Field& field, const std::string& command) {
   const auto text = trim(command);
-  const bool reads_arguments = contains(text, "$@") || contains(text, "$1") || contains(text, "${@");
-  if (!request_.has_arguments || reads_arguments) return text;
+  if (!request_.has_arguments || reads_arguments(text)) return text;
   if (!ends_in_simple_command(text)) {
     throw field.error("the words after -- cannot be added to the end of this command", "put \"$@\" where they belong");
   }

@@ -53,6 +53,8 @@ class JobImport {
   // For a file that leaves the image to its service. No backend can render a job without one, so this throws.
   void require_image(const Field& field, std::string_view problem);
 
+  // For a service that makes up a name for each job that has none.
+  void name_after_file(const std::string& path);
   // A chief and workers, which all have to succeed.
   void set_nodes(int nodes, const Size& size = {});
   // A service that lets nobody choose has its own rule.
@@ -63,6 +65,8 @@ class JobImport {
   void add_label(const Field& label);
   // One that looks like a credential becomes a secret.
   void add_variable(const Field& field, const std::string& name, const std::string& value, StringMap& variables);
+  // `script` with each credential that it assigns to a variable moved into the job's secrets.
+  [[nodiscard]] std::string without_credentials(const Field& field, const std::string& script);
   // Without a `value`, it comes from the user's shell.
   void add_secret(const std::string& name, const std::string& value);
 

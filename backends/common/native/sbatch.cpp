@@ -7,18 +7,12 @@
 #include "backends/common/native/sbatch_options.hpp"
 #include "backends/common/native/script.hpp"
 #include "backends/common/native/sizes.hpp"
+#include "backends/common/native/slurm_stand_ins.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 
 namespace train {
 namespace {
-
-constexpr std::string_view kSlurmVariables =
-#include "backends/common/native/slurm_variables.sh.inc"
-    ;
-constexpr std::string_view kSrunScript =
-#include "backends/common/native/srun.sh.inc"
-    ;
 
 int divide_rounding_up(int total, int parts) { return (total + parts - 1) / parts; }
 
@@ -109,16 +103,23 @@ class SbatchReader {
 
  private:
   void refuse_what_is_no_single_job() const {
-    if (const auto field = fields_["--array"]) {
+    if (const auto field = fields_["--array"]; field && !import_.given().env.contains("SLURM_ARRAY_TASK_ID")) {
       throw field->error("an array is many jobs, and train runs one",
-                         "remove this line, and submit one job for each index with --env SLURM_ARRAY_TASK_ID=N");
+                         "submit one job for each index, with --env SLURM_ARRAY_TASK_ID=N");
     }
     if (const auto field = fields_["--dependency"]) {
       throw field->error("a job cannot wait for another", "remove this line, and run `train wait` before the submit");
     }
     if (const auto field = fields_["--wrap"])
       throw field->error("the script would not run", "put the command in the script");
-    if (starts_mpi(commands_) || contains(commands_, "--mpi=pmi")) throw mpi_error(whole_, "this script");
+    int number = 0;
+    for (const auto& line : split(file_.text, "\n")) {
+      ++number;
+      if (!starts_mpi(line) && !contains(cut(line, "#").first, "--mpi=pmi")) continue;
+      Value place = line;
+      place.set_line(number);
+      throw mpi_error(file_.field(place), "this script");
+    }
     if (trim(commands_).empty()) throw whole_.error("the script has no commands");
   }
 
@@ -129,7 +130,7 @@ class SbatchReader {
       } else if (upper(item) == "ALL") {
         if (!import_.runs_here()) import_.ignore(field, "a job gets only the variables of --env and --secret");
       } else if (upper(item) != "NONE" && upper(item) != "NIL") {
-        import_.add_variable(field, item, environment_or(item), spec_.env);
+        if (const auto value = environment(item)) import_.add_variable(field, item, *value, spec_.env);
       }
     }
   }
@@ -159,13 +160,37 @@ class SbatchReader {
     if (tasks_ > nodes_ * tasks_per_node_) throw whole_.error("--ntasks is more than --nodes times --ntasks-per-node");
     nodes_for_sizes_ = nodes_;
 
+    const auto nodes_of_flag = import_.request().nodes;
+    if (nodes_of_flag && *nodes_of_flag != nodes_) {
+      nodes_ = *nodes_of_flag;
+      tasks_ = nodes_ * tasks_per_node_;
+    }
     if (nodes_ == 1) return;
-    if (runs_command(commands_, "srun")) {
+    if (nodes_of_flag || runs_command(commands_, "srun")) {
       import_.job.notices.note("every replica runs the whole script, and its srun starts only that replica's tasks");
+      warn_of_values_that_differ();
     } else {
-      import_.ignore(fields_["--nodes"].value_or(whole_), "without srun, the script runs on one node");
+      import_.ignore(fields_["--nodes"].value_or(whole_),
+                     fmt::format("without srun, the script runs on one node; if another script calls srun, give "
+                                 "--nodes {}",
+                                 nodes_));
       nodes_ = 1;
       tasks_ = std::min(tasks_, tasks_per_node_);
+    }
+  }
+
+  // Slurm would draw a random port once, and tell it to all nodes.
+  void warn_of_values_that_differ() {
+    int number = 0;
+    for (const auto& line : split(file_.text, "\n")) {
+      ++number;
+      const auto assignment = split_assignment(line);
+      const auto is_used = [&](const char* word) { return runs_command(assignment->value, word); };
+      if (!assignment || std::ranges::none_of(std::array{"shuf", "RANDOM", "date", "uuidgen", "socket"}, is_used))
+        continue;
+      import_.job.notices.warn(
+          fmt::format("{}:{}: each replica gets its own {}; if they must agree, make it from $SLURM_JOB_ID", file_.name,
+                      number, assignment->name));
     }
   }
 
@@ -208,11 +233,20 @@ class SbatchReader {
 
   Size read_size() {
     Size size{.accelerator = read_gpus()};
-    gpus_ = size.accelerator.count;
+    gpus_ = import_.request().gpus.value_or(size.accelerator.count);
+    if (const auto field = fields_["--ntasks-per-gpu"]) {
+      if (gpus_ == 0) throw field->error("the job has no GPUs, and so no tasks");
+      tasks_per_node_ = std::min(field->integer(1, kMaxReplicas) * gpus_, kMaxReplicas);
+      tasks_ = nodes_ * tasks_per_node_;
+    }
     cpus_per_task_ = count_under(fields_, "--cpus-per-task", 1, 0);
     std::int64_t cpus = std::int64_t{cpus_per_task_} * tasks_per_node_;
+    // Slurm gives each task a CPU, unless the job has the whole node.
+    if (cpus == 0 && tasks_per_node_ > 1 && !options_.has("--exclusive") && !import_.runs_here())
+      cpus = tasks_per_node_;
     if (const auto field = fields_["--cpus-per-gpu"]) cpus = std::int64_t{field->integer(1, kMaxReplicas)} * gpus_;
     size.millicpus = cpus * kMillicpusPerCpu;
+    cpus_ = static_cast<int>(std::max<std::int64_t>(cpus, tasks_per_node_));
 
     const auto read_memory = [&](const char* option, std::int64_t times) {
       const auto field = fields_[option];
@@ -222,7 +256,7 @@ class SbatchReader {
       if (__builtin_mul_overflow(bytes, times, &size.memory_bytes)) throw field->error("that is too much memory");
     };
     read_memory("--mem-per-gpu", gpus_);
-    read_memory("--mem-per-cpu", std::max<std::int64_t>(cpus, tasks_per_node_));
+    read_memory("--mem-per-cpu", cpus_);
     read_memory("--mem", 1);
     return size;
   }
@@ -254,34 +288,22 @@ class SbatchReader {
   }
 
   Program program() {
-    Prelude prelude;
-    prelude.define_host_list();
-    prelude.add(kSlurmVariables);
-    prelude.set("SLURM_NTASKS", std::to_string(tasks_));
-    prelude.set("SLURM_NPROCS", std::to_string(tasks_));
-    prelude.set("SLURM_NTASKS_PER_NODE", std::to_string(tasks_per_node_));
-    if (cpus_per_task_ > 0) prelude.set("SLURM_CPUS_PER_TASK", std::to_string(cpus_per_task_));
-    if (gpus_per_task_ > 0) prelude.set("SLURM_GPUS_PER_TASK", std::to_string(gpus_per_task_));
-    if (gpus_ > 0) {
-      prelude.set("SLURM_GPUS_ON_NODE", std::to_string(gpus_));
-      prelude.set("SLURM_GPUS_PER_NODE", std::to_string(gpus_));
-    }
-
-    if (runs_command(commands_, "srun") || runs_command(commands_, "scontrol")) {
-      // Programs, unlike functions, are also found by `exec`, `time` and other scripts.
-      prelude.add("train_tools=$(mktemp -d) && PATH=$train_tools:$PATH || exit");
-      prelude.add(fmt::format("cat >\"$train_tools/srun\" <<'END_OF_SRUN'\n{}END_OF_SRUN", kSrunScript));
-      prelude.add(R"(chmod +x "$train_tools/srun" && ln -s srun "$train_tools/scontrol" || exit)");
-    }
-    if (runs_command(commands_, "module")) {
+    const auto prelude = slurm_stand_ins({.nodes = nodes_,
+                                          .tasks = tasks_,
+                                          .tasks_per_node = tasks_per_node_,
+                                          .cpus_per_task = cpus_per_task_,
+                                          .cpus_per_node = cpus_,
+                                          .gpus_per_task = gpus_ > 0 ? gpus_per_task_ : 0,
+                                          .gpus_per_node = gpus_});
+    if (runs_command(commands_, "module") || contains("\n" + commands_, "\nml ")) {
       import_.job.notices.warn(
           "the script may load modules, which only its cluster has; give an --image, or "
           "--requirements, with that software");
-      prelude.add(R"(command -v module >/dev/null || module() { echo "train: passing over: module $*" >&2; })");
     }
 
+    const auto commands = import_.without_credentials(whole_, without_header(file_.text));
     auto words = shell();
-    append(words, {"-c", prelude.text() + without_header(file_.text), base_name(file_.name)});
+    append(words, {"-c", prelude.text() + import_.with_arguments(whole_, commands), base_name(file_.name)});
     return {Program::Kind::command, std::move(words)};
   }
 
@@ -315,6 +337,7 @@ class SbatchReader {
   int tasks_ = 1;
   int tasks_per_node_ = 1;
   int cpus_per_task_ = 0;
+  int cpus_ = 0;
   int gpus_ = 0;
   int gpus_per_task_ = 0;
 };

@@ -16,7 +16,8 @@ constexpr std::string_view kDirective = "#SBATCH";
 // clang-format off
 const Strings kOptionsWithValue{
     "account", "acctg-freq", "array", "batch", "bb", "bbf", "begin", "chdir", "cluster-constraint", "clusters",
-    "comment", "constraint", "container", "container-id", "container-image", "container-mounts", "container-name",
+    "comment", "constraint", "container", "container-id", "container-env", "container-image", "container-mounts",
+    "container-name", "container-save",
     "container-workdir", "core-spec", "cores-per-socket", "cpu-freq", "cpus-per-gpu", "cpus-per-task", "deadline",
     "delay-boot", "dependency", "distribution", "error", "exclude", "export", "export-file", "extra",
     "extra-node-info", "gid", "gpu-bind", "gpu-freq", "gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task",
@@ -28,6 +29,8 @@ const Strings kOptionsWithValue{
     "tres-per-task", "uid", "wait-all-nodes", "wckey", "wrap"};
 // Some of these may have a value, but only after "=".
 const Strings kOptionsWithoutValue{
+    "container-entrypoint", "container-mount-home", "container-readonly", "container-remap-root", "container-writable",
+    "no-container-entrypoint", "no-container-mount-home", "no-container-remap-root",
     "contiguous", "exclusive", "get-user-env", "hold", "ignore-pbs", "nice", "no-kill", "no-requeue",
     "oom-kill-step", "overcommit", "oversubscribe", "parsable", "propagate", "quiet", "reboot", "requeue",
     "resv-ports", "spread-job", "stepmgr", "test-only", "use-min-nodes", "verbose", "wait"};

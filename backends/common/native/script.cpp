@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <span>
 
 #include "core/spec/names.hpp"
@@ -69,10 +71,52 @@ std::string word_with_variables(std::string_view text) {
   return '"' + word + '"';
 }
 
-bool starts_mpi(std::string_view text) {
+std::string replace_path(std::string_view text, std::string_view path, std::string_view replacement) {
+  const auto is_in_name = [](char c) { return is_name_character(c) || c == '-' || c == '.'; };
+  const auto pieces = split(text, path);
+  auto result = pieces.front();
+  for (const auto& piece : std::span(pieces).subspan(1)) {
+    const bool is_part_of_another =
+        (!result.empty() && is_in_name(result.back())) || (!piece.empty() && is_in_name(piece.front()));
+    result += is_part_of_another ? path : replacement;
+    result += piece;
+  }
+  return result;
+}
+
+std::optional<ShellAssignment> split_assignment(std::string_view line) {
+  constexpr std::string_view kExport = "export ";
+  const auto parts = split_once(trim(line), "=");
+  if (!parts) return std::nullopt;
+  const auto name = parts->first.starts_with(kExport) ? trim(parts->first.substr(kExport.size())) : parts->first;
+  if (!is_variable_name(name)) return std::nullopt;
+  return ShellAssignment{.name = name, .value = parts->second};
+}
+
+bool reads_arguments(std::string_view text) {
   for (const auto& line : split(text, "\n")) {
-    for (const auto& word : split(replace_all(cut(line, "#").first, "\t", " "), " ")) {
-      if (contains({"mpirun", "mpiexec", "horovodrun"}, split(word, "/").back())) return true;
+    if (trim(line).starts_with('#')) continue;
+    // The $1 in awk '{print $1}' is not the shell's.
+    bool is_quoted = false;
+    for (const auto& piece : split(line, "'")) {
+      const auto has = [&](const char* use) { return contains(piece, use); };
+      if (!is_quoted && std::ranges::any_of(std::array{"$@", "$*", "$1", "${@", "${*", "${1"}, has)) return true;
+      is_quoted = !is_quoted;
+    }
+  }
+  return false;
+}
+
+bool starts_mpi(std::string_view text) {
+  static const Strings kOnlyName{"echo", "printf", "which", "type", "command", "whereis", "ls"};
+  const auto is_launcher = [](const std::string& word) {
+    return contains({"mpirun", "mpiexec", "horovodrun"}, split(word, "/").back());
+  };
+  for (const auto& line : split(text, "\n")) {
+    const auto commands = replace_all(replace_all(cut(line, "#").first, "&&", ";"), "\t", " ");
+    for (const auto& command : split(commands, ";")) {
+      const auto words = split(trim(command), " ");
+      if (!contains(kOnlyName, words.front()) && std::ranges::any_of(words, is_launcher)) return true;
     }
   }
   return false;

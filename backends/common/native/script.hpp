@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,6 +37,19 @@ bool mentions_variable(std::string_view text, std::string_view name);
 std::string replace_variable(std::string_view text, std::string_view name, std::string_view value);
 // One word for the shell, in which only $NAME and ${NAME} are expanded.
 std::string word_with_variables(std::string_view text);
+// Shell text with `replacement` wherever `path` stands as a whole path, or as the folder of a longer one.
+std::string replace_path(std::string_view text, std::string_view path, std::string_view replacement);
+
+struct ShellAssignment {
+  std::string name;
+  // As written, to the end of the line.
+  std::string value;
+};
+// The parts of a line such as `export NAME=VALUE`.
+std::optional<ShellAssignment> split_assignment(std::string_view line);
+
+// Whether shell text uses its own arguments, as in "$@" or $1.
+bool reads_arguments(std::string_view text);
 // Whether shell text starts mpirun or one of its relatives.
 bool starts_mpi(std::string_view text);
 

@@ -35,13 +35,17 @@ bool has_placeholder(const std::string& line) {
 }  // namespace
 
 void refuse_template(const std::string& text, const std::string& origin) {
+  constexpr std::string_view kExcuse = "# train: not a template";
+  if (contains(text, kExcuse)) return;
   int number = 0;
   for (const auto& line : split(text, "\n")) {
     ++number;
     const bool is_comment = trim(line).starts_with('#') && !line.starts_with("#SBATCH");
     if (is_comment || !has_placeholder(line)) continue;
     throw usage_error("this is a template, whose {{ }} have not been filled in",
-                      "render it first, as with `helm template`, and give the result")
+                      fmt::format("render it first, as with `helm template`; if the braces are meant for the program, "
+                                  "add the line `{}`",
+                                  kExcuse))
         .at(fmt::format("{}:{}", origin, number));
   }
 }

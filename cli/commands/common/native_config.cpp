@@ -37,6 +37,17 @@ JobSpec with_supplying_flags(const Invocation& invocation, JobSpec spec) {
   return std::move(job.spec);
 }
 
+void read_size_flags(const Invocation& invocation, NativeRequest& request) {
+  FlagValues chosen;
+  for (const auto& value : invocation.command_line) {
+    if (value.flag->name == "nodes" || value.flag->name == "gpu") chosen.add(value);
+  }
+  JobSpecBuilder job;
+  apply_flags(job_flags(), chosen, job, job.notices);
+  request.nodes = job.roles.nodes();
+  if (const auto& gpus = job.roles.gpus_for_all()) request.gpus = gpus->count;
+}
+
 }  // namespace
 
 NativeRequest native_request(const Invocation& invocation, const JobSpec& so_far) {
@@ -47,6 +58,7 @@ NativeRequest native_request(const Invocation& invocation, const JobSpec& so_far
                         .has_overlay = has_flag("overlay"),
                         .has_arguments = has_flag("args") || !invocation.program_args.value_or(Strings()).empty()};
   for (const auto& [name, value] : with_supplying_flags(invocation, {}).env) request.typed_variables.insert(name);
+  read_size_flags(invocation, request);
   if (!invocation.backend.empty()) {
     request.destination = &chosen_backend(invocation).info();
     request.settings = backend_settings(invocation);

@@ -153,7 +153,7 @@ LateText PodImport::text_of(const Field& field) const {
 ImportedPod read_pod_template(const Field& pod_template, const PodSetting& setting, Manifest& manifest,
                               JobImport& import) {
   read_overlay(pod_template);  // refuses no-break spaces, which an overlay would pass on
-  const auto template_fields = native_fields(pod_template, {"metadata", "spec"});
+  const auto template_fields = native_fields(pod_template, {"metadata", "spec", "apiVersion", "kind"});
   const auto pod_fields = native_fields(template_fields.required("spec"), kPodSpecKeys);
   auto others = pod_fields.required("containers").items();
   if (others.empty()) throw pod_fields.required("containers").error("there is no container");
