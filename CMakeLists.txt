@@ -23,6 +23,9 @@ target_include_directories(train-lib PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(train-lib PUBLIC ${train_public_libraries} PRIVATE ${train_private_libraries})
 train_batch_by_folder(train-lib)
 train_precompile_headers(train-lib)
+# The one place where train computes. Only this file includes Eigen.
+set_source_files_properties(core/search/model/gaussian_process.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-isystem;${TRAIN_EIGEN}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Scripts that are sent with a job lose their comments. Those that the CLI prints keep them.
 train_embed_script_folder(train-lib ${PROJECT_SOURCE_DIR}/core/launcher/parts)

@@ -3,8 +3,12 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
-find_path(TRAIN_TOMLPLUSPLUS toml++/toml.h REQUIRED) # used as headers alone
-include_directories(SYSTEM ${TRAIN_TOMLPLUSPLUS})
+# These are used as headers alone.
+find_path(TRAIN_EIGEN Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
+find_path(TRAIN_LBFGSPP LBFGSB.h REQUIRED)
+find_path(TRAIN_PROTOZERO protozero/pbf_reader.hpp REQUIRED)
+find_path(TRAIN_TOMLPLUSPLUS toml++/toml.h REQUIRED)
+include_directories(SYSTEM ${TRAIN_LBFGSPP} ${TRAIN_PROTOZERO} ${TRAIN_TOMLPLUSPLUS})
 
 # Upstream's inih cuts lines at 200 bytes, which would damage session tokens. Debian's lets a program raise the limit.
 include(CheckCXXSymbolExists)
