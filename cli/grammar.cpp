@@ -12,8 +12,8 @@ namespace {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   for (const auto make : {run_command, submit_command, rerun_command, status_command, list_command, logs_command,
-                          exec_command, port_forward_command, top_command, wait_command, cancel_command, delete_command,
-                          cp_command, ls_command, init_command}) {
+                          metrics_command, trials_command, exec_command, port_forward_command, top_command,
+                          wait_command, cancel_command, delete_command, cp_command, ls_command, init_command}) {
     commands.push_back(make());
   }
   std::ranges::move(target_commands(), std::back_inserter(commands));

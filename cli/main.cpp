@@ -9,8 +9,10 @@ int main(int argc, char** argv) {
   train::catch_signals();
   train::cli::Terminal terminal;
   const auto transport = train::make_curl_transport();
-  const int exit_code = train::cli::run({argv + 1, argv + argc},
-                                        {.terminal = terminal, .transport = *transport, .clock = train::real_clock()});
+  const int exit_code = train::cli::run({argv + 1, argv + argc}, {.terminal = terminal,
+                                                                  .transport = *transport,
+                                                                  .clock = train::real_clock(),
+                                                                  .make_transport = train::make_curl_transport});
   train::raise_rare_signal();
   return exit_code;
 }

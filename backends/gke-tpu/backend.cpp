@@ -23,7 +23,8 @@ class GkeTpuBackend : public Backend {
             {Feature::restarts, {Support::yes, "restarting all replicas together requires JobSet"}},
             {Feature::role_overrides, {Support::yes, "requires JobSet; not on TPUs"}},
         }),
-        .data = k8s::data_access()};
+        .data = k8s::data_access(),
+        .keeps_search_notes = true};
     return kInfo;
   }
 

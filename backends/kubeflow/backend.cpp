@@ -44,7 +44,8 @@ class KubeflowBackend : public Backend {
             {Feature::queue,
              {Support::yes, "Kueue 0.19 ignores the v1 kinds by default; a short preemption can fail a TFJob"}},
         }),
-        .data = k8s::data_access()};
+        .data = k8s::data_access(),
+        .keeps_search_notes = true};
     return kInfo;
   }
 

@@ -22,7 +22,8 @@ class KubernetesBackend : public Backend {
             {Feature::restarts, {Support::yes, "restarting all replicas together requires JobSet"}},
             {Feature::role_overrides, {Support::yes, "requires JobSet"}},
         }),
-        .data = k8s::data_access()};
+        .data = k8s::data_access(),
+        .keeps_search_notes = true};
     return kInfo;
   }
 

@@ -66,6 +66,8 @@ class LocalBackend : public Backend {
                  .fixed_path = folder_of_mount,
                  .remedy =
                      "download the data with `train cp`, and give --map URI=FOLDER; or give --mount with mode=copy"},
+        .keeps_search_notes = true,
+        .search_poll_interval = Milliseconds(200),
     };
     return kInfo;
   }

@@ -14,6 +14,7 @@
 #include "backends/local/descendants.hpp"
 #include "backends/local/stop_signals.hpp"
 #include "core/base/error.hpp"
+#include "core/os/process.hpp"
 
 // Each of these processes forks the next:
 //   train         waits for an answer on a pipe: that the job got its name, that the name is taken, or an error

@@ -72,19 +72,4 @@ void kill_descendants() {
   }
 }
 
-void detach_from_caller(const std::vector<int>& kept_descriptors) {
-  setsid();
-
-  const int null_device = open("/dev/null", O_RDWR);
-  if (null_device < 0) throw errno_error("cannot open /dev/null");
-  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null_device, standard);
-
-  // This closes `null_device` too.
-  for (const auto& name : list_folder("/dev/fd")) {
-    const auto descriptor = static_cast<int>(to_integer(name).value_or(0));
-    const bool is_kept = descriptor <= STDERR_FILENO || std::ranges::count(kept_descriptors, descriptor) > 0;
-    if (!is_kept) close(descriptor);
-  }
-}
-
 }  // namespace train::local

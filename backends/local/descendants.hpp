@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 // The parts of process control that POSIX lacks. Outside Linux, process groups alone hold a job together.
 namespace train::local {
 
@@ -11,8 +9,5 @@ void adopt_orphans();
 void die_with_parent();
 // Sends SIGKILL to every descendant of this process, and returns when none is left.
 void kill_descendants();
-
-// Closes the caller's terminal and pipes, so that nobody waits for this process.
-void detach_from_caller(const std::vector<int>& kept_descriptors);
 
 }  // namespace train::local

@@ -13,6 +13,7 @@
 #include "backends/local/stop_signals.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/unicode.hpp"
+#include "core/os/process.hpp"
 #include "core/os/signals.hpp"
 
 namespace train::local {

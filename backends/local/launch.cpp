@@ -1,7 +1,6 @@
 #include "backends/local/launch.hpp"
 
 #include <fmt/format.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -19,11 +18,6 @@ namespace train::local {
 namespace {
 
 constexpr Seconds kDefaultGracePeriod{30};
-
-std::string host_name() {
-  utsname system{};
-  return uname(&system) == 0 ? system.nodename : "";
-}
 
 JobRecord new_record(const Job& job, const JobFolder& folder, Time now) {
   constexpr std::size_t kInstanceDigits = 16;

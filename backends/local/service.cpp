@@ -18,6 +18,7 @@
 #include "backends/local/log_gaps.hpp"
 #include "backends/local/open_job.hpp"
 #include "backends/local/replica_access.hpp"
+#include "backends/local/search_notes.hpp"
 #include "backends/local/submission.hpp"
 #include "backends/local/supervisor.hpp"
 #include "core/base/error.hpp"
@@ -201,6 +202,12 @@ class LocalService : public DiscoveringService<Facts> {
     if (latest_ && latest_->status().instance == job.instance) latest_.reset();
     jobs_.remove(job);
   }
+
+  std::unique_ptr<SearchNotes> open_search_notes(const std::string& search_name) override {
+    return notes_in_folder(settings_.searches_folder, search_name);
+  }
+
+  Strings list_searches() override { return searches_in_folder(settings_.searches_folder); }
 
   std::vector<CheckResult> doctor(const JobSpec& spec) override {
     make_folders(settings_.jobs_folder);

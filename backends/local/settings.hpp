@@ -34,6 +34,7 @@ struct Settings {
   std::optional<Path> work_dir;
   // Holds one JobFolder for each job.
   Path jobs_folder;
+  Path searches_folder;
   // Holds the Python environments that jobs share.
   Path environments_folder;
 };

@@ -7,6 +7,7 @@
 #include "backends/vertex/render.hpp"
 #include "backends/vertex/service.hpp"
 #include "backends/vertex/settings.hpp"
+#include "backends/vertex/tuning.hpp"
 #include "core/backend/context.hpp"
 
 namespace train {
@@ -51,6 +52,13 @@ Capabilities vertex_capabilities() {
   };
 }
 
+class ConfiguredVertex : public TypedBackend<vertex::Settings> {
+ public:
+  using TypedBackend::TypedBackend;
+
+  [[nodiscard]] bool runs_search(const Job& job) const override { return vertex::can_tune(job); }
+};
+
 class VertexBackend : public Backend {
  public:
   [[nodiscard]] const BackendInfo& info() const override {
@@ -64,14 +72,15 @@ class VertexBackend : public Backend {
                  .fixed_path = vertex::mount_path,
                  .remedy = "copy the data to a gs:// bucket with `train cp`, and --map it there"},
         .builtin_mounts = {"/gcs/", "/mnt/nfs/"},
-        .takes_machine_types = true};
+        .takes_machine_types = true,
+        .search_poll_interval = Seconds(4)};
     return kInfo;
   }
 
   [[nodiscard]] std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
                                                              Context& context) const override {
-    return std::make_unique<TypedBackend<vertex::Settings>>(vertex::parse_settings(values, context.logins.options()),
-                                                            vertex::render, vertex::make_service, context);
+    return std::make_unique<ConfiguredVertex>(vertex::parse_settings(values, context.logins.options()), vertex::render,
+                                              vertex::make_service, context);
   }
 
   // Vertex's own job file is gcloud's config, which every backend reads already.

@@ -9,6 +9,7 @@
 #include "backends/vertex/dollars.hpp"
 #include "backends/vertex/limits.hpp"
 #include "backends/vertex/mounts.hpp"
+#include "backends/vertex/tuning.hpp"
 #include "core/base/error.hpp"
 #include "core/catalog/provider.hpp"
 #include "core/launcher/frameworks.hpp"
@@ -67,11 +68,11 @@ std::string take_fragile_variables(StringMap& variables) {
   return lines;
 }
 
-// The line that gives a script these arguments.
-std::string set_arguments_line(const Strings& words) {
+// The command that gives a script these arguments.
+std::string set_arguments(const Strings& words) {
   std::string line = "set --";
   for (const auto& word : words) line += " " + quote_without_references(word);
-  return line + "\n";
+  return line;
 }
 
 // Vertex can install packages by itself, but only from buckets, and only into Google's own images.
@@ -135,7 +136,7 @@ class ContainerRenderer {
   [[nodiscard]] bool uses_launcher() const {
     if (program_.is_entrypoint() || is_python_package()) return false;
     if (program_.kind != Program::Kind::command) return true;
-    return needs_preparation(spec_, job_.bundle) || needs_framework_variables();
+    return needs_preparation(spec_, job_.bundle) || needs_framework_variables() || collects_metrics(spec_, job_.bundle);
   }
 
   [[nodiscard]] const std::string& image() const {
@@ -147,6 +148,13 @@ class ContainerRenderer {
     return program_command(spec_, job_.bundle, pool_.role, default_python(spec_));
   }
 
+  // It is then the last argument, to which Vertex adds a trial's parameters.
+  [[nodiscard]] bool passes_job_dir_to_trials() const {
+    const auto words = command_line();
+    return can_tune(job_) && words.size() > 1 && words[words.size() - 2] == "--job-dir" &&
+           words.back() == spec_.job_dir;
+  }
+
   // The arguments are sent as gcloud sends them, so whatever Vertex does to them is the same for both.
   void add_plain_arguments(Value& task, std::size_t words_before_arguments) {
     auto env = variables();
@@ -154,7 +162,12 @@ class ContainerRenderer {
     if (any_may_be_rewritten(command_line(), env)) {
       notices_.note("Vertex may replace $(NAME) and $$ in the arguments; with --shell they arrive as they are");
     }
-    task.set_unless_empty("args", words_after(command_line(), words_before_arguments));
+    auto arguments = words_after(command_line(), words_before_arguments);
+    if (passes_job_dir_to_trials()) {
+      arguments.back() = fmt::format("{}/$({})", trim_trailing(arguments.back(), '/'), kTrialIdVariable);
+      notices_.note(fmt::format("each trial gets its own --job-dir only if Vertex fills in $({})", kTrialIdVariable));
+    }
+    task.set_unless_empty("args", arguments);
     task.set("env", container_variables(env, notices_));
   }
 
@@ -167,9 +180,13 @@ class ContainerRenderer {
     const bool words_are_fragile = any_may_be_rewritten(options, env) || any_may_be_rewritten(arguments, env);
 
     auto preamble = take_fragile_variables(env);
-    if (words_are_fragile) {
+    const auto trial_folder = fmt::format("/\"${}\"", kTrialIdVariable);
+    if (can_tune(job_) && !spec_.job_dir.empty()) preamble += "TRAIN_JOB_DIR=${TRAIN_JOB_DIR%/}" + trial_folder + "\n";
+    if (words_are_fragile || passes_job_dir_to_trials()) {
       append(options, arguments);
-      preamble += set_arguments_line(options);
+      if (passes_job_dir_to_trials()) options.back() = trim_trailing(options.back(), '/');
+      preamble += set_arguments(options) + (passes_job_dir_to_trials() ? trial_folder : "") +
+                  (can_tune(job_) ? " \"$@\"\n" : "\n");
       options.clear();
       arguments.clear();
     }

@@ -10,6 +10,7 @@
 #include "backends/vertex/mounts.hpp"
 #include "backends/vertex/pools.hpp"
 #include "backends/vertex/record.hpp"
+#include "backends/vertex/tuning.hpp"
 #include "core/catalog/google_settings.hpp"
 
 namespace train::vertex {
@@ -146,6 +147,7 @@ Plan render(const Job& job, const Settings&) {
 
   check_limits(plan.body["jobSpec"], plan.notices);
   report_success_rule(spec, plan.notices);
+  if (can_tune(job)) plan.body = as_tuning_job(std::move(plan.body), spec);
   return plan;
 }
 

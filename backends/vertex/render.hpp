@@ -6,8 +6,8 @@
 
 namespace train::vertex {
 
-// The Plan's body is a CustomJob. The settings go into the request's URL, and change nothing in the body.
-// https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.customJobs
+// The Plan's body is a CustomJob, or a HyperparameterTuningJob. The settings go into the request's URL, and change
+// nothing in the body. https://cloud.google.com/vertex-ai/docs/reference/rest/v1/projects.locations.customJobs
 Plan render(const Job& job, const Settings& settings);
 
 }  // namespace train::vertex

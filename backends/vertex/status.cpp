@@ -10,6 +10,7 @@
 #include "backends/vertex/labels.hpp"
 #include "backends/vertex/pools.hpp"
 #include "backends/vertex/record.hpp"
+#include "backends/vertex/tuning.hpp"
 
 namespace train::vertex {
 namespace {
@@ -75,6 +76,11 @@ std::string console_url(const Settings& settings, const std::string& id) {
 std::string job_id(const std::string& resource_name) { return split(resource_name, "/").back(); }
 
 std::optional<JobStatus> read_status(const Value& custom_job, const Settings& settings) {
+  if (is_tuning_job(custom_job)) {
+    auto job = read_status(as_custom_job(custom_job), settings);
+    if (job) job->search = std::make_shared<SearchStatus>(read_trials(custom_job, job->record));
+    return job;
+  }
   const auto& labels = custom_job["labels"];
   if (!labels.has(kJobLabel)) return std::nullopt;
 

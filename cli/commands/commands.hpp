@@ -13,6 +13,8 @@ Command rerun_command();
 Command status_command();
 Command list_command();
 Command logs_command();
+Command metrics_command();
+Command trials_command();
 Command exec_command();
 Command port_forward_command();
 Command top_command();

@@ -4,6 +4,7 @@
 #include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/gcloud_output.hpp"
 #include "cli/commands/common/selection.hpp"
+#include "cli/commands/common/steering.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/field_path.hpp"
 
@@ -12,6 +13,13 @@ namespace {
 
 const Flag kLimit = text_flag(kListingGroup, "limit", "N", "At most N jobs");
 const Flag kSortBy = text_flag(kListingGroup, "sort-by", "FIELD", "Sort by a field; ~FIELD sorts in descending order");
+const Flag kShowTrials = toggle_flag(kListingGroup, "show-trials", "Also list the job of each trial of a search");
+
+// `gcloud ai` has one command for searches, and another for the other jobs.
+bool is_listed_in(const Dialect& dialect, const JobStatus& job) {
+  if (dialect.resource == ResourceKind::tuning_job) return job.search != nullptr;
+  return dialect.resource != ResourceKind::custom_job || !job.search;
+}
 
 struct SortOrder {
   std::string field;
@@ -52,8 +60,11 @@ void run_list(Invocation& invocation) {
   const auto order = flags.parsed(kSortBy, [&](const std::string& text) { return parse_sort_order(text, fields); });
 
   auto session = open_session(invocation);
+  if (flags.is_on(kShowTrials)) searches_of(session).list_trials_too();
   List records;
-  for (const auto& job : filter.list(session.service())) records.push_back(job_record(invocation, job));
+  for (const auto& job : filter.list(session.service())) {
+    if (is_listed_in(invocation.dialect, job)) records.push_back(job_record(invocation, job));
+  }
   if (order) sort_records(records, *order);
   if (limit && *limit < std::ssize(records)) records.resize(*limit);
 
@@ -74,7 +85,7 @@ Command list_command() {
   return {.name = "list",
           .summary = "List jobs, newest first",
           .examples = kListExamples,
-          .flags = concatenate({connection_flags(), {&kFilter, &kMine, &kLimit, &kSortBy}}),
+          .flags = concatenate({connection_flags(), {&kFilter, &kMine, &kLimit, &kSortBy, &kShowTrials}}),
           .run = run_list};
 }
 

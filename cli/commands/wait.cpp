@@ -5,7 +5,9 @@
 #include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/log_flags.hpp"
 #include "cli/commands/common/selection.hpp"
+#include "cli/commands/common/steering.hpp"
 #include "cli/commands/common/waiting.hpp"
+#include "cli/job/job_flags.hpp"
 #include "core/os/time_limit.hpp"
 #include "core/submit/follow_many.hpp"
 
@@ -61,6 +63,20 @@ Error leave_jobs(const Invocation& invocation, Session& session, const std::vect
   return {cause.kind(), cause.what(), "still running: " + join_first(running)};
 }
 
+// Each on a session of its own, since each search brings its own settings.
+void see_that_searches_are_steered(const Invocation& invocation, const std::vector<JobStatus>& jobs) {
+  for (const auto& listed : jobs) {
+    if (!listed.search || !is_active(listed.state)) continue;
+    auto own = invocation.with_same_destination();
+    auto session = open_session(*own);
+    const auto job = require_job(*own, session, listed.name);
+    const auto search = searches_of(session).search_of(job);
+    if (!search || read_heartbeats(search->notes(), session.context().clock.now()).is_alive) continue;
+    const auto planner = adopt_search(*own, session, job);
+    if (planner) steer_in_background(*own, session, *planner, require_job(*own, session, job.name));
+  }
+}
+
 void wait_for_many(Invocation& invocation) {
   refuse_log_flags(invocation);
   const auto format = job_format(invocation, "table(name,state,reason)");
@@ -71,6 +87,7 @@ void wait_for_many(Invocation& invocation) {
   std::vector<JobStatus> jobs;
   try {
     find_awaited_jobs(invocation, session, jobs);
+    see_that_searches_are_steered(invocation, jobs);
     follow_many(session.service(), jobs, options.follow, session.context());
   } catch (const std::exception&) {
     const auto outcome = leave_jobs(invocation, session, jobs, options.cancel_on_exit, current_error());
@@ -91,10 +108,16 @@ void run_wait(Invocation& invocation) {
   }
 
   const auto format = job_format(invocation, kEndedJobFormat);
-  const auto options = read_wait_options(invocation);
+  auto options = read_wait_options(invocation);
   start_timeout(invocation);
   auto session = open_session(invocation);
-  const auto job = require_awaited_job(invocation, session, options);
+  auto job = require_awaited_job(invocation, session, options);
+  if (searches_of(session).search_of(job) && is_active(job.state)) {
+    if (auto planner = adopt_search(invocation, session, job)) {
+      options.steerer = std::make_shared<Steerer>(session, std::move(*planner), SteererKind::waiting_command);
+    }
+    job = require_awaited_job(invocation, session, options);
+  }
   wait_for_job(invocation, session, job, options, format);
 }
 
@@ -112,7 +135,7 @@ Command wait_command() {
           .examples = kWaitExamples,
           .operands = {job_names_operand()},
           .flags = concatenate({connection_flags(),
-                                {&kFilter, &kMine, &kTimeout, &kStartTimeout, &kCancelOnExit},
+                                {&kFilter, &kMine, &kTimeout, &kStartTimeout, &kCancelOnExit, &job_flag("secret")},
                                 {&kStreamLogs, &kReplica, &kTail, &kTimestamps, &kPrefix}}),
           .run = run_wait};
 }

@@ -12,6 +12,7 @@ inline constexpr Group kSizeGroup{22, "Size"};
 inline constexpr Group kDataGroup{23, "Data"};
 inline constexpr Group kEnvironmentGroup{24, "Environment"};
 inline constexpr Group kPolicyGroup{25, "Policy"};
+inline constexpr Group kSearchGroup{26, "Search and metrics"};
 inline constexpr Group kSubmittingGroup{40, "Submitting"};
 inline constexpr Group kWaitingGroup{41, "Waiting"};
 inline constexpr Group kLogsGroup{42, "Logs"};

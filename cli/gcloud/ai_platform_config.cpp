@@ -3,6 +3,7 @@
 #include "cli/gcloud/config.hpp"
 #include "cli/gcloud/config_parts.hpp"
 #include "cli/gcloud/machines.hpp"
+#include "cli/gcloud/search_config.hpp"
 
 namespace train::cli {
 namespace {
@@ -106,17 +107,9 @@ Strings training_input_keys() {
   return keys;
 }
 
-void refuse_searches(const Fields& input) {
-  for (const std::string_view key : {"hyperparameters", "nasJobSpec"}) {
-    if (const auto field = input[key]) {
-      throw field->error("train does not run searches", "remove this key, and submit one job for each trial");
-    }
-  }
-}
-
 void read_training_input(const Field& map, GcloudBuilder& builder) {
   const Fields input(map, training_input_keys());
-  refuse_searches(input);
+  if (const auto field = input["nasJobSpec"]) throw field->error("train does not run architecture searches");
 
   auto& spec = builder.job.spec;
   input.read("region", spec.region);
@@ -128,6 +121,8 @@ void read_training_input(const Field& map, GcloudBuilder& builder) {
   if (const auto field = input["pythonModule"]) spec.program = {Program::Kind::module, {field->text()}};
   if (const auto field = input["args"]) spec.args = field->texts();
   if (const auto field = input["useChiefInTfConfig"]) builder.use_chief_in_tf_config = field->boolean();
+
+  if (const auto field = input["hyperparameters"]) spec.search = read_hyperparameters(*field, builder.job.notices);
 
   read_machines(input, builder);
   if (const auto field = input["scheduling"]) read_training_scheduling(*field, spec);

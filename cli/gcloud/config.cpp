@@ -16,7 +16,8 @@ bool has_any_key(const Field& file, const Strings& telling_keys) {
 }  // namespace
 
 bool apply_gcloud_config(const Field& file, GcloudBuilder& builder) {
-  const bool has_vertex_key = has_any_key(file, {"workerPoolSpecs", "jobSpec", "baseOutputDirectory", "scheduling"});
+  const bool has_vertex_key = has_any_key(
+      file, {"workerPoolSpecs", "jobSpec", "baseOutputDirectory", "scheduling", "studySpec", "trialJobSpec"});
   // `labels` also stands in a Vertex config, and in a job file that has lost its apiVersion.
   const bool has_ai_platform_key =
       has_any_key(file, {"trainingInput", "jobId"}) || (has_any_key(file, {"labels"}) && !has_vertex_key);

@@ -12,7 +12,8 @@ bool apply_gcloud_config(const Field& file, GcloudBuilder& builder);
 // A Job with a trainingInput: https://cloud.google.com/ai-platform/training/docs/reference/rest/v1/projects.jobs
 void apply_ai_platform_config(const Field& file, GcloudBuilder& builder);
 
-// A CustomJobSpec, or a whole CustomJob: https://cloud.google.com/vertex-ai/docs/reference/rest/v1/CustomJobSpec
+// A CustomJobSpec, or a whole CustomJob or HyperparameterTuningJob:
+// https://cloud.google.com/vertex-ai/docs/reference/rest/v1/CustomJobSpec
 void apply_vertex_config(const Field& file, GcloudBuilder& builder);
 
 }  // namespace train::cli

@@ -26,6 +26,15 @@ const Dialect& vertex_dialect() {
   return kDialect;
 }
 
+const Dialect& tuning_dialect() {
+  static const auto kDialect = [] {
+    auto dialect = vertex_dialect();
+    dialect.resource = ResourceKind::tuning_job;
+    return dialect;
+  }();
+  return kDialect;
+}
+
 const Dialect& local_train_dialect() {
   static const Dialect kDialect{.runs_in_foreground = true, .own_flags = kLocalTrainGroup};
   return kDialect;
@@ -51,6 +60,11 @@ const std::vector<Alias>& gcloud_aliases() {
       {{"ai", "custom-jobs", "list"}, "list", &vertex_dialect()},
       {{"ai", "custom-jobs", "stream-logs"}, "logs", &vertex_dialect()},
       {{"ai", "custom-jobs", "cancel"}, "cancel", &vertex_dialect()},
+      {{"ai", "hp-tuning-jobs", "create"}, "submit", &tuning_dialect()},
+      {{"ai", "hp-tuning-jobs", "describe"}, "status", &tuning_dialect()},
+      {{"ai", "hp-tuning-jobs", "list"}, "list", &tuning_dialect()},
+      {{"ai", "hp-tuning-jobs", "stream-logs"}, "logs", &tuning_dialect()},
+      {{"ai", "hp-tuning-jobs", "cancel"}, "cancel", &tuning_dialect()},
   };
   return kAliases;
 }
@@ -63,7 +77,7 @@ std::string_view gcloud_commands_summary() {
   return R"(gcloud's commands work too:
   train ai-platform jobs submit training|describe|list|stream-logs|cancel
   train ai-platform local train
-  train ai custom-jobs create|describe|list|stream-logs|cancel
+  train ai custom-jobs|hp-tuning-jobs create|describe|list|stream-logs|cancel
 )";
 }
 

@@ -13,8 +13,8 @@ inline constexpr Group kAiPlatformGroup{30, "gcloud ai-platform"};
 inline constexpr Group kVertexGroup{31, "gcloud ai custom-jobs"};
 inline constexpr Group kLocalTrainGroup{33, "gcloud ai-platform local train"};
 
-// What gcloud shows a job as: a Job of AI Platform, or a CustomJob of Vertex AI.
-enum class ResourceKind : std::uint8_t { none, training_job, custom_job };
+// What gcloud shows a job as: a Job of AI Platform, or a CustomJob or HyperparameterTuningJob of Vertex AI.
+enum class ResourceKind : std::uint8_t { none, training_job, custom_job, tuning_job };
 
 // How a command behaves, depending on the words that started it. The defaults are those of our own commands.
 struct Dialect {

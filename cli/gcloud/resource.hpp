@@ -10,11 +10,12 @@
 // A job on any backend, as Google's services would describe it. --gcloud-output prints this.
 namespace train::cli {
 
-// projects/PROJECT/locations/REGION/customJobs/ID
+// projects/PROJECT/locations/REGION/customJobs/ID, or the same with hyperparameterTuningJobs
 struct ResourceName {
   std::string project;
   std::string region;
   std::string id;
+  bool is_search = false;
 
   [[nodiscard]] std::string text() const;
 };

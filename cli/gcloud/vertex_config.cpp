@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "cli/gcloud/config.hpp"
 #include "cli/gcloud/config_parts.hpp"
+#include "cli/gcloud/search_config.hpp"
 #include "core/catalog/google_settings.hpp"
 #include "core/os/paths.hpp"
 
@@ -156,16 +159,24 @@ void read_custom_job_spec(const Field& map, GcloudBuilder& builder) {
 }  // namespace
 
 void apply_vertex_config(const Field& file, GcloudBuilder& builder) {
-  const bool is_whole_job = file.value().has("jobSpec") || file.value().has("job_spec");
-  if (!is_whole_job) {
+  const auto has = [&](std::string_view key) {
+    return std::ranges::any_of(file.members(), [&](const Field& member) { return camel_case(member.key()) == key; });
+  };
+  const bool is_search = has("studySpec") || has("trialJobSpec");
+  if (!is_search && !has("jobSpec")) {
     read_custom_job_spec(file, builder);
     return;
   }
-  const Fields job(file, {"displayName", "jobSpec", "labels", "encryptionSpec"});
+
+  const auto* spec_key = is_search ? "trialJobSpec" : "jobSpec";
+  Strings keys{"displayName", spec_key, "labels", "encryptionSpec"};
+  if (is_search) append(keys, {"studySpec", "maxTrialCount", "parallelTrialCount", "maxFailedTrialCount"});
+  const Fields job(file, keys);
+  if (is_search) builder.job.spec.search = read_tuning_job(job, builder.job.notices);
   job.read("displayName", builder.job.spec.name);
   if (const auto field = job["labels"]) builder.config_labels = field->text_map();
   if (const auto field = job["encryptionSpec"]) read_encryption(*field, builder.job.spec);
-  read_custom_job_spec(job.required("jobSpec"), builder);
+  read_custom_job_spec(job.required(spec_key), builder);
 }
 
 }  // namespace train::cli

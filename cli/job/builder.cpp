@@ -36,6 +36,16 @@ void warn_of_program_mistakes(const JobSpec& spec, Notices& notices) {
   }
 }
 
+void warn_of_parameters_in_arguments(const JobSpec& spec, Notices& notices) {
+  if (!spec.search) return;
+  for (const auto* parameter : all_parameters(spec.search->parameters)) {
+    const auto names_it = [&](const std::string& word) { return cut(word, "=").first == "--" + parameter->name; };
+    if (std::ranges::none_of(spec.args, names_it)) continue;
+    notices.warn(fmt::format("--{} is both an argument and a parameter; each trial gets both, the parameter last",
+                             parameter->name));
+  }
+}
+
 }  // namespace
 
 void JobSpecBuilder::begin_layer(bool is_target) {
@@ -82,6 +92,7 @@ void JobSpecBuilder::finish() {
 
   warn_of_roles_that_keep_their_own(*this);
   warn_of_program_mistakes(spec, notices);
+  warn_of_parameters_in_arguments(spec, notices);
 }
 
 }  // namespace train::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string_view>
 
 #include "cli/job/roles.hpp"
@@ -18,6 +19,8 @@ struct JobSpecBuilder {
     bool has_image = false;
     bool has_args = false;
     bool has_labels = false;
+    bool has_goal = false;
+    std::set<std::string> parameters;
   };
 
   JobSpecBuilder() = default;

@@ -7,7 +7,7 @@ namespace train::cli {
 const JobFlags& job_flags() {
   static const auto kAll = [] {
     JobFlags all;
-    for (const auto make_part : {program_flags, resource_flags, environment_flags, policy_flags}) {
+    for (const auto make_part : {program_flags, resource_flags, environment_flags, policy_flags, search_flags}) {
       std::ranges::move(make_part(), std::back_inserter(all));
     }
     return all;

@@ -18,6 +18,7 @@ JobFlags program_flags();
 JobFlags resource_flags();
 JobFlags environment_flags();
 JobFlags policy_flags();
+JobFlags search_flags();
 
 // Flags of the table that commands read too.
 extern const Flag kRegionFlag;

@@ -7,6 +7,8 @@
 
 #include "cli/output/field_path.hpp"
 #include "cli/output/table.hpp"
+#include "core/backend/trial.hpp"
+#include "core/base/number.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/unicode.hpp"
 
@@ -39,12 +41,21 @@ std::string describe_program(const Value& spec) {
   return start == line ? line : start + "...";
 }
 
+std::string describe_best_trial(const SearchStatus& search) {
+  const auto* best = search.best();
+  if (!best || !best->result) return "";
+  return fmt::format("trial {}, with {} {}: {}", best->id, search.spec.metric, format_rounded(best->result->value),
+                     search.describe_parameters(*best));
+}
+
 std::string summary_table(const JobStatus& job, const Value& record) {
   const std::vector<std::pair<std::string, std::string>> facts{
       {"Name:", job.name},
       {"State:", name_of(job.state)},
       {"Reason:", job.reason},
       {"Advice:", job.advice},
+      {"Trials:", job.search ? job.search->progress() : ""},
+      {"Best:", job.search ? describe_best_trial(*job.search) : ""},
       {"Backend:", fmt::format("{} ({})", record["backend"].text(), job.native_id)},
       {"Program:", describe_program(record["spec"])},
       {"Image:", record["spec"]["image"].text()},
@@ -112,7 +123,7 @@ std::string replica_table(const JobStatus& job) {
 const Strings& job_fields() {
   static const Strings kFields{"name",      "jobId",     "backend", "nativeId", "state",  "reason", "createTime",
                                "startTime", "endTime",   "labels",  "replicas", "advice", "link",   "restarts",
-                               "jobDir",    "submitter", "git",     "rerunOf",  "spec"};
+                               "jobDir",    "submitter", "git",     "rerunOf",  "spec",   "search"};
   return kFields;
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/base/redaction.hpp"
 #include "core/base/unicode.hpp"
+#include "core/metrics/log_reports.hpp"
 
 namespace train::cli {
 
@@ -59,6 +60,28 @@ std::string LogPrinter::start_of(const LogLine& line) const {
 }
 
 void LogPrinter::write(const LogLine& line) {
+  const auto record = in_record_.contains(line.replica) ? 0 : find_metrics_record(line.text);
+  if (record) {
+    const std::string replica(line.replica);
+    if (*record > 0) interrupted_lines_[replica] += line.text.substr(0, *record);
+    in_record_.erase(replica);
+    if (line.continues) in_record_.insert(replica);
+    unfinished_.forget(replica);
+    return;
+  }
+
+  const auto start = interrupted_lines_.find(line.replica);
+  if (start == interrupted_lines_.end()) {
+    write_shown(line);
+    return;
+  }
+  const auto text = interrupted_lines_.extract(start).mapped().append(line.text);
+  auto whole = line;
+  whole.text = text;
+  write_shown(whole);
+}
+
+void LogPrinter::write_shown(const LogLine& line) {
   constexpr auto kBufferSize = 32 * kKiB;
   announce_attempt(line);
   const auto text = redact(line.text);
@@ -72,7 +95,9 @@ void LogPrinter::write(const LogLine& line) {
 
 void LogPrinter::preview(const LogLine& line) {
   announce_attempt(line);
-  if (!held_parts_.contains(line.replica)) unfinished_.preview(line.replica, start_of(line), redact(line.text));
+  const bool is_shown =
+      !held_parts_.contains(line.replica) && !in_record_.contains(line.replica) && !find_metrics_record(line.text);
+  if (is_shown) unfinished_.preview(line.replica, start_of(line), redact(line.text));
 }
 
 void LogPrinter::announce_attempt(const LogLine& line) {
@@ -141,6 +166,10 @@ void LogPrinter::write_pending() { terminal_.write(style_.stream, std::exchange(
 
 void LogPrinter::flush() { unfinished_.print(std::exchange(pending_, {})); }
 
-void LogPrinter::finish() { unfinished_.print_last(std::exchange(pending_, {})); }
+void LogPrinter::finish() {
+  for (const auto& [replica, text] : std::exchange(interrupted_lines_, {}))
+    write_shown({.replica = replica, .text = text});
+  unfinished_.print_last(std::exchange(pending_, {}));
+}
 
 }  // namespace train::cli

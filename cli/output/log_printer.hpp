@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 #include "cli/output/terminal.hpp"
@@ -11,7 +12,7 @@
 
 namespace train::cli {
 
-// Prints a job's log lines, with their secrets hidden.
+// Prints a job's log lines, with their secrets hidden and without train's records of metrics.
 class LogPrinter : public LogSink {
  public:
   struct Style {
@@ -42,6 +43,7 @@ class LogPrinter : public LogSink {
   [[nodiscard]] std::string prefix_of(std::string_view replica) const;
   [[nodiscard]] std::string start_of(const LogLine& line) const;
   void announce_attempt(const LogLine& line);
+  void write_shown(const LogLine& line);
   void write_ordinary(const LogLine& line, const std::string& redacted);
   bool try_to_hold_part(const LogLine& line, const std::string& text);
   void print_held_parts(const HeldParts& parts);
@@ -53,6 +55,10 @@ class LogPrinter : public LogSink {
   std::string pending_;
   // By replica: the start of a very long line. It waits in a file for its end, so that no other line gets into it.
   std::map<std::string, HeldParts, std::less<>> held_parts_;
+  // By replica: the start of a line, after which a record of metrics came.
+  std::map<std::string, std::string, std::less<>> interrupted_lines_;
+  // The replicas that are in the middle of such a record.
+  std::set<std::string, std::less<>> in_record_;
   bool has_cut_a_line_ = false;
   UnfinishedLines unfinished_;
   // By replica: the latest attempt that a line was of.

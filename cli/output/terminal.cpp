@@ -79,6 +79,8 @@ ScreenSize screen_size(int descriptor) {
 
 }  // namespace
 
+std::size_t Terminal::columns(Stream stream) const { return screen_size(descriptor_of(stream)).columns; }
+
 bool Terminal::has_no_stdout() const { return !is_open_for_writing(out_); }
 
 bool Terminal::is_terminal(Stream stream) const { return isatty(descriptor_of(stream)) == 1; }

@@ -51,6 +51,8 @@ class Terminal : public Reporter {
   // Whether stdout was closed before the command started, as by `>&-`.
   [[nodiscard]] bool has_no_stdout() const;
   [[nodiscard]] bool is_terminal(Stream stream) const;
+  // 80 for what is no terminal.
+  [[nodiscard]] std::size_t columns(Stream stream) const;
   [[nodiscard]] bool understands_escapes(Stream stream) const;
   // `text` in the colour of an SGR code such as "1;31", if `stream` shows colours.
   [[nodiscard]] std::string coloured(Stream stream, std::string_view code, std::string_view text) const;

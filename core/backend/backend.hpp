@@ -31,6 +31,12 @@ struct BackendInfo {
   Strings builtin_mounts;
   // Whether the service is sent a machine type's name, so that train need not know its size.
   bool takes_machine_types = false;
+  // Whether its service has a place for a search's notes. Otherwise they are in the job's storage.
+  bool keeps_search_notes = false;
+  // The longest pause between two looks at a search's trials.
+  Milliseconds search_poll_interval{2000};
+
+  [[nodiscard]] bool runs_on_this_machine() const { return !supports(capabilities, Feature::image); }
 };
 
 // A backend whose settings have been parsed.
@@ -49,6 +55,8 @@ class ConfiguredBackend {
   virtual void check_local_files(const Job& /*job*/, Notices& /*notices*/) const {}
   // Says where a job that has been submitted writes its files, if that is not where the user would look.
   virtual void announce_outputs(const Job& /*job*/, const JobStatus& /*status*/, Reporter& /*reporter*/) const {}
+  // Whether the service runs this search by itself, so that `render` makes a job of all of it.
+  [[nodiscard]] virtual bool runs_search(const Job& /*job*/) const { return false; }
   // Connects when first called, so a dry run never does.
   virtual JobService& service() = 0;
 };

@@ -45,6 +45,8 @@ struct Job {
   Strings unmounted;
   // What the service is to keep, and give back as JobStatus::record.
   Value record;
+  // The search that this job is a trial of. Empty for any other job.
+  std::string search_name;
   JobOrigin origin;
 };
 

@@ -1,6 +1,7 @@
 #include "core/backend/job_service.hpp"
 
 #include "core/backend/replica_access.hpp"
+#include "core/backend/search_notes.hpp"
 #include "core/base/error.hpp"
 #include "core/storage/store.hpp"
 
@@ -8,6 +9,14 @@ namespace train {
 
 void JobService::validate(const Plan&) {
   throw Error(ErrorKind::bug, "this backend declares a server dry run, but does not implement it");
+}
+
+void JobService::create_all(const std::vector<PlannedJob>& jobs, const OnCreated& on_result) {
+  for (std::size_t index = 0; index < jobs.size(); ++index) on_result(index, create(jobs[index].job, jobs[index].plan));
+}
+
+std::unique_ptr<SearchNotes> JobService::open_search_notes(const std::string&) {
+  throw Error(ErrorKind::bug, "this backend declares that it keeps a search's notes, but does not implement it");
 }
 
 void JobService::complete(const JobStatus&, const Job&, const Plan&) {}

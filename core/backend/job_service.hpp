@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,7 +16,15 @@
 namespace train {
 
 class ReplicaAccess;
+class SearchNotes;
 class Store;
+
+struct PlannedJob {
+  Job job;
+  Plan plan;
+  // Whether submit_job has come as far as a request after which the job may be running.
+  bool was_sent = false;
+};
 
 // Follows one job's status and logs.
 class JobWatch {
@@ -46,6 +55,9 @@ class JobService {
   virtual void validate(const Plan& plan);
   // Nothing if the name is taken by another of train's jobs.
   virtual std::optional<JobStatus> create(const Job& job, const Plan& plan) = 0;
+  // The same for many, perhaps at once. `on_result` is told of each that has got an answer, even if this then throws.
+  using OnCreated = std::function<void(std::size_t index, std::optional<JobStatus> job)>;
+  virtual void create_all(const std::vector<PlannedJob>& jobs, const OnCreated& on_result);
   // Finishes what an interrupted create of this same job may have left undone.
   virtual void complete(const JobStatus& existing, const Job& job, const Plan& plan);
 
@@ -72,6 +84,10 @@ class JobService {
   virtual void cancel(const JobStatus& job, const std::string& failure) = 0;
   // Stops the job and frees its name. Leaves a later job of the same name alone.
   virtual void remove(const JobStatus& job) = 0;
+
+  // These two are only for a backend that keeps a search's notes. Opening them sends no request.
+  virtual std::unique_ptr<SearchNotes> open_search_notes(const std::string& search_name);
+  virtual Strings list_searches() { return {}; }
 
   // Checks that jobs can run here. `spec` holds what the target asks of every job.
   virtual std::vector<CheckResult> doctor(const JobSpec& spec);

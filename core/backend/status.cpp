@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/backend/record.hpp"
+#include "core/backend/trial.hpp"
 #include "core/base/error.hpp"
 
 namespace train {
@@ -158,6 +159,7 @@ Value status_record(const JobStatus& status, std::string_view backend) {
   record.set_unless_empty("submitter", recorded_submitter(status.record));
   record.set_unless_empty("git", recorded_git(status.record));
   record.set_unless_empty("rerunOf", status.record["rerunOf"]);
+  if (status.search) record.set("search", search_record(*status.search));
   record.set_unless_empty("spec", recorded_spec(status.record));
   return record;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,6 +41,8 @@ struct ReplicaStatus {
   std::optional<Time> last_output_time;
 };
 
+struct SearchStatus;
+
 struct JobStatus {
   std::string name;
   // The service's own name or ID for the job.
@@ -69,6 +72,8 @@ struct JobStatus {
   Value record;
   // The job dir as this machine reaches it: a URI, or the absolute path of a local folder. Empty if it has none.
   std::string job_dir;
+  // Null unless the job is a search; see trial.hpp.
+  std::shared_ptr<const SearchStatus> search;
 };
 
 // The replica that most likely brought the others down. Null if none failed.

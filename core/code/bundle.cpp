@@ -12,10 +12,22 @@
 #include "core/code/packages.hpp"
 #include "core/code/projects.hpp"
 #include "core/code/scripts.hpp"
+#include "core/os/files.hpp"
 #include "core/os/paths.hpp"
 
 namespace train {
 namespace {
+
+bool imports_hypertune(const CodeFiles::value_type& entry) {
+  const auto& [name, file] = entry;
+  if (!name.ends_with(".py") || file.size > static_cast<std::uint64_t>(kMiB)) return false;
+  try {
+    const auto text = file.content ? *file.content : read_file(file.path);
+    return contains(text, "import hypertune") || contains(text, "from hypertune");
+  } catch (const Error&) {
+    return false;  // packing reports it
+  }
+}
 
 class BundleCollector {
  public:
@@ -43,6 +55,7 @@ class BundleCollector {
     for (const auto& file : code_.files) builder_.add(place_of(file, code_), named_file(file.path, "--file"));
     warn_of_named_links();
     note_largest_items(bundle_.files, notices_);
+    bundle_.mentions_hypertune = std::ranges::any_of(bundle_.files, imports_hypertune);
     return std::move(bundle_);
   }
 

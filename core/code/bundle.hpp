@@ -57,6 +57,8 @@ struct Bundle {
   Strings text_files;
   // The command that starts each --script, from the start folder; "" stands for Python.
   std::map<std::string, Strings> scripts;
+  // Whether any of its Python may report metrics through that library.
+  bool mentions_hypertune = false;
 };
 
 // Finds the files that `spec` names.

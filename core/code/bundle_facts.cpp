@@ -44,6 +44,7 @@ Value write_bundle_facts(const Bundle& bundle) {
   facts.set_unless_empty("dependencies", write_dependencies(bundle.dependencies));
   facts.set_unless_empty("project", project);
   facts.set_unless_empty("importFolder", bundle.import_folder);
+  facts.set_unless_empty("hypertune", bundle.mentions_hypertune);
   return facts;
 }
 
@@ -53,7 +54,8 @@ Bundle read_bundle_facts(const Value& facts) {
                 .project = {.folder = project["folder"].text(),
                             .is_optional = project["optional"].is_true(),
                             .version = project["version"].text()},
-                .import_folder = facts["importFolder"].text()};
+                .import_folder = facts["importFolder"].text(),
+                .mentions_hypertune = facts["hypertune"].is_true()};
   for (const auto& [path, command] : facts["scripts"].members()) {
     if (!command.texts().empty()) bundle.scripts[path] = command.texts();
   }

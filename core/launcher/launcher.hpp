@@ -6,6 +6,7 @@
 #include "core/code/bundle.hpp"
 #include "core/launcher/addresses.hpp"
 #include "core/launcher/frameworks.hpp"
+#include "core/launcher/metrics.hpp"
 #include "core/launcher/options.hpp"
 #include "core/launcher/program.hpp"
 #include "core/launcher/script.hpp"

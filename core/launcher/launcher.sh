@@ -84,6 +84,7 @@ tl_run() {
   . parts/interpreter.sh
   . parts/create_folders.sh
   tl_offer_for_reuse # with reuse
+  . parts/collect.sh
 
   # python.sh has removed a leading "python3" from the arguments. The Python that was chosen takes its place.
   exec ${tl_runs_python:+"$tl_python"} "$@"

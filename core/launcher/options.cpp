@@ -1,6 +1,7 @@
 #include "core/launcher/options.hpp"
 
 #include "core/launcher/frameworks.hpp"
+#include "core/launcher/metrics.hpp"
 #include "core/launcher/variables.hpp"
 #include "core/spec/replicas.hpp"
 
@@ -42,6 +43,8 @@ Strings launcher_options(const JobSpec& spec, const Bundle& bundle, RoleKind rol
   add_install_options(options, spec.code, bundle);
   add_if_set(options, "--import-folder", bundle.import_folder);
   add_if_set(options, "--start-in", spec.code.start_folder);
+  for (const auto& folder : collects_metrics(spec, bundle) ? spec.metrics_dirs : Strings())
+    append(options, {"--metrics-dir", folder});
   return options;
 }
 

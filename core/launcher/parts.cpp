@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/launcher/frameworks.hpp"
+#include "core/launcher/metrics.hpp"
 
 namespace train {
 namespace {
@@ -67,6 +68,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
   const bool uses_conda = !bundle.dependencies.conda_file.empty();
   const bool installs_dependencies = has_dependencies(spec, bundle) || shares;
   const bool has_import_folder = !bundle.import_folder.empty();
+  const bool collects = collects_metrics(spec, bundle);
   const bool stores = features.keeps_logs || features.saves_folders;
   const bool transfers = stores || features.copies_in;
   const bool relays = features.relays_output || stores;
@@ -76,7 +78,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"start_line", features.prints_start_line},
       {"messages", true},
       {"options", true},
-      {"lists", fetches || moves_paths || installs_dependencies || transfers || creates_folders},
+      {"lists", fetches || moves_paths || installs_dependencies || transfers || creates_folders || collects},
 
       {"read_tf_config", features.reads_tf_config},
       {"role", true},
@@ -93,7 +95,7 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"fetch", fetches},
       {"move_paths", moves_paths},
 
-      {"python", may_start_python(spec) || installs || downloads || has_import_folder},
+      {"python", may_start_python(spec) || installs || downloads || has_import_folder || collects},
       {"venv", installs},
       {"setup", !spec.code.setup.empty()},
       {"pip", uses_pip(spec, bundle) || shares},
@@ -107,7 +109,9 @@ LauncherParts launcher_parts(const JobSpec& spec, const Bundle& bundle, const La
       {"import_folder", has_import_folder},
       {"create_folders", creates_folders},
       {"interpreter", needs_interpreter(bundle)},
+      {"collect", collects},
       // These have no file.
+      {"trial", spec.search || spec.env.contains(kTrialIdVariable)},
       {"needs_python", uses_pip(spec, bundle)},
       {"unshared", installs && !shares},
       {"own_conda", uses_conda && !shares},

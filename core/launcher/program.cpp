@@ -81,8 +81,8 @@ Strings program_command(const JobSpec& spec, const Bundle& bundle, RoleKind role
   const auto& program = program_of(spec, role);
   auto words = command_without_arguments(program, bundle, python);
   const auto arguments = program_arguments(spec, role);
-  // The first word after `sh -c SCRIPT` is the script's $0.
-  if (program.kind == Program::Kind::shell && !arguments.empty()) words.emplace_back("sh");
+  // The first word after `sh -c SCRIPT` is the script's $0. A service that runs a search adds arguments.
+  if (program.kind == Program::Kind::shell && (!arguments.empty() || spec.search)) words.emplace_back("sh");
   append(words, arguments);
 
   const int processes = processes_per_node(spec, bundle, role);

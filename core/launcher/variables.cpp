@@ -48,8 +48,9 @@ std::string cluster_json(const JobSpec& spec, const Addresses& addresses, const 
   }
 
   // Written as text, because `index` may be a placeholder, which has to stand without quotes.
-  return fmt::format(R"({{"cluster":{},"task":{{"type":"{}","index":{}}},"environment":"cloud"}})", to_json(cluster),
-                     types.at(role), index);
+  const auto trial = spec.env.contains(kTrialIdVariable) ? ",\"trial\":" + to_json(spec.env.at(kTrialIdVariable)) : "";
+  return fmt::format(R"({{"cluster":{},"task":{{"type":"{}","index":{}{}}},"environment":"cloud"}})", to_json(cluster),
+                     types.at(role), index, trial);
 }
 
 std::string without_port(const std::string& address) { return address.substr(0, address.rfind(':')); }

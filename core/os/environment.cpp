@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "core/os/paths.hpp"
@@ -37,6 +38,13 @@ std::string login_name() {
 
   const passwd* user = getpwuid(getuid());
   return user ? user->pw_name : "uid-" + std::to_string(getuid());
+}
+
+std::string host_name() {
+  constexpr std::size_t kLongestName = 255;
+  std::array<char, kLongestName + 1> name{};
+  gethostname(name.data(), kLongestName);
+  return name.data();
 }
 
 std::string home_folder() {

@@ -15,6 +15,7 @@ StringMap whole_environment();
 
 // The user's name on this machine, or else their user ID.
 std::string login_name();
+std::string host_name();
 std::string home_folder();
 // The folder that an XDG variable names, or else `below_home` in the home folder.
 std::string xdg_folder(const std::string& variable, const std::string& below_home);

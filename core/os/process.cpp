@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -172,6 +173,28 @@ ProcessResult run_process(const Strings& command, const StringMap& extra_environ
 ProcessResult run_quietly(const Strings& command, const StringMap& extra_environment) {
   const auto nowhere = File::open_with("/dev/null", O_WRONLY);
   return run_helper(command, extra_environment, -1, nowhere.descriptor());
+}
+
+void detach_from_caller(const std::vector<int>& kept_descriptors) {
+  setsid();
+
+  const int null_device = open("/dev/null", O_RDWR);
+  if (null_device < 0) throw errno_error("cannot open /dev/null");
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null_device, standard);
+
+  // This closes `null_device` too.
+  for (const auto& name : list_folder("/dev/fd")) {
+    const auto descriptor = static_cast<int>(to_integer(name).value_or(0));
+    const bool is_kept = descriptor <= STDERR_FILENO || std::ranges::count(kept_descriptors, descriptor) > 0;
+    if (!is_kept) close(descriptor);
+  }
+}
+
+bool is_running(pid_t process) {
+  if (process <= 0) return false;
+  if (kill(process, 0) != 0) return errno == EPERM;
+  // A process that has ended and has not been reaped has no working directory.
+  return !is_folder("/proc/self") || path_exists("/proc/" + std::to_string(process) + "/cwd");
 }
 
 }  // namespace train

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/text.hpp"
 
@@ -26,6 +27,11 @@ std::optional<std::string> find_program(const std::string& name);
 
 // Starts a program without a shell. Throws if there is no such program.
 pid_t start_process(const ProcessOptions& options);
+
+// Closes the caller's terminal and pipes, so that nobody waits for this process.
+void detach_from_caller(const std::vector<int>& kept_descriptors);
+
+bool is_running(pid_t process);
 
 // As a shell reports it: 128 plus the signal for a process that was killed.
 int exit_code_of(int wait_status);

@@ -10,6 +10,7 @@
 #include "core/base/units.hpp"
 #include "core/catalog/hardware.hpp"
 #include "core/document/value.hpp"
+#include "core/spec/search_spec.hpp"
 
 namespace train {
 
@@ -142,6 +143,9 @@ struct JobSpec {
   Strings save_dirs;
   // Whether every replica's whole log is kept in the job dir.
   bool keeps_logs = false;
+  // Folders of each replica, besides the job dir, in which the program writes event files.
+  Strings metrics_dirs;
+  std::optional<SearchSpec> search;
 
   bool spot = false;
   int max_restarts = 0;

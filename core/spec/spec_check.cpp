@@ -239,6 +239,27 @@ void check_save_dir(const std::string& folder) {
   }
 }
 
+void check_metrics_dir(const std::string& folder) {
+  if (folder.empty()) throw usage_error("--metrics-dir is empty", "is a shell variable unset?");
+  if (contains(folder, "://") || has_control(folder)) {
+    throw usage_error(fmt::format("--metrics-dir takes a folder of the replica, not {}", printable(folder)),
+                      "event files in storage are found if they are in the --job-dir");
+  }
+}
+
+void check_job_can_be_searched(const JobSpec& spec, const SearchSpec& search) {
+  // With "-trial-10000", that is the most that a name can have.
+  constexpr std::size_t kLongestName = 116;
+  check_search(search);
+  if (character_count(spec.name) > kLongestName) throw usage_error("a search's name has at most 116 characters");
+  for (const auto& [kind, role] : spec.roles) {
+    const auto& program = program_of(spec, kind);
+    if (program.kind != Program::Kind::shell || contains(program.words.at(0), "$")) continue;
+    throw usage_error("the --shell text does not use its arguments, so every trial would be the same",
+                      "put \"$@\" where the parameters belong");
+  }
+}
+
 }  // namespace
 
 void check_spec(const JobSpec& spec) {
@@ -260,6 +281,8 @@ void check_spec(const JobSpec& spec) {
   check_mount_paths(spec);
   check_copied_mounts(spec);
   for (const auto& folder : spec.save_dirs) check_save_dir(folder);
+  for (const auto& folder : spec.metrics_dirs) check_metrics_dir(folder);
+  if (spec.search) check_job_can_be_searched(spec, *spec.search);
 
   if (spec.nproc_per_node > 0 && spec.framework != Framework::pytorch) {
     throw usage_error("--nproc-per-node is for PyTorch, and this job's framework is " + name_of(spec.framework));

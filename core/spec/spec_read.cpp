@@ -7,6 +7,7 @@
 #include "core/spec/masked_file.hpp"
 #include "core/spec/misplaced_keys.hpp"
 #include "core/spec/overlay_file.hpp"
+#include "core/spec/search_file.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train {
@@ -28,8 +29,8 @@ Strings job_file_keys() {
       "passJobDir", kOutputVariablesKey, "tfMaster", "nprocPerNode", "code", "stagingBucket",
       "env", "secrets", "labels",
       "roles", "tpu",
-      "mounts", "map", "storageSecret", "scratch", "saveDirs", "keepLogs",
-      "spot", "maxRestarts", "maxRunTime", "gracePeriod", "ttl", "success", "queue", "overlay",
+      "mounts", "map", "storageSecret", "scratch", "saveDirs", "keepLogs", "metricsDirs",
+      "spot", "maxRestarts", "maxRunTime", "gracePeriod", "ttl", "success", "queue", "overlay", "search",
       "region", kProviderKey});
 }
 // clang-format on
@@ -223,6 +224,7 @@ void read_data(const Fields& fields, JobSpec& spec) {
     if (!contains(spec.save_dirs, item.text())) spec.save_dirs.push_back(item.text());
   }
   fields.read("keepLogs", spec.keeps_logs);
+  if (const auto field = fields["metricsDirs"]) spec.metrics_dirs = field->texts();
 }
 
 void read_policy(const Fields& fields, JobSpec& spec) {
@@ -267,6 +269,7 @@ void read_spec(const Field& file, JobSpec& spec) {
   if (const auto field = fields["tpu"]) spec.tpu = read_tpu(*field);
   read_data(fields, spec);
   read_policy(fields, spec);
+  if (const auto field = fields["search"]) spec.search = read_search(*field);
   fields.read("region", spec.region);
   if (const auto field = fields[kProviderKey]) read_provider_settings(*field, spec.provider_settings);
 }

@@ -1,4 +1,5 @@
 #include "core/catalog/provider.hpp"
+#include "core/spec/search_file.hpp"
 #include "core/spec/spec_file.hpp"
 
 namespace train {
@@ -92,6 +93,7 @@ void write_data(Value& out, const JobSpec& spec) {
   }
   out.set_unless_empty("saveDirs", spec.save_dirs);
   out.set_unless_empty("keepLogs", spec.keeps_logs);
+  out.set_unless_empty("metricsDirs", spec.metrics_dirs);
 }
 
 void write_policy(Value& out, const JobSpec& spec) {
@@ -141,6 +143,7 @@ Value write_spec(const JobSpec& spec) {
   if (spec.tpu) out.set("tpu", write_tpu(*spec.tpu));
   write_data(out, spec);
   write_policy(out, spec);
+  if (spec.search) out.set("search", write_search(*spec.search));
   out.set_unless_empty("region", spec.region);
   out.set_unless_empty(kProviderKey, write_provider_settings(spec.provider_settings));
   return out;

@@ -91,6 +91,7 @@ void PathMapper::map_job() {
   map_variables(spec_.env);
   map_arguments(spec_.args);
   for (auto& folder : spec_.save_dirs) folder = with_fixed_paths(folder);
+  for (auto& folder : spec_.metrics_dirs) folder = with_fixed_paths(folder);
   for (auto& [kind, role] : spec_.roles) {
     auto& program = role.program;
     auto& arguments = role.args;

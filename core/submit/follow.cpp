@@ -8,6 +8,7 @@
 #include "core/backend/selected_replicas.hpp"
 #include "core/base/redaction.hpp"
 #include "core/base/redrawn_text.hpp"
+#include "core/metrics/log_reports.hpp"
 #include "core/os/signals.hpp"
 #include "core/os/time_limit.hpp"
 #include "core/submit/job_logs.hpp"
@@ -294,7 +295,9 @@ class Follower {
 struct LineCollector : LogSink {
   // Of a very long line, only the end is kept.
   void write(const LogLine& line) override {
-    if (!line.continues) lines.push_back((is_in_long_line ? "..." : "") + last_frame(redact(line.text)));
+    const auto record = find_metrics_record(line.text);
+    const auto text = line.text.substr(0, record.value_or(std::string_view::npos));
+    if (!line.continues && record != 0) lines.push_back((is_in_long_line ? "..." : "") + last_frame(redact(text)));
     is_in_long_line = line.continues;
   }
 

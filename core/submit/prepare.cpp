@@ -172,6 +172,12 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
   job.identity = identity_of(job);
 
   check_job_dir(job, backend, notices);
+  if (!given.metrics_dirs.empty() && given.program.is_entrypoint()) {
+    notices.ignored("--metrics-dir has no effect on an image's own entrypoint; name the program with --command");
+  }
+  if (given.search && given.search->stops_early && !supports(backend.capabilities, Feature::cancel)) {
+    throw usage_error(fmt::format("backend {} cannot cancel a job, as early stopping would", backend.name));
+  }
   const bool has_only_current_gpus =
       supports(backend.capabilities, Feature::gpus) && !supports(backend.capabilities, Feature::retired_gpus);
   if (has_only_current_gpus) replace_retired_gpus(job.spec, options.chosen_gpus, notices);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/backend/backend.hpp"
 #include "core/backend/job.hpp"
 #include "core/os/reach.hpp"
@@ -19,7 +21,7 @@ struct PrepareOptions {
   // names other code, or if the paths in a --file would be rewritten differently for it.
   const Job* reuse_code_of = nullptr;
   // The code of a job that is repeated. No file of this machine is then read.
-  const RecordedCode* recorded_code = nullptr;
+  std::shared_ptr<const RecordedCode> recorded_code;
   ReachOptions reach;
   // Nothing for a job that is to have no record.
   std::optional<Provenance> provenance;

@@ -10,6 +10,8 @@ struct Session::State {
   Context& context;
   std::unique_ptr<ConfiguredBackend> configured;
   std::string job_image;
+  MakeService make_extended = nullptr;
+  std::unique_ptr<JobService> extended;
 
   ConfiguredBackend& configure() {
     if (!configured) configured = backend.configure(values, context);
@@ -27,7 +29,8 @@ Session::Session(const Backend& backend, SettingValues values, Context& context)
   state_->offer_volumes();
 }
 
-Session::Session(Session&& other) noexcept = default;
+// The extended service refers to the session that it was made for.
+Session::Session(Session&& other) noexcept : state_(std::move(other.state_)) { state_->extended.reset(); }
 
 Session::~Session() {
   // They use the service.
@@ -47,6 +50,15 @@ StringMap Session::identifying_settings() const {
   return settings;
 }
 
+const SettingValues& Session::settings() const { return state_->values; }
+
+void Session::replace_settings(SettingValues values) {
+  state_->context.stores.close_volumes();
+  state_->extended.reset();
+  state_->configured.reset();
+  state_->values = std::move(values);
+}
+
 void Session::set_job_image(const std::string& image) {
   if (!image.empty()) state_->job_image = image;
 }
@@ -54,6 +66,14 @@ void Session::set_job_image(const std::string& image) {
 ConfiguredBackend& Session::backend() { return state_->configure(); }
 
 JobService& Session::service() {
+  auto& own = own_service();
+  if (state_->make_extended && !state_->extended) state_->extended = state_->make_extended(*this);
+  return state_->extended ? *state_->extended : own;
+}
+
+void Session::extend_service(MakeService make) { state_->make_extended = make; }
+
+JobService& Session::own_service() {
   state_->offer_volumes();
   return backend().service();
 }

@@ -43,19 +43,22 @@ PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, 
   return {std::move(job), std::move(plan)};
 }
 
+bool needs_steering(Session& session, const Job& job) { return job.spec.search && !session.backend().runs_search(job); }
+
 Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions& options) {
   auto& job = planned.job;
   auto& plan = planned.plan;
-  auto& service = session.service();
+  const bool is_steered = needs_steering(session, job);
+  auto& service = is_steered ? session.service() : session.own_service();
   if (options.rename_if_taken && service.status(job.spec.name)) {
     rename_job(job, with_random_suffix(job.spec.name));
     plan = session.backend().render(job);
   }
 
-  stage(plan, session.context());
+  if (!is_steered) stage(plan, session.context());
   const auto note_sending = [&] { planned.was_sent = true; };
   auto submission = create_or_attach(service, job, plan, options.if_exists, session.context(), note_sending);
-  session.backend().announce_outputs(job, submission.status, session.context().reporter);
+  if (!is_steered) session.backend().announce_outputs(job, submission.status, session.context().reporter);
   return submission;
 }
 

@@ -15,16 +15,12 @@ struct PlanOptions {
   bool strict = false;
 };
 
-struct PlannedJob {
-  Job job;
-  Plan plan;
-  // Whether submit_job has come as far as a request after which the job may be running.
-  bool was_sent = false;
-};
-
 // Packs the code and renders the job. It changes nothing in the service.
 // `notices` are those that came up while the spec was built; they are reported along with the new ones.
 PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, Notices notices = {});
+
+// Whether the job is a search whose trials train has to start.
+bool needs_steering(Session& session, const Job& job);
 
 struct SubmitOptions {
   IfExists if_exists = IfExists::attach;
@@ -33,7 +29,7 @@ struct SubmitOptions {
 };
 
 // Uploads what the plan needs and creates the job. Safe to repeat, and to run twice at once.
-// `planned` then holds what was sent, even if this throws.
+// `planned` then holds what was sent, even if this throws. A search that needs steering gets no trial yet.
 Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions& options);
 
 }  // namespace train

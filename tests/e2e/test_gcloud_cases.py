@@ -8,7 +8,7 @@ import yaml
 
 from support.examples import run_case
 
-REFUSED = {16: "hyperparameters", 21: "workerCont", 32: "--master-image-uri and --runtime-version", 34: "--epochs"}
+REFUSED = {21: "workerCont", 32: "--master-image-uri and --runtime-version", 34: "--epochs"}
 K80, P100 = "nvidia-tesla-k80", "nvidia-tesla-p100"
 LEGACY_MACHINES = {
     "standard": ("n1-standard-4",),
@@ -61,6 +61,8 @@ def check_ai_platform(spec, sent, number):
     wanted = {
         re.sub("_(.)", lambda match: match[1].upper(), key): value for key, value in sent["trainingInput"].items()
     }
+    # test_gcloud_searches.py compares the searches.
+    assert ("search" in spec) == bool(wanted.pop("hyperparameters", None))
     wanted.update(TIERS.get(wanted.pop("scaleTier", None), {}))
     assert (spec["name"], spec.get("labels")) == (sent["jobId"], sent.get("labels"))
     for key in ("region", "jobDir", "runtimeVersion", "pythonVersion"):

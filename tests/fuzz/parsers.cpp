@@ -11,6 +11,7 @@
 #include "cli/job/job_flags.hpp"
 #include "cli/output/filter.hpp"
 #include "cli/output/format.hpp"
+#include "cli/output/text_chart.hpp"
 #include "cli/parser.hpp"
 #include "core/base/encoding.hpp"
 #include "core/base/redaction.hpp"
@@ -21,6 +22,8 @@
 #include "core/document/json.hpp"
 #include "core/document/xml.hpp"
 #include "core/document/yaml.hpp"
+#include "core/metrics/event_file.hpp"
+#include "core/metrics/log_reports.hpp"
 #include "core/spec/spec_check.hpp"
 #include "core/spec/spec_file.hpp"
 #include "core/storage/path_map.hpp"
@@ -143,6 +146,13 @@ void small_formats(const std::string& text) {
   parse_env_file(text, "fuzz");
 }
 
+void metrics(const std::string& text) {
+  Metrics found;
+  read_event_records(text, {.source = MetricSource::event_file}, found);
+  for (const auto& line : split(text, "\n")) read_log_line(line, "chief-0", std::nullopt, found);
+  for (const auto& name : found.names()) draw_curve(name, found.curve(name), 80);
+}
+
 }  // namespace
 }  // namespace train::cli
 
@@ -160,7 +170,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                        duration,
                                        output,
                                        small_formats,
-                                       native_file};
+                                       native_file,
+                                       metrics};
   if (size == 0) return 0;
   try {
     kParsers.at(static_cast<std::uint8_t>(data[0] - 'a') % kParsers.size())(std::string(data + 1, data + size));

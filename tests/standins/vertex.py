@@ -1,4 +1,4 @@
-"""A strict stand-in for Vertex AI's custom jobs and Cloud Logging, which runs each replica's container command."""
+"""A strict stand-in for Vertex AI's jobs and Cloud Logging, which runs each replica's container command."""
 
 import dataclasses
 import ipaddress
@@ -12,9 +12,11 @@ from standins.cloud_logging import CloudLogging
 from standins.gcs import require
 from standins.replicas import Run, addresses, ends_with, stamp
 from standins.vertex_machines import check_machine, is_tpu_pod
+from standins.vertex_tuning import TuningJob, check_study, trial_job
 from support.server import Reply, Server
 
 JOBS = "/v1/projects/project/locations/us-central1/customJobs"
+TUNING_JOBS = JOBS.replace("customJobs", "hyperparameterTuningJobs")
 # How long a job stays in each of QUEUED, PENDING and CANCELLING.
 STEP_SECONDS = 0.1
 MAX_PAGE_SIZE = 100
@@ -137,9 +139,9 @@ class Vertex(Server):
         """The folder's gcs/ stands for /gcs."""
         super().__init__()
         self.folder, self.path, self.tokens = folder, path, tokens
-        self.jobs = {}
+        self.jobs, self.tuning_jobs = {}, {}
         self.numbers = itertools.count(10**18)
-        self.logging = CloudLogging(lambda: {number: job.run.lines for number, job in list(self.jobs.items())})
+        self.logging = CloudLogging(self.lines_by_job)
         # Without it, jobs stay PENDING.
         self.has_capacity = True
         # The service takes about a minute.
@@ -152,7 +154,13 @@ class Vertex(Server):
         for job in self.jobs.values():
             job.cancelled.set()
             job.run.stop()
+        for job in self.tuning_jobs.values():
+            job.cancel()
         super().__exit__(*error)
+
+    def lines_by_job(self):
+        runs = {**{number: job.run for number, job in list(self.jobs.items())}, **self.tuning_jobs}
+        return {number: run.lines for number, run in runs.items()}
 
     def held_jobs(self):
         return [(key, job.body, job.run) for key, job in self.jobs.items()]
@@ -164,10 +172,16 @@ class Vertex(Server):
         require(self.tokens.grants(request, "google"), 401, "Request had invalid authentication credentials")
         if request.path == "/v2/entries:list":
             return self.logging.list_entries(request.json())
+        if request.path.startswith(TUNING_JOBS):
+            return self.handle_tuning(request)
         require(request.path.startswith(JOBS), 403, "Permission denied on the project")
         number, _, action = request.path[len(JOBS) + 1 :].partition(":")
         if not number:
-            return self.create(request.json()) if request.method == "POST" else self.list(request.query)
+            return (
+                self.create(request.json())
+                if request.method == "POST"
+                else self.list(request.query, "customJobs", self.jobs, self.show)
+            )
         require(number in self.jobs, 404, "The CustomJob does not exist")
         run = self.jobs[number].run
         if action == "cancel":
@@ -178,12 +192,36 @@ class Vertex(Server):
             del self.jobs[number]
         return Reply(200, self.show(number) if request.method == "GET" else {})
 
-    def list(self, query):
+    def handle_tuning(self, request):
+        def show(number):
+            return self.tuning_jobs[number].show(
+                f"projects/123/locations/us-central1/hyperparameterTuningJobs/{number}"
+            )
+
+        number, _, action = request.path[len(TUNING_JOBS) + 1 :].partition(":")
+        if not number and request.method == "GET":
+            return self.list(request.query, "hyperparameterTuningJobs", self.tuning_jobs, show)
+        if not number:
+            check_custom_job(trial_job(request.json()))
+            check_study(request.json())
+            number = str(next(self.numbers))
+            self.tuning_jobs[number] = TuningJob(request.json(), self.folder / number, self.path, self.start_replicas)
+        require(number in self.tuning_jobs, 404, "The HyperparameterTuningJob does not exist")
+        job = self.tuning_jobs[number]
+        if action == "cancel":
+            require(not job.ended, 400, "The job is in a terminal state")
+            job.cancel()
+        elif request.method == "DELETE":
+            require(job.ended, 400, "The job is running and cannot be deleted")
+            del self.tuning_jobs[number]
+        return Reply(200, {} if action or request.method == "DELETE" else show(number))
+
+    def list(self, query, collection, stored, show):
         label = re.fullmatch(r"labels\.([-\w]+)=([-\w]+)", query["filter"]).groups() if "filter" in query else None
-        jobs = [job for job in map(self.show, reversed(list(self.jobs))) if not label or label in job["labels"].items()]
+        jobs = [job for job in map(show, reversed(list(stored))) if not label or label in job["labels"].items()]
         start = int(query.get("pageToken", 0))
         end = start + min(int(query.get("pageSize", MAX_PAGE_SIZE)), self.max_page_size)
-        return Reply(200, {"customJobs": jobs[start:end], **({"nextPageToken": str(end)} if end < len(jobs) else {})})
+        return Reply(200, {collection: jobs[start:end], **({"nextPageToken": str(end)} if end < len(jobs) else {})})
 
     def show(self, number):
         job = self.jobs[number]
@@ -233,7 +271,7 @@ class Vertex(Server):
         finally:
             job.run.supervise()
 
-    def start_replicas(self, job, run):
+    def start_replicas(self, job, run, parameters=()):
         pools = job["jobSpec"]["workerPoolSpecs"]
         replicas = [
             (kind, role, index)
@@ -256,6 +294,6 @@ class Vertex(Server):
                         "job": {"display_name": job["displayName"]},
                     }
                 )
-            words = [expand(word, env) for word in task["command"] + task.get("args", [])]
+            words = [expand(word, env) for word in [*task["command"], *task.get("args", []), *parameters]]
             command = [word.replace("/gcs/", f"{self.folder}/gcs/") for word in words]
             run.start(f"workerpool{kind}-{index}", command, env, place)

@@ -9,6 +9,10 @@ namespace train::k8s {
 constexpr const char* kManagedByLabel = "app.kubernetes.io/managed-by";  // always "train"
 constexpr const char* kJobLabel = "train/job";                           // the name of the job's object
 
+// Labels on a search's ConfigMaps, which hold its notes and the code that its trials share.
+constexpr const char* kSearchLabel = "train/search";  // the search's name, as a DNS label
+constexpr const char* kNoteLabel = "train/note";      // the note's key
+
 // Labels on pods.
 constexpr const char* kKindLabel = "train/kind";  // the kind of the job's object, such as JobSet
 constexpr const char* kRoleLabel = "train/role";
@@ -26,6 +30,8 @@ constexpr const char* kPartsAnnotation = "train/parts";
 constexpr const char* kRolesAnnotation = "train/roles";
 // The objects that the job owns, as "KIND/NAME,...".
 constexpr const char* kObjectsAnnotation = "train/objects";
+// Of a trial: the search's ConfigMaps that hold its code, in order.
+constexpr const char* kSharedCodeAnnotation = "train/shared-code";
 // The variables in the job's own Secret, whose name is the job's with this suffix.
 constexpr const char* kSecretNames = "train/secrets";
 constexpr const char* kOwnSecretSuffix = "-secrets";

@@ -44,7 +44,8 @@ std::optional<Archive> fetch_job_code(Api& api, const Value& job, const JobStatu
   if (is_code_staged(status)) return fetch_staged_code(status, api.context().stores);
 
   auto file = File::temporary();
-  for (const auto& name : code_config_maps(job)) {
+  const auto& shared = annotation(job, kSharedCodeAnnotation);
+  for (const auto& name : shared.empty() ? code_config_maps(job) : split(shared, ",")) {
     auto config_map = api.get(kConfigMap, name);
     if (!config_map) config_map = api.get(kConfigMap, name + kSetAsideSuffix);
     if (!config_map) return std::nullopt;

@@ -13,6 +13,7 @@
 #include "cli/output/job_view.hpp"
 #include "core/backend/record.hpp"
 #include "core/spec/names.hpp"
+#include "core/steering/search_service.hpp"
 
 namespace train::cli {
 namespace {
@@ -85,15 +86,20 @@ SettingValues backend_settings(const Invocation& invocation, SettingValues value
   return values;
 }
 
-Session open_session(Invocation& invocation, const std::string& region, const SettingValues& of_file) {
+SettingValues session_settings(const Invocation& invocation, const std::string& region, const SettingValues& of_file) {
   const auto& backend = chosen_backend(invocation);
   auto values = backend_settings(invocation, of_file);
   if (!region.empty() && supports(backend.info().capabilities, Feature::region)) values.put(kRegion, region);
   if (supports(backend.info().capabilities, Feature::provider_settings)) {
     locate_by_resource_name(invocation, backend.info().settings, values);
   }
+  return values;
+}
+
+Session open_session(Invocation& invocation, const std::string& region, const SettingValues& of_file) {
+  Session session(chosen_backend(invocation), session_settings(invocation, region, of_file), invocation.context());
   warn_of_unused_gcloud_output(invocation);
-  Session session(backend, std::move(values), invocation.context());
+  session.extend_service(make_search_service);
   session.set_job_image(invocation.flags.get(job_flag("image")));
   return session;
 }

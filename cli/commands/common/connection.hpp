@@ -21,6 +21,9 @@ const Backend& chosen_backend(const Invocation& invocation);
 
 // The chosen backend with its settings. `region` overrides --region, unless it is empty.
 Session open_session(Invocation& invocation, const std::string& region = {}, const SettingValues& of_file = {});
+// The settings that such a session has.
+SettingValues session_settings(const Invocation& invocation, const std::string& region,
+                               const SettingValues& of_file = {});
 // The chosen backend's settings that the flags give, added to `values`.
 SettingValues backend_settings(const Invocation& invocation, SettingValues values = {});
 

@@ -13,7 +13,10 @@
 namespace train::cli {
 namespace {
 
-bool shows_custom_jobs(const Invocation& invocation) { return invocation.dialect.resource == ResourceKind::custom_job; }
+// A tuning job is shown as a CustomJob with some more fields.
+bool shows_custom_jobs(const Invocation& invocation) {
+  return invocation.dialect.resource != ResourceKind::training_job;
+}
 
 std::optional<ResourceName> typed_resource_name(const Invocation& invocation) {
   if (invocation.operands.empty()) return std::nullopt;
@@ -40,8 +43,7 @@ void warn_of_unused_gcloud_output(const Invocation& invocation) {
   // `local train` already prints only what the program does, as gcloud's does.
   const bool is_own_command = &invocation.dialect == &native_dialect();
   if (!is_own_command || !invocation.command_line.is_on(kGcloudOutput)) return;
-  invocation.terminal.warn(
-      "--gcloud-output has no effect here: it is for `train ai-platform jobs` and `train ai custom-jobs`");
+  invocation.terminal.warn("--gcloud-output has no effect here: it is for `train ai-platform jobs` and `train ai`");
 }
 
 Value job_record(const Invocation& invocation, const JobStatus& job) {
@@ -66,11 +68,17 @@ std::string_view gcloud_list_format(const Invocation& invocation) {
 
 std::string gcloud_submit_message(const Invocation& invocation, const JobStatus& job) {
   if (!shows_custom_jobs(invocation)) return fmt::format("Job [{}] submitted successfully.", job.name);
+  if (job.search)
+    return fmt::format("Hyperparameter tuning job [{}] submitted successfully.",
+                       shown_resource_name(invocation, job).id);
   return fmt::format("CustomJob [{}] is submitted successfully.", shown_resource_name(invocation, job).text());
 }
 
 std::string gcloud_cancel_message(const Invocation& invocation, const JobStatus& job) {
   if (!shows_custom_jobs(invocation)) return {};
+  if (job.search)
+    return fmt::format("Request to cancel hyperparameter tuning job [{}] has been sent.",
+                       shown_resource_name(invocation, job).id);
   return fmt::format("Request to cancel CustomJob [{}] has been sent.", shown_resource_name(invocation, job).text());
 }
 

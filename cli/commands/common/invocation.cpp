@@ -45,6 +45,14 @@ void Invocation::set_destination(Destination destination) {
   target.notices.flush(terminal, flags.is_on(kStrict));
 }
 
+std::unique_ptr<Invocation> Invocation::with_same_destination(const System* system) const {
+  auto other = std::make_unique<Invocation>(system ? *system : system_, flag_table, dialect, command_line);
+  other->target = target;
+  other->backend = backend;
+  other->flags = flags;
+  return other;
+}
+
 Context& Invocation::context() {
   if (!context_) context_.emplace(system_.transport, system_.clock, terminal, read_login_options(flags));
   return *context_;

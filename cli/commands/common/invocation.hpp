@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -13,11 +14,13 @@
 
 namespace train::cli {
 
-// What the process offers a command. Tests replace all three.
+// What the process offers a command. Tests replace it.
 struct System {
   Terminal& terminal;
   Transport& transport;
   Clock& clock;
+  // For a forked process, which must not use its parent's connections.
+  std::unique_ptr<Transport> (*make_transport)() = nullptr;
 };
 
 // One run of a command: its operands and flags, and the target under them.
@@ -30,6 +33,8 @@ class Invocation {
   void set_destination(Destination destination);
   // Set up when first asked for, with the credentials that `flags` choose.
   Context& context();
+  // Another with these flags and this target, and with connections of its own. Without `system`, it uses this one's.
+  [[nodiscard]] std::unique_ptr<Invocation> with_same_destination(const System* system = nullptr) const;
   [[nodiscard]] const System& system() const { return system_; }
 
   Terminal& terminal;

@@ -54,9 +54,10 @@ NativeRequest native_request(const Invocation& invocation, const JobSpec& so_far
   const auto has_flag = [&](std::string_view name) {
     return invocation.flags.has(*invocation.flag_table.find(name).flag);
   };
-  NativeRequest request{.given = with_supplying_flags(invocation, so_far),
-                        .has_overlay = has_flag("overlay"),
-                        .has_arguments = has_flag("args") || !invocation.program_args.value_or(Strings()).empty()};
+  NativeRequest request{
+      .given = with_supplying_flags(invocation, so_far),
+      .has_overlay = has_flag("overlay"),
+      .has_arguments = has_flag("args") || has_flag("param") || !invocation.program_args.value_or(Strings()).empty()};
   for (const auto& [name, value] : with_supplying_flags(invocation, {}).env) request.typed_variables.insert(name);
   read_size_flags(invocation, request);
   if (!invocation.backend.empty()) {

@@ -7,6 +7,7 @@
 #include "cli/commands/common/gcloud_output.hpp"
 #include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/native_config.hpp"
+#include "cli/commands/common/steering.hpp"
 #include "cli/commands/common/submit_flags.hpp"
 #include "cli/commands/common/waiting.hpp"
 #include "core/backend/record.hpp"
@@ -20,6 +21,9 @@ namespace {
 BuiltSpec checked_spec(Invocation& invocation, const Backend* backend, const SubmitRules& rules) {
   auto built = rules.build(invocation, backend);
   if (built.native) adopt_native_job(invocation, *built.native, built.notices);
+  if (invocation.dialect.resource == ResourceKind::tuning_job && !built.spec.search) {
+    throw usage_error("this is not a search", "give a --config with a studySpec, or use `train ai custom-jobs create`");
+  }
   check_spec(built.spec);
   // A secret's value may stand in an argument too, and must not show there either.
   register_secrets(built.spec, built.notices);
@@ -54,7 +58,7 @@ PlanOptions read_plan_options(const Invocation& invocation, const JobSpec& spec,
                       .discover = flags.get(kDryRun) != "client",
                       .strict = flags.is_on(kStrict)};
   options.prepare.provenance = read_provenance(invocation, rules);
-  options.prepare.recorded_code = rules.code;
+  if (rules.code) options.prepare.recorded_code = std::make_shared<RecordedCode>(*rules.code);
   options.prepare.reach = read_reach_options(invocation, spec);
   for (const auto& [requested, chosen] : invocation.target.accelerators) options.prepare.chosen_gpus.push_back(chosen);
   return options;
@@ -79,10 +83,16 @@ void announce(const Invocation& invocation, const Submission& submission, bool w
   if (!waits) terminal.note(fmt::format("follow it with `{} --follow`", command_for(invocation, "logs", job.name)));
 }
 
+// A search that needs steering gets a steerer in `options`, and its first trials.
 Submission submit_and_announce(const Invocation& invocation, Session& session, PlannedJob& planned,
-                               const WaitOptions& options, bool waits) {
+                               const PrepareOptions& prepared_with, WaitOptions& options, bool waits) {
   try {
     auto submission = submit_job(session, planned, read_submit_options(invocation));
+    if (needs_steering(session, planned.job)) {
+      options.steerer =
+          std::make_shared<Steerer>(session, TrialPlanner(planned.job, prepared_with), SteererKind::waiting_command);
+      start_first_trials(session, *options.steerer, submission.status, submission.created);
+    }
     if (!invocation.dialect.runs_in_foreground) announce(invocation, submission, waits);
     return submission;
   } catch (const std::exception&) {
@@ -122,14 +132,21 @@ void submit_to_backend(Invocation& invocation, const SubmitRules& rules) {
   if (native) plan_options.prepare.secret_values = native->secret_values;
   auto planned = plan_job(session, std::move(spec), plan_options, std::move(notices));
   if (!dry_run.empty()) {
+    if (needs_steering(session, planned.job)) {
+      Notices about_search;
+      planned = plan_first_trial(session, TrialPlanner(planned.job, plan_options.prepare), about_search);
+      about_search.flush(invocation.terminal, /*strict=*/false);
+    }
     print_plan(invocation, session, planned.plan, dry_run == "server");
     return;
   }
 
-  const auto submission = submit_and_announce(invocation, session, planned, wait_options, waits);
+  const auto submission = submit_and_announce(invocation, session, planned, plan_options.prepare, wait_options, waits);
   if (waits) {
     wait_for_job(invocation, session, submission.status, wait_options, format);
   } else {
+    if (wait_options.steerer)
+      steer_in_background(invocation, session, wait_options.steerer->planner(), submission.status);
     print_outcome(invocation, submission.status, format);
   }
 }

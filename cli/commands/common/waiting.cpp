@@ -5,9 +5,12 @@
 #include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/leaving.hpp"
 #include "cli/commands/common/log_flags.hpp"
+#include "cli/commands/common/steering.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/job_view.hpp"
+#include "core/base/number.hpp"
 #include "core/launcher/exit_code.hpp"
+#include "core/os/signals.hpp"
 #include "core/os/time_limit.hpp"
 
 namespace train::cli {
@@ -31,9 +34,19 @@ JobStatus follow_to_end(Invocation& invocation, Session& session, const JobStatu
   const bool logs_go_nowhere = invocation.log_stream == Stream::out && invocation.terminal.has_no_stdout();
   if (options.stream_logs && !logs_go_nowhere) follow_options.sink = &printer;
   follow_options.query.gap_advice = gap_advice(invocation, job, /*is_following=*/true);
+  searches_of(session).steer_with(options.steerer.get());
   auto ended = follow(session.service(), job, follow_options, session.context());
   finish_printing(printer);
   return ended;
+}
+
+// An error of the search's own would end the next process too.
+void hand_over_steering(Invocation& invocation, Session& session, const JobStatus& job, const WaitOptions& options,
+                        const Error& cause) {
+  const bool is_wait_at_fault =
+      is_signal(cause) || cause.kind() == ErrorKind::timed_out || cause.kind() == ErrorKind::closed_pipe;
+  if (options.steerer && is_wait_at_fault && !options.cancel_on_exit)
+    steer_in_background(invocation, session, options.steerer->planner(), job);
 }
 
 bool needs_last_lines(const JobStatus& job, const WaitOptions& options) {
@@ -62,9 +75,20 @@ void print_unfinished_job(Invocation& invocation, Session& session, JobStatus jo
   }
 }
 
+void report_search(const Invocation& invocation, const JobStatus& job, const SearchStatus& search) {
+  const auto* best = search.best();
+  if (best && best->result) {
+    invocation.terminal.note(fmt::format("the best {} is {}, of trial {}: {}", search.spec.metric,
+                                         format_rounded(best->result->value), best->id,
+                                         search.describe_parameters(*best)));
+  }
+  invocation.terminal.note(fmt::format("`{}` lists the trials", command_for(invocation, "trials", job.name)));
+}
+
 void print_ended_job(Invocation& invocation, const JobStatus& job, const WaitOptions& options, const Format& format) {
   auto& terminal = invocation.terminal;
   if (job.state == State::succeeded) terminal.note(fmt::format("job {} succeeded", job.name));
+  if (job.search) report_search(invocation, job, *job.search);
   if (job.state == State::failed && options.stream_logs) {
     // Nothing may come between a streamed traceback and the error.
     terminal.print_after_error(format_job(job, invocation.backend, format));
@@ -129,11 +153,14 @@ void wait_for_job(Invocation& invocation, Session& session, const JobStatus& job
     ended = follow_to_end(invocation, session, job, options);
   } catch (const WaitTimedOut& timeout) {
     const auto outcome = leave_job(invocation, session, left, options.cancel_on_exit, timeout);
+    hand_over_steering(invocation, session, job, options, outcome);
     print_unfinished_job(invocation, session, timeout.job(), options.cancel_on_exit, format);
     throw Error(outcome);
   } catch (const std::exception&) {
     if (has_ended(job.state)) throw;
-    throw leave_job(invocation, session, left, options.cancel_on_exit, current_error());
+    const auto outcome = leave_job(invocation, session, left, options.cancel_on_exit, current_error());
+    hand_over_steering(invocation, session, job, options, outcome);
+    throw Error(outcome);
   }
 
   const auto limit = TimeLimit::at_least(kTimeForLastWords);

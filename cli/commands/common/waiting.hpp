@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "cli/commands/common/invocation.hpp"
@@ -8,6 +9,10 @@
 #include "core/submit/session.hpp"
 
 // Waiting for a job, for `submit` and `wait`.
+namespace train {
+class Steerer;
+}
+
 namespace train::cli {
 
 extern const Flag kWait;
@@ -23,6 +28,8 @@ struct WaitOptions {
   FollowOptions follow;
   bool stream_logs = false;
   bool cancel_on_exit = false;
+  // For a search that the wait is to steer. If the wait is interrupted, a process in the background takes over.
+  std::shared_ptr<Steerer> steerer;
 };
 
 // From here on, --timeout ends whatever the command waits for. Returns its value.

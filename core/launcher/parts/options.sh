@@ -74,6 +74,9 @@ while [ "$1" != -- ]; do
     # A folder to create before the program starts. Repeats.
     --create) tl_new_folders=$tl_new_folders$2$tl_newline ;; # with create_folders
 
+    # A folder in which the program writes event files. Repeats.
+    --metrics-dir) tl_metrics_dirs=$tl_metrics_dirs$2$tl_newline ;; # with collect
+
     # The file through which the processes of a node share one preparation, and this process's number on its node.
     --reuse) tl_reuse=$2 ;; # with reuse
     --turn) tl_turn=$2 ;; # with reuse

@@ -43,5 +43,7 @@ tl_cluster_json() {
   done
 
   tl_type=$(tl_task_type "$TRAIN_ROLE")
-  printf '{"cluster":{%s},"task":{"type":"%s","index":%s},"environment":"cloud"}' "${tl_cluster#,}" "$tl_type" "$TRAIN_INDEX"
+  tl_index=$TRAIN_INDEX
+  tl_index=$tl_index,\"trial\":\"$CLOUD_ML_TRIAL_ID\" # with trial
+  printf '{"cluster":{%s},"task":{"type":"%s","index":%s},"environment":"cloud"}' "${tl_cluster#,}" "$tl_type" "$tl_index"
 }

@@ -18,6 +18,7 @@ def say(line: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--lr", type=float, default=0.05, help="the learning rate")
     parser.add_argument("--job-dir", help="where the model is saved")
     options = parser.parse_args()
 
@@ -28,15 +29,15 @@ def main() -> None:
     targets = inputs @ TRUE_WEIGHTS.T + 0.1 * torch.randn(200, 1)
     line = torch.nn.Linear(3, 1, bias=False)
     model = torch.nn.parallel.DistributedDataParallel(line)
-    optimizer = torch.optim.SGD(model.parameters(), lr=0.05)
+    optimizer = torch.optim.SGD(model.parameters(), lr=options.lr)
 
     for step in range(options.steps):
         optimizer.zero_grad()
         loss = torch.nn.functional.mse_loss(model(inputs), targets)
         loss.backward()  # averages the gradients over the ranks
         optimizer.step()
-        if rank == 0 and step % 20 == 0:
-            say(f"step {step}: loss {loss.item():.3f}")
+        if rank == 0 and step % 10 == 9:
+            say(f"step={step + 1} loss={loss.item():.6f}")
     learned = [round(weight, 2) for weight in line.weight[0].tolist()]
     say(f"rank {rank} of {dist.get_world_size()} learned {learned}")
     dist.barrier()

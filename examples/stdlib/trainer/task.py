@@ -72,6 +72,7 @@ def loss_and_gradient(weights: list[float], points: Points) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--lr", type=float, default=0.05, help="the learning rate")
     parser.add_argument("--job-dir", help="where the model is saved")
     options = parser.parse_args()
 
@@ -80,9 +81,9 @@ def main() -> None:
     weights = [0.0] * len(TRUE_WEIGHTS)
     for step in range(options.steps):
         loss, *gradient = peers.mean(loss_and_gradient(weights, points))
-        weights = [weight - 0.05 * slope for weight, slope in zip(weights, gradient)]
-        if peers.rank == 0 and step % 20 == 0:
-            print(f"step {step}: loss {loss:.3f}")
+        weights = [weight - options.lr * slope for weight, slope in zip(weights, gradient)]
+        if peers.rank == 0 and step % 10 == 9:
+            print(f"step={step + 1} loss={loss:.6f}")
     learned = [round(weight, 2) for weight in weights]
     # One write, so that the lines of a replica's processes do not run into each other.
     print(f"rank {peers.rank} of {peers.size} learned {learned}\n", end="", flush=True)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/objects.hpp"
 #include "backends/common/kubernetes/render/overlay.hpp"
 #include "backends/common/kubernetes/render/storage.hpp"
@@ -36,7 +37,8 @@ bool group_needs_launcher(const Job& job, const Layout& layout, const PodGroup& 
   // As PID 1, the launcher passes SIGTERM on to the program and to a shell's children, and keeps an eviction from
   // looking like success.
   const bool needs_init_process = !layout.can_share_processes || shell_stays_as_parent(program) || job.spec.spot;
-  return needs_preparation(job.spec, job.bundle) || !rank_needs_no_arithmetic || needs_init_process;
+  return needs_preparation(job.spec, job.bundle) || !rank_needs_no_arithmetic || needs_init_process ||
+         collects_metrics(job.spec, job.bundle);
 }
 
 bool needs_launcher(const Job& job, const Layout& layout) {
@@ -44,11 +46,22 @@ bool needs_launcher(const Job& job, const Layout& layout) {
                              [&](const PodGroup& group) { return group_needs_launcher(job, layout, group); });
 }
 
+void add_code_part(Value& config_map, const Archive& code, std::int64_t part) {
+  const auto bytes = code.file->read_at(part * kCodePartBytes, kCodePartBytes);
+  config_map.slot("binaryData").set(fmt::format("{}{}", kCodePartPrefix, part), to_base64(bytes));
+}
+
 class CodeDeliveryBuilder {
  public:
-  CodeDeliveryBuilder(const Job& job, const Settings& settings, Cloud cloud, const Transfers& transfers,
-                      std::vector<Mount>& mounts, Plan& plan)
-      : job_(job), settings_(settings), cloud_(cloud), transfers_(transfers), mounts_(mounts), plan_(plan) {}
+  CodeDeliveryBuilder(const Job& job, const Settings& settings, Cloud cloud, const Layout& layout,
+                      const Transfers& transfers, std::vector<Mount>& mounts, Plan& plan)
+      : job_(job),
+        settings_(settings),
+        is_plain_job_(*layout.kind == kJob),
+        cloud_(cloud),
+        transfers_(transfers),
+        mounts_(mounts),
+        plan_(plan) {}
 
   CodeDelivery deliver(std::int64_t inline_limit) {
     const Archive* inline_code = nullptr;
@@ -68,7 +81,11 @@ class CodeDeliveryBuilder {
       add_options({"--from", launcher_source(location), "--fetch", name});
     }
 
-    add_config_maps(inline_code);
+    if (job_.search_name.empty()) {
+      add_config_maps(inline_code);
+    } else {
+      add_config_maps_of_trial(inline_code);
+    }
     return std::move(delivery_);
   }
 
@@ -131,18 +148,46 @@ class CodeDeliveryBuilder {
       auto config_map = new_object(kConfigMap, name, job_.spec, settings_);
       config_map.set("immutable", true);
       if (part == 0) config_map.slot("data").set(kLauncherFile, script);
-      if (inline_code) {
-        const auto bytes = inline_code->file->read_at(part * kCodePartBytes, kCodePartBytes);
-        config_map.slot("binaryData").set(fmt::format("{}{}", kCodePartPrefix, part), to_base64(bytes));
-      }
+      if (inline_code) add_code_part(config_map, *inline_code, part);
 
       plan_.owned.push_back(std::move(config_map));
       delivery_.config_maps.push_back(name);
     }
   }
 
+  // A search's trials share their code. A Job needs no launcher of its own either; the other kinds do, since a cancel
+  // deletes it to keep them from starting again. So does a job with grants, whose pods wait for those by waiting for
+  // it.
+  void add_config_maps_of_trial(const Archive* inline_code) {
+    if (is_plain_job_ && !transfers_.features.uses_grants) {
+      const auto script = launcher_script(job_.spec, job_.bundle, launcher_features());
+      add_shared_config_map("launcher-" + sha256_hex(script).substr(0, kContentHashLength))
+          .slot("data")
+          .set(kLauncherFile, script);
+    } else {
+      add_config_maps(nullptr);
+    }
+    for (std::int64_t part = 0; inline_code && part * kCodePartBytes < static_cast<std::int64_t>(inline_code->size);
+         ++part) {
+      auto& config_map =
+          add_shared_config_map(fmt::format("code-{}-{}", inline_code->digest.substr(0, kContentHashLength), part));
+      add_code_part(config_map, *inline_code, part);
+      delivery_.shared_code.push_back(name_of_object(config_map));
+    }
+  }
+
+  Value& add_shared_config_map(const std::string& suffix) {
+    const auto search = dns_name(job_.search_name);
+    auto config_map = new_object(kConfigMap, fmt::format("{}-search-{}", search, suffix), job_.spec, settings_);
+    config_map.slot("metadata").set("labels", Map{{kManagedByLabel, "train"}, {kSearchLabel, search}});
+    config_map.set("immutable", true);
+    delivery_.config_maps.push_back(name_of_object(config_map));
+    return plan_.shared.emplace_back(std::move(config_map));
+  }
+
   const Job& job_;
   const Settings& settings_;
+  bool is_plain_job_;
   Cloud cloud_;
   const Transfers& transfers_;
   std::vector<Mount>& mounts_;
@@ -157,7 +202,7 @@ CodeDelivery deliver_code(const Job& job, const Settings& settings, Cloud cloud,
   // Read first, so that a malformed limit is reported for a job without code too.
   const auto inline_limit = settings.inline_code_limit.get();
   if (!needs_launcher(job, layout) && !transfers.need_launcher()) return {};
-  return CodeDeliveryBuilder(job, settings, cloud, transfers, mounts, plan).deliver(inline_limit);
+  return CodeDeliveryBuilder(job, settings, cloud, layout, transfers, mounts, plan).deliver(inline_limit);
 }
 
 }  // namespace train::k8s

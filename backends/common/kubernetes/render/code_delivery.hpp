@@ -19,6 +19,8 @@ constexpr const char* kLauncherFile = "launcher.sh";
 struct CodeDelivery {
   // The ConfigMaps with the launcher and any inline code. Empty if no pod runs the launcher.
   Strings config_maps;
+  // Those of them that hold the code of all trials of a search.
+  Strings shared_code;
   // Tell the launcher where the code and the packages are.
   Strings launcher_options;
   // The files that the launcher downloads, by the variable in which it gets each one's URL.

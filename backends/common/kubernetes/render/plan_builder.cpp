@@ -1,5 +1,6 @@
 #include "backends/common/kubernetes/render/plan_builder.hpp"
 
+#include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/record.hpp"
 #include "backends/common/kubernetes/render/code_delivery.hpp"
 #include "backends/common/kubernetes/render/job_secret.hpp"
@@ -86,6 +87,9 @@ Plan PlanBuilder::finish(Value spec, const StringMap& extra_annotations) {
   if (!owned.empty()) plan_.submit_only_steps.push_back("make sure that deleting the job deletes " + join(owned, ", "));
 
   plan_.body = job_object(*inputs_.layout.kind, inputs_.job, inputs_.settings, owned, extra_annotations);
+  plan_.body.slot("metadata")
+      .slot("annotations")
+      .set_unless_empty(kSharedCodeAnnotation, join(inputs_.code.shared_code, ","));
   plan_.body.set("spec", std::move(spec));
   add_record(plan_, inputs_.job);
   return std::move(plan_);

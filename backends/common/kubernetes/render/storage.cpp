@@ -184,7 +184,7 @@ void add_storage(Plan& plan, const std::vector<Mount>& mounts, const JobSpec& sp
     }
   }
 
-  plan.shared = new_share_objects(settings);
+  std::ranges::move(new_share_objects(settings), std::back_inserter(plan.shared));
   plan.shared.insert(plan.shared.end(), settings.claims_in_file.begin(), settings.claims_in_file.end());
 }
 

@@ -29,13 +29,15 @@ Error name_taken_error(const Value& object) {
 void create_shared_object(Api& api, const Value& object) {
   const auto& kind = kind_of(object);
   const auto& name = name_of_object(object);
-  const auto lookup = look_up_object(api, kind, name);
+  const auto lookup = look_up_object(api, kind, name, /*metadata_only=*/true);
   if (lookup.found()) return;
 
   auto& reporter = api.context().reporter;
   try {
     const auto created = api.create(kind, object);
-    if (created) reporter.note(fmt::format("created the {} {}, which stays when the job is deleted", kind.name, name));
+    const bool goes_with_search = !label(object, kSearchLabel).empty();
+    if (created && !goes_with_search)
+      reporter.note(fmt::format("created the {} {}, which stays when the job is deleted", kind.name, name));
   } catch (const ApiError& error) {
     if (error.status() != 403) throw;
     const auto fix = "have an administrator create:\n" + trim(to_yaml(object));
@@ -195,8 +197,13 @@ void create_listed_objects(Api& api, const Value& job, const Plan& plan, bool re
 
 }  // namespace
 
+void create_shared_objects(Api& api, const Plan& plan, std::set<std::string>& done) {
+  for (const auto& object : plan.shared) {
+    if (done.insert(kind_and_name(object)).second) create_shared_object(api, object);
+  }
+}
+
 std::optional<Value> create_job(Api& api, const std::string& job_name, const Plan& plan) {
-  for (const auto& object : plan.shared) create_shared_object(api, object);
   remove_leftovers(api, plan);
 
   // The job comes before its other objects, so that it owns them from the start and none can be left behind.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "backends/common/kubernetes/client/api.hpp"
@@ -8,6 +9,9 @@
 
 // Creating a Plan's objects in the cluster.
 namespace train::k8s {
+
+// Creates those that are missing, unless they are among `done`, to which it adds them. Call it before `create_job`.
+void create_shared_objects(Api& api, const Plan& plan, std::set<std::string>& done);
 
 // Creates the shared objects that are missing, then the job, then the objects that it owns. Returns the job's object.
 // Nothing if a job of train's called `job_name` exists already. Throws if anything else has taken the name.

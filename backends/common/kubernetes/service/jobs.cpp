@@ -20,6 +20,7 @@
 #include "core/base/digest.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/environment.hpp"
+#include "core/os/parallel.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::k8s {
@@ -65,10 +66,25 @@ class SnapshotReader : public LogReader {
 }  // namespace
 
 std::optional<JobStatus> Jobs::create(const Job& job, const Plan& plan) {
+  std::set<std::string> shared;
+  create_shared_objects(api_, plan, shared);
   auto created = create_job(api_, job.spec.name, plan);
   if (!created) return std::nullopt;
   cached_job_ = std::move(*created);
   return read_status(cached_job_, {});
+}
+
+void Jobs::create_all(const std::vector<PlannedJob>& jobs, const JobService::OnCreated& on_result) {
+  std::set<std::string> shared;
+  for (const auto& planned : jobs) create_shared_objects(api_, planned.plan, shared);
+
+  constexpr std::size_t kThreads = 8;
+  std::mutex reporting;
+  run_in_parallel(jobs.size(), kThreads, [&](std::size_t index) {
+    const auto created = create_job(api_, jobs[index].job.spec.name, jobs[index].plan);
+    const std::scoped_lock lock(reporting);
+    on_result(index, created ? std::optional(read_status(*created, {})) : std::nullopt);
+  });
 }
 
 void Jobs::complete(const JobStatus& existing, const Plan& plan) {

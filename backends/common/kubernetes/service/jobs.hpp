@@ -20,6 +20,7 @@ class Jobs {
   [[nodiscard]] const std::vector<const Kind*>& kinds() const { return kinds_; }
 
   std::optional<JobStatus> create(const Job& job, const Plan& plan);
+  void create_all(const std::vector<PlannedJob>& jobs, const JobService::OnCreated& on_result);
   void complete(const JobStatus& existing, const Plan& plan);
   std::optional<JobStatus> status(const std::string& name);
   std::vector<JobStatus> list();

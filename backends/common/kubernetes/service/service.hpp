@@ -8,6 +8,7 @@
 #include "backends/common/kubernetes/claims/claim_store.hpp"
 #include "backends/common/kubernetes/client/api.hpp"
 #include "backends/common/kubernetes/service/jobs.hpp"
+#include "backends/common/kubernetes/service/search_notes.hpp"
 #include "backends/common/kubernetes/service/validate.hpp"
 #include "backends/common/kubernetes/settings.hpp"
 #include "backends/common/typed_backend.hpp"
@@ -25,6 +26,9 @@ class Service : public DiscoveringService<BackendFacts> {
 
   void validate(const Plan& plan) override { validate_plan(api_, plan); }
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override { return jobs_.create(job, plan); }
+  void create_all(const std::vector<PlannedJob>& jobs, const JobService::OnCreated& on_result) override {
+    jobs_.create_all(jobs, on_result);
+  }
   void complete(const JobStatus& existing, const Job&, const Plan& plan) override { jobs_.complete(existing, plan); }
 
   std::optional<JobStatus> status(const std::string& name) override { return jobs_.status(name); }
@@ -42,6 +46,11 @@ class Service : public DiscoveringService<BackendFacts> {
 
   void cancel(const JobStatus& job, const std::string& failure) override { jobs_.cancel(job, failure); }
   void remove(const JobStatus& job) override { jobs_.remove(job); }
+
+  std::unique_ptr<SearchNotes> open_search_notes(const std::string& search_name) override {
+    return notes_in_config_maps(api_, search_name);
+  }
+  Strings list_searches() override { return searches_in_namespace(api_); }
 
   void expect_command() override { api_.expect_websocket(); }
 

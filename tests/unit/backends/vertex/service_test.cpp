@@ -27,6 +27,7 @@ TEST_CASE("Vertex's list is read to its last page, and holds only our jobs") {
   VertexWorld world;
   world.transport.reply_json(job_page({custom_job("1", "RUNNING"), Map{{"displayName", "other"}}}, "next"));
   world.transport.reply_json(job_page({custom_job("2", "RUNNING")}));
+  world.transport.reply_json(Map());  // no tuning jobs
 
   CHECK(make_service(world.settings, world.context)->list().size() == 2);
   CHECK(contains(world.transport.requests().at(1).url, "pageToken=next"));
