@@ -23,3 +23,6 @@ if(TRAIN_SANITIZE STREQUAL "address")
 else()
   target_sources(train-fuzz PRIVATE fuzz/replay.cpp)
 endif()
+
+add_executable(train-suggest EXCLUDE_FROM_ALL bench/suggest.cpp)
+target_link_libraries(train-suggest PRIVATE train-lib)

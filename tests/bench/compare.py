@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 from bench.claims import claim_copy
+from bench.search import regret, suggestion, sweep
 from standins import arm
 from support import stores
 from support.api import add_idle_jobs
@@ -318,8 +319,8 @@ def build(train):
 def main():
     missed = 0
     # Those that leave the cluster busy come last.
-    local = (dry_run, build, install, pack, growth, mounts, copy)
-    for benchmark in (*local, claim_copy, inside, submit, wait, diagnosis, read):
+    local = (dry_run, build, install, pack, growth, mounts, copy, regret, suggestion)
+    for benchmark in (*local, claim_copy, inside, submit, wait, diagnosis, sweep, read):
         if sys.argv[1:] and benchmark.__name__ not in sys.argv[1:]:
             continue
         with tempfile.TemporaryDirectory() as folder:
