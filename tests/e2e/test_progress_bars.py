@@ -6,7 +6,7 @@ from support.cli import eventually
 from support.tmux import Tmux
 
 BAR = """
-import os, sys, time
+import glob, os, sys, time
 rank, step = os.environ["TRAIN_RANK"], 0
 print("start", flush=True)
 while not os.path.exists(sys.argv[1]):
@@ -14,6 +14,10 @@ while not os.path.exists(sys.argv[1]):
     print(f"\\r\\x1b[32m訓練\\x1b[0m {rank} step {step} |{'#' * 50}|", end="", file=sys.stderr, flush=True)
     time.sleep(0.1)
 print(f"\\r訓練 {rank} finished" + " " * 60, file=sys.stderr)
+# The chief's end is the job's, so it waits for the last line of every other replica.
+open(f"{sys.argv[1]}.{rank}", "w").close()
+while len(glob.glob(f"{sys.argv[1]}.*")) < int(os.environ["TRAIN_WORLD_SIZE"]):
+    time.sleep(0.05)
 """
 
 
