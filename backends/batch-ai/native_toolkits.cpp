@@ -70,7 +70,7 @@ class ToolkitReader {
 
     const auto script = python_script(fields);
     const auto master_arguments = fields["masterCommandLineArgs"];
-    const auto master = with_words(script, master_arguments);
+    auto master = with_words(script, master_arguments);
     std::string other_cases;
     if (servers > 0) {
       const auto arguments = fields["parameterServerCommandLineArgs"];
@@ -90,7 +90,7 @@ class ToolkitReader {
     const auto fields = python_fields({"commandLineArgs", "processCount", "communicationBackend"});
     const auto written = fields["communicationBackend"];
     const auto backend = written ? written->choice({"tcp", "gloo", "nccl", "mpi"}) : "tcp";
-    if (backend == "mpi") throw mpi_error(*written, "this backend");
+    if (written && backend == "mpi") throw mpi_error(*written, "this backend");
 
     const int processes = count_under(fields, "processCount", 1, nodes_);
     note_processes(processes);

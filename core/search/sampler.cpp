@@ -155,7 +155,7 @@ class Proposal {
           position[side] += dice_.bell() * (space_.is_continuous(side) ? step : std::sqrt(step));
         }
       }
-      positions.push_back(space_.snap(std::move(position)));
+      positions.push_back(space_.snap(position));
     }
     return positions;
   }

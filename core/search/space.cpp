@@ -138,7 +138,7 @@ Position Space::position_of_numbers(const Numbers& numbers) const {
   return position;
 }
 
-Position Space::snap(Position position) const { return position_of_numbers(numbers_at(position)); }
+Position Space::snap(const Position& position) const { return position_of_numbers(numbers_at(position)); }
 
 StringMap Space::point_at(const Position& position) const {
   const auto numbers = numbers_at(position);
@@ -171,7 +171,7 @@ Position Space::with_first_values(Numbers start) const {
 
 Position Space::first_on_grid() const { return with_first_values({}); }
 
-std::optional<Position> Space::next_on_grid(Position position) const {
+std::optional<Position> Space::next_on_grid(const Position& position) const {
   for (auto numbers = numbers_at(position); !numbers.empty(); numbers.pop_back()) {
     const auto last = numbers.back();
     numbers.back() = last ? sides_[numbers.size() - 1].number_after(*last) : std::nullopt;

@@ -23,14 +23,14 @@ class Space {
   [[nodiscard]] bool is_continuous(std::size_t side) const;
 
   // The position of the nearest point. A parameter that does not apply always gets the same coordinate.
-  [[nodiscard]] Position snap(Position position) const;
+  [[nodiscard]] Position snap(const Position& position) const;
   [[nodiscard]] StringMap point_at(const Position& position) const;
   // Nothing for a point that is not in this space.
   [[nodiscard]] std::optional<Position> position_of(const StringMap& point) const;
 
   // A walk over all points, on which the last parameter changes fastest. A continuous range counts as one point.
   [[nodiscard]] Position first_on_grid() const;
-  [[nodiscard]] std::optional<Position> next_on_grid(Position position) const;
+  [[nodiscard]] std::optional<Position> next_on_grid(const Position& position) const;
   // How many points there are, counted no further than `limit`.
   [[nodiscard]] int count_points(int limit) const;
 

@@ -73,7 +73,8 @@ void steer_to_end(Invocation& parent, const SettingValues& settings, const Trial
     const auto& archive = planner.search_job().archive;
     if (archive) kept.push_back(archive->file->descriptor());
     const auto& recorded = planner.options().recorded_code;
-    if (recorded && recorded->archive) kept.push_back(recorded->archive->file->descriptor());
+    const auto recorded_archive = recorded ? recorded->archive : std::nullopt;
+    if (recorded_archive) kept.push_back(recorded_archive->file->descriptor());
     detach_from_caller(kept);
     steer_to_end(invocation, settings, planner);
   } catch (const std::exception&) {

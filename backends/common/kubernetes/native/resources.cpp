@@ -72,7 +72,7 @@ class ResourceReader {
   void read_cpus() {
     const auto request = requests_.take("cpu");
     const auto limit = limits_.take("cpu");
-    if (request || limit) size_.millicpus = (request ? request : limit)->parsed(parse_millicpus);
+    if (const auto& amount = request ? request : limit) size_.millicpus = amount->parsed(parse_millicpus);
     const bool limit_says_more = limit && limit->parsed(parse_millicpus) != size_.millicpus;
     if (limit && (limit_says_more || pod_.import.is_at_home())) keep_resource("limits", *limit);
   }
@@ -81,8 +81,9 @@ class ResourceReader {
   void read_memory() {
     const auto request = requests_.take("memory");
     const auto limit = limits_.take("memory");
-    if (!request && !limit) return;
-    size_.memory_bytes = (limit ? limit : request)->parsed(parse_bytes);
+    const auto& amount = limit ? limit : request;
+    if (!amount) return;
+    size_.memory_bytes = amount->parsed(parse_bytes);
     if (!limit && pod_.import.is_at_home()) {
       pod_.container_overlay().slot("resources").slot("limits").set("memory", Value());
     }
@@ -112,7 +113,9 @@ class ResourceReader {
     if (found == limits_.rest().end()) return;
 
     const auto resource = found->key();
-    const auto cores = take_amount(resource)->integer(1, kMaxReplicas);
+    const auto amount = take_amount(resource);
+    if (!amount) return;
+    const auto cores = amount->integer(1, kMaxReplicas);
     const auto version = resource.substr(kTpuNodeResource.size());
     auto& spec = pod_.import.spec;
     spec.spot = version.starts_with("preemptible-");
