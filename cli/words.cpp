@@ -14,6 +14,9 @@ namespace {
 constexpr std::string_view kTerminator = "++";
 constexpr std::string_view kHiddenTerminator{"\0++", 3};
 
+// --{name} is the value of a --param-format.
+bool looks_like_long_flag(const std::string& word) { return word.starts_with("--") && !word.starts_with("--{"); }
+
 class WordPreparer {
  public:
   WordPreparer(Strings arguments, const FlagTable& table) : arguments_(std::move(arguments)), table_(table) {}
@@ -108,7 +111,7 @@ class WordPreparer {
                            const std::optional<std::string>& attached_value) {
     if (attached_value) {
       append(prepared_.words, {spelling, *attached_value});
-    } else if (has_next() && !arguments_[next_].starts_with("--")) {
+    } else if (has_next() && !looks_like_long_flag(arguments_[next_])) {
       append(prepared_.words, {spelling, take_next()});
     } else {
       // CLI11 would take the --wait of `--job-dir $UNSET --wait` for the job dir.

@@ -43,12 +43,12 @@ NamedCurves chosen_curves(const Invocation& invocation, const Metrics& metrics) 
   const auto names = metrics.names();
   NamedCurves curves;
   for (const auto& wanted : invocation.flags.has(kMetric) ? invocation.flags.items(kMetric) : names) {
-    const auto name = contains(names, wanted) ? wanted : metrics.resolve(wanted);
-    if (!name) {
+    const auto meant = contains(names, wanted) ? Strings{wanted} : metrics.meanings(wanted);
+    if (meant.empty()) {
       throw Error(ErrorKind::rejected, fmt::format("the job has reported no {}", wanted),
                   names.empty() ? "it has reported nothing" : suggest(wanted, names));
     }
-    curves.emplace_back(*name, metrics.curve(*name));
+    for (const auto& name : meant) curves.emplace_back(name, metrics.curve(name));
   }
   return curves;
 }

@@ -35,8 +35,6 @@ struct BackendInfo {
   bool keeps_search_notes = false;
   // The longest pause between two looks at a search's trials.
   Milliseconds search_poll_interval{2000};
-
-  [[nodiscard]] bool runs_on_this_machine() const { return !supports(capabilities, Feature::image); }
 };
 
 // A backend whose settings have been parsed.

@@ -58,6 +58,8 @@ class JobService {
   // The same for many, perhaps at once. `on_result` is told of each that has got an answer, even if this then throws.
   using OnCreated = std::function<void(std::size_t index, std::optional<JobStatus> job)>;
   virtual void create_all(const std::vector<PlannedJob>& jobs, const OnCreated& on_result);
+  // Comes before an ended job is removed to make room for `job`. Throws if `job` could then not be created.
+  virtual void prepare_to_replace(const Job& /*job*/) {}
   // Finishes what an interrupted create of this same job may have left undone.
   virtual void complete(const JobStatus& existing, const Job& job, const Plan& plan);
 

@@ -76,6 +76,8 @@ struct Plan {
   List shared;
   std::vector<Upload> uploads;
   std::vector<SecretSlot> secret_slots;
+  // As JobStatus::job_dir, where only rendering can tell that. Otherwise empty.
+  std::string job_dir;
   // What a submit does and a dry run cannot show, as in "upload 3 MiB of code".
   Strings submit_only_steps;
   Notices notices;

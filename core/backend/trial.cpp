@@ -10,6 +10,14 @@
 namespace train {
 namespace {
 
+// 3.10 stays as it is written, since it may be a version.
+Value as_number(const std::string& text, double number) {
+  const auto plain = number_value(number);
+  const auto zeros = text.starts_with(plain.text()) ? text.substr(plain.text().size()) : "";
+  const bool has_trailing_zeros = contains(plain.text(), ".") && !zeros.empty() && trim_trailing(zeros, '0').empty();
+  return has_trailing_zeros ? Value::scalar(Value::Type::number, text) : plain;
+}
+
 // In the order of the search's parameters, with numbers as numbers.
 Value typed_parameters(const SearchSpec& search, const Trial& trial) {
   Value values = Map();
@@ -17,7 +25,7 @@ Value typed_parameters(const SearchSpec& search, const Trial& trial) {
     const auto text = trial.parameters.find(parameter->name);
     if (text == trial.parameters.end()) continue;
     const auto number = parameter->type == Parameter::Type::categorical ? std::nullopt : to_number(text->second);
-    values.set(parameter->name, number ? number_value(*number) : Value(text->second));
+    values.set(parameter->name, number ? as_number(text->second, *number) : Value(text->second));
   }
   return values;
 }

@@ -18,8 +18,9 @@ struct Trial {
   StringMap parameters;
   // The report that counts. Only a trial that has succeeded in a search with a metric has one.
   std::optional<Report> result;
-  // Of the search's metric.
+  // Of the search's metric, whose full name may be longer than the search's word for it.
   Curve curve;
+  std::string curve_name;
   bool stopped_early = false;
   // Why it waits or failed.
   std::string reason;
@@ -33,6 +34,8 @@ struct SearchStatus {
   SearchSpec spec;
   // Those that have been started, by ID. A listing may leave them out.
   std::vector<Trial> trials;
+  // The best result of the search that this one resumes.
+  std::optional<double> earlier_best;
 
   // Best first; then those with no result, by ID.
   [[nodiscard]] std::vector<const Trial*> ranking() const;

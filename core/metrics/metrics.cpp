@@ -1,6 +1,7 @@
 #include "core/metrics/metrics.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include "core/spec/job_spec.hpp"
@@ -21,9 +22,22 @@ bool is_preferred(const MetricOrigin& origin, const MetricOrigin& other) {
   return origin.replica != other.replica && rank_order(origin.replica) < rank_order(other.replica);
 }
 
-bool is_evaluation_folder(const std::string& folder) {
-  const auto name = lower(split(folder, "/").back());
-  return name.starts_with("eval") || name.starts_with("val") || name == "test";
+// The last word that says so counts, as in test-3/train.
+DataSplit split_of_folder(const std::string& folder) {
+  auto letters = lower(folder);
+  std::ranges::replace_if(letters, std::not_fn(is_alpha), ' ');
+  auto found = DataSplit::other;
+  for (const auto& word : split(letters, " ")) {
+    if (word.starts_with("eval") || word.starts_with("valid") || word == "val") found = DataSplit::validation;
+    if (word == "test") found = DataSplit::test;
+    if (word.starts_with("train")) found = DataSplit::other;
+  }
+  return found;
+}
+
+std::string without_digits(std::string text) {
+  std::erase_if(text, is_digit);
+  return text;
 }
 
 }  // namespace
@@ -40,6 +54,14 @@ void Metrics::add(const MetricOrigin& origin, std::string_view tag, std::optiona
   series.reports.push_back({.step = step.value_or(std::ssize(series.reports) + 1), .value = value, .time = time});
 }
 
+void Metrics::forget_events_before(Time time) {
+  for (auto& [name, series] : series_) {
+    if (series.origin.source != MetricSource::event_file) continue;
+    std::erase_if(series.reports, [&](const Report& report) { return report.time && *report.time < time; });
+  }
+  std::erase_if(series_, [](const auto& entry) { return entry.second.reports.empty(); });
+}
+
 Strings Metrics::names() const {
   Strings names;
   for (const auto& [name, series] : series_) names.push_back(name);
@@ -50,25 +72,35 @@ bool Metrics::has_source(MetricSource source) const {
   return std::ranges::any_of(series_, [&](const auto& entry) { return entry.second.origin.source == source; });
 }
 
-std::optional<std::string> Metrics::resolve(const std::string& name) const {
-  const auto exact = series_.find(name);
-  if (exact != series_.end() && exact->second.origin.source == MetricSource::hypertune) return name;
+Strings Metrics::names_of_tag(const std::string& tag, DataSplit split) const {
+  // A restart writes to a folder with a new number or date, such as version_1, and the newest of those counts.
+  StringMap newest;
+  for (const auto& [name, series] : series_) {
+    const auto& origin = series.origin;
+    if (origin.source != MetricSource::event_file || series.tag != tag || split_of_folder(origin.folder) != split)
+      continue;
+    auto& kept = newest[without_digits(origin.folder)];
+    if (kept.empty() || series_.at(kept).reports.back().time <= series.reports.back().time) kept = name;
+  }
 
-  const auto find_in_events = [&](const std::string& tag, bool needs_evaluation) -> std::optional<std::string> {
-    for (const auto& [whole_name, series] : series_) {
-      const bool is_in_right_folder = is_evaluation_folder(series.origin.folder) == needs_evaluation;
-      if (series.origin.source == MetricSource::event_file && series.tag == tag && is_in_right_folder)
-        return whole_name;
-    }
-    return std::nullopt;
-  };
-  if (auto found = find_in_events(name, /*needs_evaluation=*/true)) return found;
-  if (exact != series_.end()) return name;
-  if (auto found = find_in_events(name, /*needs_evaluation=*/false)) return found;
+  Strings names;
+  for (const auto& [folder, name] : newest) names.push_back(name);
+  return names;
+}
+
+Strings Metrics::meanings(const std::string& name) const {
+  const auto exact = series_.find(name);
+  if (exact != series_.end() && exact->second.origin.source == MetricSource::hypertune) return {name};
 
   constexpr std::string_view kValidation = "val_";
   const bool is_validation = name.starts_with(kValidation);
-  return find_in_events("epoch_" + name.substr(is_validation ? kValidation.size() : 0), is_validation);
+  const auto keras_tag = "epoch_" + name.substr(is_validation ? kValidation.size() : 0);
+  for (auto& names :
+       std::vector<Strings>{names_of_tag(name, DataSplit::validation), names_of_tag(name, DataSplit::test),
+                            exact == series_.end() ? Strings() : Strings{name}, names_of_tag(name, DataSplit::other)}) {
+    if (!names.empty()) return names;
+  }
+  return names_of_tag(keras_tag, is_validation ? DataSplit::validation : DataSplit::other);
 }
 
 Curve Metrics::curve(const std::string& name) const {

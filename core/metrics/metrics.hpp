@@ -27,6 +27,9 @@ using Curve = std::vector<Report>;
 // From the least to the most deliberate way to report.
 enum class MetricSource : std::uint8_t { text, event_file, hypertune };
 
+// Which data a folder's event files are about, by its name.
+enum class DataSplit : std::uint8_t { validation, test, other };
+
 struct MetricOrigin {
   MetricSource source = MetricSource::text;
   // Empty for a file in the job dir.
@@ -43,12 +46,15 @@ class Metrics {
   void add(const MetricOrigin& origin, std::string_view tag, std::optional<std::int64_t> step, double value,
            std::optional<Time> time);
 
+  // Drops the reports of event files that are older than `time`.
+  void forget_events_before(Time time);
+
   // Sorted. An event file's metric is called FOLDER/TAG, unless it is in the top folder.
   [[nodiscard]] Strings names() const;
   [[nodiscard]] bool has_source(MetricSource source) const;
-  // The metric that a user means by `name`. Of an event files' tag, that is the one from evaluation, and Keras's
-  // "val_loss" is validation/epoch_loss. Nothing if there is none.
-  [[nodiscard]] std::optional<std::string> resolve(const std::string& name) const;
+  // The metrics that a user may mean by `name`, of which none is more likely than another. Of an event files' tag, that
+  // is the one from evaluation, and Keras's "val_loss" is validation/epoch_loss.
+  [[nodiscard]] Strings meanings(const std::string& name) const;
   // `name` must be among the names.
   [[nodiscard]] Curve curve(const std::string& name) const;
 
@@ -58,6 +64,8 @@ class Metrics {
     std::string tag;
     Curve reports;
   };
+
+  [[nodiscard]] Strings names_of_tag(const std::string& tag, DataSplit split) const;
 
   std::map<std::string, Series> series_;
 };

@@ -20,6 +20,30 @@ constexpr double kLargestBound = 1e15;
 
 bool is_finite_number(const std::string& text) { return std::isfinite(to_number(text).value_or(NAN)); }
 
+// 007 is a name.
+bool is_plain_number(const std::string& text) {
+  const bool has_leading_zero = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+  return is_finite_number(text) && !has_leading_zero;
+}
+
+// At each comma that is not within brackets, as those of [64,64] are.
+Strings split_values(const std::string& text) {
+  Strings values{""};
+  int depth = 0;
+  for (const char c : text) {
+    if (c == '[' || c == '(' || c == '{') ++depth;
+    if (c == ']' || c == ')' || c == '}') depth = std::max(depth - 1, 0);
+    if (c == ',' && depth == 0) {
+      values.emplace_back();
+    } else {
+      values.back() += c;
+    }
+  }
+  if (depth > 0) throw usage_error(fmt::format("'{}' opens a bracket that it does not close", text));
+  for (auto& value : values) value = trim(value);
+  return values;
+}
+
 bool has_log_scale(const Parameter& parameter) {
   return parameter.scale == Parameter::Scale::log || parameter.scale == Parameter::Scale::reverse_log;
 }
@@ -164,10 +188,10 @@ Parameter parse_parameter(const std::string& text) {
     // A path such as ../a has two dots too.
     const bool is_meant_as_range = contains(values, "..") && !contains(values, "/");
     if (is_meant_as_range) throw usage_error(fmt::format("'{}' is not a range of two numbers", values), kForms);
-    parameter.values = split(values, ",");
+    parameter.values = split_values(values);
     if (contains(parameter.values, ""))
       throw usage_error(fmt::format("'{}' has an empty value", text), "is a shell variable unset?");
-    const bool has_only_numbers = std::ranges::all_of(parameter.values, is_finite_number);
+    const bool has_only_numbers = std::ranges::all_of(parameter.values, is_plain_number);
     parameter.type = has_only_numbers ? Parameter::Type::discrete : Parameter::Type::categorical;
   }
   check_parameter(parameter);

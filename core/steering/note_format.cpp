@@ -96,6 +96,7 @@ std::string write_trial(const Trial& trial) {
                    {"endTime", time_text(trial.end_time)}};
   note.set_unless_empty("reason", trial.reason);
   note.set_unless_empty("stoppedEarly", trial.stopped_early);
+  note.set_unless_empty("metric", trial.curve_name);
   if (trial.result) note.set("result", write_report(*trial.result));
   for (const auto& report : trial.curve) note.slot("curve").push(write_report(report));
   return to_json(note);
@@ -110,6 +111,7 @@ std::optional<Trial> read_trial(const std::string& text) {
               .state = parse_state(note["state"].text()),
               .parameters = note["parameters"].text_map(),
               .result = read_report(note["result"]),
+              .curve_name = note["metric"].text(),
               .stopped_early = note["stoppedEarly"].is_true(),
               .reason = note["reason"].text(),
               .start_time = parse_time(note["startTime"].text()),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "core/base/digest.hpp"
@@ -41,6 +42,9 @@ const Report& best_report(const Curve& curve, const SearchSpec& search) {
 std::string describe_missing_metric(const SearchSpec& search, const Metrics& metrics) {
   constexpr std::size_t kMaxNamed = 12;
   const auto names = metrics.names();
+  if (const auto meanings = metrics.meanings(search.metric); !meanings.empty()) {
+    return redact(fmt::format("{} may mean {}; give one of these names", search.metric, join(meanings, " or ")));
+  }
   if (names.empty()) {
     return fmt::format("it reported no {0}, and no other metric; print {0}=VALUE, use hypertune, or give --metrics-dir",
                        search.metric);
@@ -50,10 +54,12 @@ std::string describe_missing_metric(const SearchSpec& search, const Metrics& met
                             meant ? fmt::format("; did you mean {}?", *meant) : ""));
 }
 
+// Where steps start again, as with each epoch, only the first round counts.
 std::optional<double> average_up_to(const Curve& curve, std::int64_t step) {
   double sum = 0;
   int count = 0;
-  for (const auto& report : curve) {
+  const auto first_round_end = std::ranges::is_sorted_until(curve, {}, &Report::step);
+  for (const auto& report : std::ranges::subrange(curve.begin(), first_round_end)) {
     if (report.step > step || !std::isfinite(report.value)) continue;
     sum += report.value;
     ++count;
@@ -113,8 +119,9 @@ SearchSpec with_defaults(SearchSpec search, const std::string& name, const std::
 }
 
 void take_result(Trial& trial, const SearchSpec& search, const Metrics& metrics) {
-  const auto name = metrics.resolve(search.metric);
-  const auto curve = name ? metrics.curve(*name) : Curve();
+  const auto names = metrics.meanings(search.metric);
+  trial.curve_name = names.size() == 1 ? names.front() : "";
+  const auto curve = names.size() == 1 ? metrics.curve(trial.curve_name) : Curve();
   trial.curve = thinned(curve, kMaxKeptReports);
   if (trial.state != State::succeeded) return;
 
@@ -128,12 +135,17 @@ void take_result(Trial& trial, const SearchSpec& search, const Metrics& metrics)
   if (!trial.result) trial.state = State::failed;
 }
 
-bool is_below_median(const Curve& curve, const SearchStatus& search) {
+bool is_below_median(const Metrics& metrics, const SearchStatus& search) {
+  const auto names = metrics.meanings(search.spec.metric);
+  const auto curve = names.size() == 1 ? metrics.curve(names.front()) : Curve();
   if (curve.size() < kLeastForMedian) return false;
+
+  const auto step = std::ranges::max(curve, {}, &Report::step).step;
   std::vector<double> averages;
   for (const auto& trial : search.trials) {
-    if (trial.state != State::succeeded || trial.stopped_early) continue;
-    if (const auto average = average_up_to(trial.curve, curve.back().step)) averages.push_back(*average);
+    // A trial that has not been evaluated yet has only its training curve under that tag.
+    if (trial.state != State::succeeded || trial.stopped_early || trial.curve_name != names.front()) continue;
+    if (const auto average = average_up_to(trial.curve, step)) averages.push_back(*average);
   }
   if (averages.size() < kLeastForMedian) return false;
 

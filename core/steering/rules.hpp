@@ -19,7 +19,7 @@ void take_result(Trial& trial, const SearchSpec& search, const Metrics& metrics)
 
 // Whether a running trial's best report so far is worse than the median of what finished trials had on average up to
 // the same step.
-bool is_below_median(const Curve& curve, const SearchStatus& search);
+bool is_below_median(const Metrics& metrics, const SearchStatus& search);
 
 // Nothing while the search goes on.
 std::optional<SearchEnd> verdict(const SearchStatus& search);

@@ -37,6 +37,10 @@ Search::Search(JobService& jobs, Context& context, bool can_cancel, std::unique_
 SearchStatus Search::trials() const {
   SearchStatus search{.spec = definition_.spec};
   for (const auto& [id, trial] : trials_) search.trials.push_back(trial);
+  for (const auto& [point, is_pending, objective] : definition_.earlier) {
+    if (objective && (!search.earlier_best || search.spec.is_better(*objective, *search.earlier_best)))
+      search.earlier_best = objective;
+  }
   return search;
 }
 
@@ -146,8 +150,11 @@ void Search::update(int id, JobStatus job) {
   const auto& search = definition_.spec;
   if (!search.metric.empty()) {
     auto metrics = read_logged_metrics(jobs_, job, {}, context_);
-    if (trial.state == State::succeeded && !metrics.resolve(search.metric))
+    if (trial.state == State::succeeded && metrics.meanings(search.metric).empty()) {
       add_event_files(metrics, job.job_dir, context_);
+      // An earlier search may have had the same job dir.
+      if (job.create_time) metrics.forget_events_before(*job.create_time);
+    }
     take_result(trial, search, metrics);
   }
   settle(std::move(trial));

@@ -30,6 +30,7 @@ class SearchLogReader : public LogReader {
 // The search's record says where its code is staged, as a job's does.
 Value record_of_search(const Job& job, const Plan& plan) {
   auto record = job.record;
+  if (!plan.job_dir.empty()) record.set("jobDir", plan.job_dir);
   for (const auto& upload : plan.uploads) {
     if (job.archive && upload.file == job.archive->file) record.slot("code").set("location", upload.uri.text());
   }
@@ -69,15 +70,15 @@ std::shared_ptr<Search> SearchService::open_search(const std::string& name, int 
   if (!text) return nullptr;
   auto definition = read_definition(*text, name);
   if (definition.job.name != name) return nullptr;
-  if (!session_.info().runs_on_this_machine() && !is_remote(definition.job.job_dir)) definition.job.job_dir.clear();
+  if (!session_.info().data.sees_this_machine() && !is_remote(definition.job.job_dir)) definition.job.job_dir.clear();
 
   const bool can_cancel = supports(session_.info().capabilities, Feature::cancel);
   return searches_[name] =
              std::make_shared<Search>(jobs(), session_.context(), can_cancel, std::move(notes), std::move(definition));
 }
 
-std::vector<Observation> SearchService::results_to_resume(const SearchSpec& search) {
-  if (search.resumes.empty()) return {};
+const std::vector<Observation>& SearchService::results_to_resume(const SearchSpec& search) {
+  if (search.resumes.empty() || resumed_results_.contains(search.resumes)) return resumed_results_[search.resumes];
   const auto job = status(search.resumes);
   if (!job || !job->search)
     throw Error(ErrorKind::rejected, fmt::format("there is no search {} to resume", search.resumes));
@@ -95,7 +96,19 @@ std::vector<Observation> SearchService::results_to_resume(const SearchSpec& sear
     observations.push_back(
         {.point = trial.parameters, .objective = trial.result ? std::optional(trial.result->value) : std::nullopt});
   }
-  return observations;
+
+  const Space space(search.parameters);
+  const auto fits = [&](const Observation& observation) { return space.position_of(observation.point).has_value(); };
+  if (std::ranges::none_of(observations, fits)) {
+    session_.context().reporter.warn(
+        fmt::format("search {} has no result within these parameters, so this one starts afresh", search.resumes));
+  }
+  return resumed_results_[search.resumes] = std::move(observations);
+}
+
+void SearchService::prepare_to_replace(const Job& job) {
+  const auto asked = job.spec.search.value_or(SearchSpec());
+  with_defaults(asked, job.spec.name, results_to_resume(asked), session_.info().data.sees_this_machine());
 }
 
 std::optional<JobStatus> SearchService::create(const Job& job, const Plan& plan) {
@@ -111,7 +124,7 @@ std::optional<JobStatus> SearchService::create(const Job& job, const Plan& plan)
                                       .create_time = session_.context().clock.now(),
                                       .record = record_of_search(job, plan)},
                               .earlier = std::move(earlier)};
-  definition.spec = with_defaults(asked, name, definition.earlier, info.runs_on_this_machine());
+  definition.spec = with_defaults(asked, name, definition.earlier, info.data.sees_this_machine());
   if (definition.spec.trials < asked.trials) {
     session_.context().reporter.note(
         fmt::format("there are only {} to try, so that is the number of trials",
@@ -160,7 +173,8 @@ std::vector<JobStatus> SearchService::list() {
       auto job = search->brief_status(trials);
       note_lack_of_steering(*search, job, session_.context().clock.now());
       const auto is_its_trial = [&](const JobStatus& each) {
-        return parse_trial_name(each.name).value_or(TrialName()).search == job.name;
+        const auto trial = parse_trial_name(each.name);
+        return trial && trial->search == job.name && trial->id <= search->definition().spec.trials;
       };
       if (!lists_trials_) std::erase_if(listed, is_its_trial);
       listed.push_back(std::move(job));

@@ -26,6 +26,7 @@ class SearchService : public JobService {
   void validate(const Plan& plan) override { jobs().validate(plan); }
   // For a search. It starts no trial, and ignores the plan.
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override;
+  void prepare_to_replace(const Job& job) override;
 
   std::optional<JobStatus> status(const std::string& name) override;
   std::vector<JobStatus> list() override;
@@ -47,13 +48,15 @@ class SearchService : public JobService {
   // Null if the search would have them in a store, and no trial says in which.
   std::unique_ptr<SearchNotes> open_notes(const std::string& name, int known_trial);
   std::shared_ptr<Search> open_search(const std::string& name, int known_trial = 1);
-  std::vector<Observation> results_to_resume(const SearchSpec& search);
+  // Read once, since the search that is resumed may be the one that is replaced.
+  const std::vector<Observation>& results_to_resume(const SearchSpec& search);
 
   Session& session_;
   Steerer* steerer_ = nullptr;
   bool lists_trials_ = false;
   std::map<std::string, std::shared_ptr<Search>> searches_;
   std::map<std::string, Uri> homes_;
+  std::map<std::string, std::vector<Observation>> resumed_results_;
 };
 
 // For Session::extend_service.

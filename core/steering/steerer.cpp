@@ -70,8 +70,7 @@ void Steerer::stop_poor_trials(Search& search) {
   for (const auto& [id, job] : running) {
     if (job.state != State::running) continue;
     const auto metrics = read_logged_metrics(session_.own_service(), job, {}, context);
-    const auto name = metrics.resolve(search.definition().spec.metric);
-    if (name && is_below_median(metrics.curve(*name), search.trials())) search.stop_early(id, metrics);
+    if (is_below_median(metrics, search.trials())) search.stop_early(id, metrics);
   }
 
   // Each look reads whole logs, so they take a fixed share of the time however long those grow.

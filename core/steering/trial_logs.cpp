@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/submit/job_logs.hpp"
 
 namespace train {
@@ -56,6 +58,13 @@ void TrialLogs::read_one(const JobStatus& job, int id, LogSink& sink) {
 }
 
 void TrialLogs::read(const SearchStatus& search, LogSink& sink) {
+  for (const auto& name : wanted_trials_) {
+    const auto has_name = [&](const Trial& trial) { return trial_note_key(trial.id) == name; };
+    if (std::ranges::any_of(search.trials, has_name)) continue;
+    throw usage_error(fmt::format("search {} has no {}", search_name_, name),
+                      fmt::format("it has started {}", count_of(search.trials.size(), "trial")));
+  }
+
   Strings gone;
   for (const auto& trial : search.trials) {
     if (!is_wanted(trial.id)) continue;

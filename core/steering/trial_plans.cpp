@@ -104,7 +104,7 @@ void TrialPlanner::stage_once(Plan& plan, Context& context) {
 PlannedJob plan_first_trial(Session& session, const TrialPlanner& planner, Notices& notices) {
   const auto& job = planner.search_job();
   const auto search =
-      with_defaults(job.spec.search.value_or(SearchSpec()), job.spec.name, {}, session.info().runs_on_this_machine());
+      with_defaults(job.spec.search.value_or(SearchSpec()), job.spec.name, {}, session.info().data.sees_this_machine());
   const auto point = Sampler(search, static_cast<std::uint64_t>(search.seed.value_or(0))).suggest({}, search.trials);
   notices.note(fmt::format("this is the first of {}; train starts them, {} at a time",
                            count_of(static_cast<std::size_t>(search.trials), "trial"), search.parallel));

@@ -13,6 +13,7 @@
 #include "core/storage/folder_markers.hpp"
 #include "core/storage/listing.hpp"
 #include "core/storage/overlap.hpp"
+#include "core/storage/uri_traits.hpp"
 
 namespace train {
 namespace {
@@ -23,7 +24,7 @@ bool is_safe_name(const Uri& folder, const std::string& name) {
   for (const auto& segment : split(name, "/")) {
     if (segment.empty() || segment == "." || segment == "..") return false;
   }
-  if (folder.kind == Uri::Kind::pvc) return true;
+  if (is_volume(folder)) return true;
   if (folder.kind != Uri::Kind::local) return is_utf8(name);
   if (!contains(name, "/")) return true;
 

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/os/paths.hpp"
 #include "core/storage/folder_markers.hpp"
+#include "core/storage/uri_traits.hpp"
 
 namespace train {
 namespace {
@@ -67,11 +68,13 @@ Location parse_source(const std::string& text) {
   return {.uri = {.path = text}, .ends_in_slash = text.ends_with('/')};
 }
 
-bool is_in_cluster_volume(const std::string& location) { return lower(location).starts_with("pvc://"); }
+bool is_in_cluster_volume(const std::string& location) {
+  return lower(location).starts_with("pvc://") || lower(location).starts_with("slurm://");
+}
 
 bool is_existing_folder(Store& store, const Uri& uri) {
   if (uri.kind == Uri::Kind::local) return store.has_folder(uri.path);
-  if (uri.kind == Uri::Kind::pvc) return false_if_refused([&] { return store.has_folder(uri.path); });
+  if (is_volume(uri)) return false_if_refused([&] { return store.has_folder(uri.path); });
   return false_if_refused([&] { return holds_anything(store, uri.path) || is_empty_folder(store, uri); });
 }
 

@@ -16,6 +16,7 @@ const char* mount_folder_for(Uri::Kind kind) {
     case Uri::Kind::local: return "folder";
     case Uri::Kind::pvc: return "pvc";
     case Uri::Kind::nfs: return "nfs";
+    case Uri::Kind::slurm: return "slurm";
     case Uri::Kind::gcs: return "gs";
     case Uri::Kind::s3: return "s3";
     case Uri::Kind::azure_blob: return "blob";

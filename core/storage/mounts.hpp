@@ -15,6 +15,8 @@ namespace train {
 // How a backend's replicas can reach storage.
 struct DataAccess {
   std::vector<Uri::Kind> mountable;
+  // Whether a plain path names a folder that the service's machines share, rather than one of this machine.
+  bool has_own_folders = false;
   // Where a mount's source is in a replica, for a backend that cannot mount at a path of the job's choosing.
   std::function<std::string(const Mount& mount)> fixed_path = nullptr;
   // Whether a job dir in gs:// or s3:// is mounted too, although the program could open it by itself.
@@ -23,6 +25,7 @@ struct DataAccess {
   std::string remedy;
 
   [[nodiscard]] bool can_mount(Uri::Kind kind) const;
+  [[nodiscard]] bool sees_this_machine() const { return can_mount(Uri::Kind::local) && !has_own_folders; }
 };
 
 // The folders where the job itself puts something: its mounts, its scratch disks, and the volumes of its overlay.

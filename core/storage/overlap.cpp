@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/os/paths.hpp"
+#include "core/storage/uri_traits.hpp"
 
 namespace train {
 namespace {
@@ -30,7 +31,7 @@ std::string without_case(const std::string& text) {
 // Equal for all paths that the store may take for one. S3 and Cloud Storage take a path as it is. Azure resolves it as
 // a file system does and drops final dots, and a share also ignores case.
 std::string remote_identity(const Uri& uri) {
-  if (uri.kind == Uri::Kind::pvc) return normal_path("/" + uri.path);
+  if (is_volume(uri)) return normal_path("/" + uri.path);
   if (!uri.is_azure()) return uri.path;
 
   const auto resolved = normal_path("/" + replace_all(uri.path, "\\", "/"));

@@ -122,7 +122,7 @@ void PathMapper::resolve_local_map_targets() {
 }
 
 void PathMapper::map_mount(Mount& mount) {
-  mount.source = apply_map(spec_.path_map, mount.source);
+  mount.source = as_own_path(apply_map(spec_.path_map, mount.source));
   mount.path = normal_path(mount.path);
 
   const auto source = parse_uri(mount.source);
@@ -135,7 +135,8 @@ void PathMapper::map_mount(Mount& mount) {
                       "a mount's source cannot have a query or '..'; its credentials come from a Secret");
   }
   if (!is_downloaded) check_mountable(source);
-  if (is_local && !path_exists(source.path)) throw usage_error(source.path + " does not exist").at("--mount");
+  if (is_local && runs_on_this_machine() && !path_exists(source.path))
+    throw usage_error(source.path + " does not exist").at("--mount");
   if (mount.is_copy) return;
 
   index_mount(mount);
@@ -167,6 +168,7 @@ void PathMapper::map_job_dir() {
   const auto original = spec_.job_dir;
   auto job_dir =
       bucket_path_as_uri(original) ? map_bucket_path(original) : reach_bucket_path(apply_map(spec_.path_map, original));
+  job_dir = as_own_path(job_dir);
   if (access_.mounts_job_dir) {
     const auto uri = try_parse_uri(job_dir);
     if (uri && access_.can_mount(uri->kind)) mount_if_needed(*uri);
@@ -175,7 +177,7 @@ void PathMapper::map_job_dir() {
   // A job dir that train itself writes to needs no mount, unless the job has one for it anyway.
   const auto uri_of_job_dir =
       is_remote(job_dir) ? parse_location(job_dir, Origin::as_written, TextKind::plain) : std::nullopt;
-  const bool train_writes_there = !spec_.save_dirs.empty() || (spec_.keeps_logs && runs_on_this_machine());
+  const bool train_writes_there = !spec_.save_dirs.empty() || (spec_.keeps_logs && access_.can_mount(Uri::Kind::local));
   const bool needs_no_mount =
       train_writes_there && uri_of_job_dir && uri_of_job_dir->is_azure() && !mount_index_.path_of(*uri_of_job_dir);
   if (is_remote(job_dir) && !needs_no_mount) {
@@ -250,7 +252,7 @@ std::optional<PathMapper::Replacement> PathMapper::replace_start(std::string_vie
   if (!rule && !starts_with_scheme(text)) return std::nullopt;
 
   const auto length = location_length(text, rule);
-  auto location = apply_map(text_rules_, std::string(text.substr(0, length)));
+  auto location = as_own_path(apply_map(text_rules_, std::string(text.substr(0, length))));
   if (is_remote(location)) location = through_mount(location, rule ? Origin::map_rule : Origin::as_written, kind);
   return Replacement{.length = length, .text = reach_bucket_path(location)};
 }
@@ -366,6 +368,11 @@ std::optional<Uri> PathMapper::parse_location(const std::string& location, Origi
     if (!may_be_template) throw;
     return std::nullopt;
   }
+}
+
+std::string PathMapper::as_own_path(const std::string& location) const {
+  constexpr std::string_view kRoot = "slurm:///";
+  return access_.has_own_folders && location.starts_with(kRoot) ? location.substr(kRoot.size() - 1) : location;
 }
 
 std::string PathMapper::with_fixed_paths(const std::string& text) const {

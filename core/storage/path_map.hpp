@@ -65,13 +65,15 @@ class PathMapper {
   // Step 2. Returns `location` itself if the program has to open it by itself.
   std::string through_mount(const std::string& location, Origin origin, TextKind kind);
   static std::optional<Uri> parse_location(const std::string& location, Origin origin, TextKind kind);
+  // A folder of the cluster that the job runs on is a plain path there.
+  [[nodiscard]] std::string as_own_path(const std::string& location) const;
   // Step 3, for every path in `text`.
   [[nodiscard]] std::string with_fixed_paths(const std::string& text) const;
 
   void check_mountable(const Uri& uri) const;
   void warn_if_quotes_are_needed(std::string_view original, const std::string& replacement);
   void note_rewrite(std::string_view original, const std::string& replacement);
-  [[nodiscard]] bool runs_on_this_machine() const { return access_.can_mount(Uri::Kind::local); }
+  [[nodiscard]] bool runs_on_this_machine() const { return access_.sees_this_machine(); }
 
   JobSpec spec_;
   const DataAccess& access_;

@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/http/url.hpp"
 #include "core/storage/azure_account.hpp"
+#include "core/storage/listing.hpp"
 
 namespace train {
 
@@ -15,7 +16,7 @@ Store& Stores::open(const Uri& uri) {
 }
 
 void Stores::close_volumes() {
-  std::erase_if(open_stores_, [](const auto& store) { return store.first.starts_with("pvc://"); });
+  std::erase_if(open_stores_, [](const auto& store) { return is_in_cluster_volume(store.first); });
   volume_opener_ = nullptr;
 }
 
@@ -47,6 +48,10 @@ std::unique_ptr<Store> Stores::make_store(const Uri& uri) {
       if (auto volume = volume_opener_ ? volume_opener_(uri.root()) : nullptr) return volume;
       throw usage_error(uri.root().text() + " is in a Kubernetes cluster, which this backend does not reach",
                         "choose that cluster's --target, or --backend kubernetes");
+    case Uri::Kind::slurm:
+      if (auto volume = volume_opener_ ? volume_opener_(uri.root()) : nullptr) return volume;
+      throw usage_error(uri.text() + " is on a Slurm cluster, which this backend does not reach",
+                        "choose that cluster's --target, or --backend slurm");
     case Uri::Kind::nfs: break;
   }
   throw usage_error(uri.root().text() + " can only be reached from inside a cluster",

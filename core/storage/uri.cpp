@@ -57,6 +57,7 @@ std::optional<Uri> parse_remote(const std::string& scheme, const std::string& re
   if (scheme == "s3") return Uri{.kind = Uri::Kind::s3, .container = name, .path = path};
   if (scheme == "pvc") return Uri{.kind = Uri::Kind::pvc, .container = name, .path = path};
   if (scheme == "nfs") return Uri{.kind = Uri::Kind::nfs, .account = name, .path = path};
+  if (scheme == "slurm") return Uri{.kind = Uri::Kind::slurm, .container = name, .path = path};
   if (scheme == "https") return parse_azure_url(rest);
   if (contains({"wasb", "wasbs", "abfs", "abfss"}, scheme)) return parse_hadoop_url(rest);
   return std::nullopt;
@@ -77,6 +78,11 @@ void check_for_missing_slash(std::string_view text) {
 
 // These names end up in host names and mount paths.
 void check_storage_names(const Uri& uri, std::string_view text) {
+  if (uri.kind == Uri::Kind::slurm) {
+    if (uri.container.empty() || uri.container == "~") return;
+    throw usage_error(fmt::format("'{}' is not a folder of the cluster", text),
+                      "write slurm:///PATH, or slurm://~/PATH in your home folder");
+  }
   const auto& name = uri.kind == Uri::Kind::nfs ? uri.account : uri.container;
   const bool name_is_valid = !name.empty() && is_alnum(name[0]) && only_alnum_or(name, "-_.");
   const bool account_is_valid = !uri.is_azure() || (!uri.account.empty() && only_alnum_or(uri.account, ""));
@@ -150,6 +156,7 @@ std::string Uri::text() const {
     case Kind::local: return path;
     case Kind::pvc: return "pvc://" + container + rest;
     case Kind::nfs: return "nfs://" + account + rest;
+    case Kind::slurm: return "slurm://" + container + (rest.empty() ? "/" : rest);
     case Kind::gcs: return "gs://" + container + rest;
     case Kind::s3: return "s3://" + container + rest;
     case Kind::azure_blob:

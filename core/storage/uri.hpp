@@ -10,8 +10,8 @@ namespace train {
 
 // A storage location, however it was written.
 struct Uri {
-  // `claim` is a PersistentVolumeClaim (PVC).
-  enum class Kind : std::uint8_t { local, pvc, nfs, gcs, s3, azure_blob, azure_files };
+  // `slurm` is the folders of the chosen Slurm cluster: slurm:///PATH, or slurm://~/PATH in the home folder.
+  enum class Kind : std::uint8_t { local, pvc, nfs, slurm, gcs, s3, azure_blob, azure_files };
 
   Kind kind = Kind::local;
   // An Azure account or an NFS server.

@@ -82,6 +82,7 @@ Submission create_or_attach(JobService& service, const Job& job, const Plan& pla
         await_end(service, *existing, context.clock);
         break;
       case Resolution::replace:
+        service.prepare_to_replace(job);
         context.reporter.note(
             fmt::format("replacing job {}, which ended as {}", existing->name, name_of(existing->state)));
         service.remove(*existing);

@@ -122,12 +122,12 @@ void check_job_dir(const Job& job, const BackendInfo& backend, Notices& notices)
   warn_if_read_only(job.spec, notices);
   note_unmounted_job_dir(job, backend, notices);
 
-  const bool runs_on_this_machine = std::ranges::count(backend.data.mountable, Uri::Kind::local) > 0;
+  const bool runs_on_this_machine = backend.data.sees_this_machine();
   if (runs_on_this_machine) note_relative_job_dir(job, notices);
   if (runs_on_this_machine || job.spec.job_dir.empty()) return;
   if (is_remote(job.spec.job_dir)) {
     warn_if_unknown_store(job, notices);
-  } else {
+  } else if (!backend.data.has_own_folders) {
     warn_if_lost_with_replica(job, backend, notices);
   }
 }

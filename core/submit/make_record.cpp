@@ -80,11 +80,9 @@ Value record_code(const Job& job, const Archive& archive) {
   return code;
 }
 
-bool is_for_this_machine(const BackendInfo& backend) { return backend.data.can_mount(Uri::Kind::local); }
-
 std::string reachable_job_dir(const Job& job, const BackendInfo& backend) {
   const auto& in_replica = job.spec.job_dir;
-  if (is_for_this_machine(backend) && !in_replica.empty() && !is_remote(in_replica)) return in_replica;
+  if (backend.data.sees_this_machine() && !in_replica.empty() && !is_remote(in_replica)) return in_replica;
   return job.results ? job.results->text() : "";
 }
 

@@ -24,7 +24,7 @@ Usability usability_of(const std::string& location, const Move& move) {
   if (!uri || is_read_by_frameworks(*uri)) return Usability::same_data;
 
   if (uri->kind == Uri::Kind::local) {
-    const bool is_path_in_replica = !move.from.data.can_mount(Uri::Kind::local);
+    const bool is_path_in_replica = !move.from.data.sees_this_machine();
     return is_path_in_replica ? Usability::same_data : Usability::none;
   }
   if (!move.to.data.can_mount(uri->kind)) return Usability::none;
@@ -73,7 +73,7 @@ void fit_job_dir(JobSpec& recorded, const JobSpec& defaults, const Move& move, N
 
 // A mount of this machine's files cannot have worked in another place, so a record that has one has been edited.
 void refuse_local_mounts(const JobSpec& recorded, const Move& move) {
-  if (move.from.data.can_mount(Uri::Kind::local)) return;
+  if (move.from.data.sees_this_machine()) return;
   for (const auto& mount : recorded.mounts) {
     const auto source = try_parse_uri(apply_map(recorded.path_map, mount.source));
     if (!source || source->kind != Uri::Kind::local) continue;

@@ -57,6 +57,14 @@ def test_a_record_does_not_break_the_line_that_it_falls_into(local):
     assert local("logs", "j").stdout == "one line\n"
 
 
+def test_no_report_is_lost_when_each_overwrites_the_last(local):
+    write_bowl(local)
+    report = "hypertune.HyperTune().report_hyperparameter_tuning_metric('m', step, step)"
+    local.write("code/fast.py", f"import hypertune\nfor step in range(500): {report}")
+    local("submit", "j", "--source=code", "--script=code/fast.py", "--wait")
+    assert curve(local, "j", "m") == [(step, step) for step in range(500)]
+
+
 def test_the_collector_passes_on_the_exit_code_and_one_sigterm(local, gates):
     local("submit", "bad", "--metrics-dir=logs", "--shell=exit 7", "--wait", code=1)
     assert local.json("status", "bad")["replicas"][0]["exitCode"] == 7

@@ -214,6 +214,17 @@ def test_a_resumed_search_tries_only_what_is_left(local):
     assert "no search gone to resume" in local.refused("submit", "t", *flags, "--resume-search=gone", code=3)
 
 
+def test_a_search_is_replaced_only_by_one_that_can_start(local):
+    flags = ["submit", "s", *ECHO, "--param=x=3.9,3.10,4", "--algorithm=grid", "--if-exists=replace", "--wait"]
+    local(*flags, "--trials=2")
+    local.refused(*flags, "--resume-search=gone", code=3)
+    assert local("trials", "s", "--format=value(parameters.x)").stdout.split() == ["3.10", "3.9"]
+    assert "has no trial-3" in local.refused("logs", "s", "--replica=trial-3")
+
+    assert "which this one resumed, did better: 3.1" in local(*flags, "--resume-search=s").stderr
+    assert [trial["objective"] for trial in trials(local)] == [4]
+
+
 @HERE_AND_ON_A_CLUSTER
 def test_steerers_that_race_and_are_killed_still_make_each_trial_once(runner):
     train, count = runner, 12

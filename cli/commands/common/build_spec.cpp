@@ -184,7 +184,7 @@ BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const
   warn_of_linked_settings(invocation, job.notices);
   if (!invocation.project_file.empty()) {
     check_mapped_locations(job.spec, invocation.flags);
-    if (backend && backend->info().data.can_mount(Uri::Kind::local)) check_saved_folders_are_inside(invocation.flags);
+    if (backend && backend->info().data.sees_this_machine()) check_saved_folders_are_inside(invocation.flags);
     const auto choices =
         describe_project_choices(invocation, backend, program_chosen_by_project(project_program, job.spec));
     if (!choices.empty()) job.notices.note(choices);

@@ -37,7 +37,7 @@ std::string mapped_location(const Invocation& invocation, const std::string& loc
 
 void choose_backend_for_volume(Invocation& invocation, const std::string& location) {
   if (invocation.backend.empty() && is_in_cluster_volume(location)) {
-    invocation.backend = default_volume_backend().info().name;
+    invocation.backend = default_volume_backend(location).info().name;
   }
 }
 

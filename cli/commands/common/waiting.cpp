@@ -81,6 +81,10 @@ void report_search(const Invocation& invocation, const JobStatus& job, const Sea
     invocation.terminal.note(fmt::format("the best {} is {}, of trial {}: {}", search.spec.metric,
                                          format_rounded(best->result->value), best->id,
                                          search.describe_parameters(*best)));
+    if (search.earlier_best && search.spec.is_better(*search.earlier_best, best->result->value)) {
+      invocation.terminal.note(fmt::format("search {}, which this one resumed, did better: {}", search.spec.resumes,
+                                           format_rounded(*search.earlier_best)));
+    }
   }
   invocation.terminal.note(fmt::format("`{}` lists the trials", command_for(invocation, "trials", job.name)));
 }

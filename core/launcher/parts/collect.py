@@ -20,6 +20,7 @@ HYPERTUNE_VARIABLE = "CLOUD_ML_HP_METRIC_FILE"
 HEADER_SIZE, FOOTER_SIZE, LARGEST_SCALAR_RECORD = 12, 4, 65536
 # A pipe keeps a write of up to 4096 bytes in one piece.
 BATCH_SIZE = 2000
+END_OF_PIPE = b"end\n"
 
 
 def emit(record: bytes) -> None:
@@ -28,22 +29,26 @@ def emit(record: bytes) -> None:
 
 
 class HypertuneFile:
-    """Each report writes the file anew, with the last hundred."""
+    """Each report writes the file anew, with up to a hundred earlier ones."""
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.seen = set(self.lines())
 
     def lines(self) -> "list[bytes]":
-        with contextlib.suppress(OSError), open(self.path, "rb") as file:
-            return [line for line in file.read().splitlines() if line.endswith(b"}")]
+        if os.path.isfile(self.path):
+            with contextlib.suppress(OSError), open(self.path, "rb") as file:
+                return file.read().splitlines()
         return []
+
+    def copy_line(self, line: bytes) -> None:
+        if line.endswith(b"}") and line not in self.seen:
+            self.seen.add(line)
+            emit(b"hypertune " + line)
 
     def copy(self) -> None:
         for line in self.lines():
-            if line not in self.seen:
-                self.seen.add(line)
-                emit(b"hypertune " + line)
+            self.copy_line(line)
 
 
 class EventFiles:
@@ -96,6 +101,12 @@ def poll(source: "HypertuneFile | EventFiles", interval: float, ended: threading
     source.copy()
 
 
+def read_pipe(pipe: int, reports: HypertuneFile) -> None:
+    with open(pipe, "rb") as file:
+        for line in iter(file.readline, END_OF_PIPE):
+            reports.copy_line(line.rstrip())
+
+
 def run(program: "list[str]") -> int:
     child = subprocess.Popen(program, close_fds=False)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2):
@@ -105,12 +116,19 @@ def run(program: "list[str]") -> int:
 
 
 def main(scratch: str) -> int:
+    # A pipe loses no report, however soon the next one follows. A file that the user or the service names stays a file.
+    pipe_path = os.path.join(scratch, "output.metrics")
+    os.mkfifo(pipe_path)
+    pipe = os.open(pipe_path, os.O_RDWR)
     if os.environ.get(HYPERTUNE_VARIABLE, "/dev/stdout") == "/dev/stdout":
-        os.environ[HYPERTUNE_VARIABLE] = os.path.join(scratch, "output.metrics")
+        os.environ[HYPERTUNE_VARIABLE] = pipe_path
+
+    reports = HypertuneFile(os.environ[HYPERTUNE_VARIABLE])
     folders = [folder for folder in sys.argv[1].split("\n") if folder]
     ended = threading.Event()
     pollers = [
-        threading.Thread(target=poll, args=(HypertuneFile(os.environ[HYPERTUNE_VARIABLE]), 0.05, ended)),
+        threading.Thread(target=read_pipe, args=(pipe, reports)),
+        threading.Thread(target=poll, args=(reports, 0.05, ended)),
         threading.Thread(target=poll, args=(EventFiles(folders), 1, ended)),
     ]
     for poller in pollers:
@@ -122,6 +140,7 @@ def main(scratch: str) -> int:
         return 127 if isinstance(error, FileNotFoundError) else 126
     finally:
         ended.set()
+        os.write(pipe, b"\n" + END_OF_PIPE)
         for poller in pollers:
             poller.join()
 

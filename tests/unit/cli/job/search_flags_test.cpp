@@ -10,6 +10,8 @@ TEST_CASE("--param says a parameter's type by how its values are written") {
       {"a=-1..1.0", R"({"name":"a","type":"double","min":-1,"max":1})"},
       {"a=log:1e-5..1", R"({"name":"a","type":"double","min":0.00001,"max":1,"scale":"log"})"},
       {"a=1,2.5", R"({"name":"a","type":"discrete","values":["1","2.5"]})"},
+      {"a=007, 8", R"({"name":"a","type":"categorical","values":["007","8"]})"},
+      {"a=[1,2],[3]", R"({"name":"a","type":"categorical","values":["[1,2]","[3]"]})"},
       {"a=../x,1", R"({"name":"a","type":"categorical","values":["../x","1"]})"},
   }));
   CHECK(to_json(TestShell().spec({"--command=a", "--maximize=m", "--param", text})["search"]["params"].first()) ==
@@ -24,6 +26,8 @@ TEST_CASE("a search that makes no sense is refused before anything runs") {
       {{"--param=a=0.0..1", "--minimize=m", "--algorithm=grid"}, "a grid cannot cover a"},
       {{"--param=a=1,1.0"}, "twice"},
       {{"--param=a=1..x"}, "not a range of two numbers"},
+      {{"--param=a=[1,2"}, "does not close"},
+      {{"--param=a=1", "--param-format", "--{name}"}, "does not have {value}"},
       {{"--param=a=1,"}, "has an empty value"},
       {{"--param=a=1", "--param=a=2"}, "a is given twice"},
       {{"--param=a=1", "--early-stopping"}, "early stopping needs a metric"},

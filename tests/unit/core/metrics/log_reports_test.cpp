@@ -43,6 +43,12 @@ TEST_CASE("name=value in a log is a report") {
       {{"epoch=1 step=30 val/acc = 93.5%, lr=+1e-3."}, "lr 30:0.001; val/acc 30:93.5"},
       {{"epoch=2.5 loss=tensor(-1.5, grad_fn=<Mean>)"}, "epoch 1:2.5; loss 1:-1.5"},
       {{"\r 10%| loss=9\r100%| [1/2, \x1b[1mloss\x1b[0m=3]"}, "loss 1:3"},
+      {{"a=np.float64(0.1) b=[0.5] c='0.3' d=tensor([2.]) e=Array(4, dtype=int32) f=[1, 2] g=cuda(0)"},
+       "a 1:0.1; b 1:0.5; c 1:0.3; d 1:2; e 1:4"},
+      {{"a=1,234.5 b=1,c=2 d=1234,567 e=-1,000,000"}, "a 1:1234.5; b 1:1; c 1:2; d 1:1234; e 1:-1000000"},
+      {{"\r 10%| loss=9\r 90%| loss=3\r            \r"}, "loss 1:3"},
+      {{"epoch=2 train loss=0.9 acc=1 | val: loss=0.1 acc=2"},
+       "train_acc 2:1; train_loss 2:0.9; val_acc 2:2; val_loss 2:0.1"},
       {{"loss=NaN best=-inf"}, "best 1:-inf; loss 1:nan"},
       {{"python a.py --lr=0.1 version=1.2.3 took=10s id=0x1f a==2 3=4 mode=info"}, ""},
   }));
@@ -87,7 +93,27 @@ TEST_CASE("an event file's tag means its value in evaluation") {
                                                                        {"train/epoch_loss", "train/epoch_loss"},
                                                                        {"auc", "eval_x/auc"},
                                                                        {"accuracy", ""}}));
-  CHECK(metrics.resolve(name).value_or("") == meant);
+  CHECK(join(metrics.meanings(name), " ") == meant);
+}
+
+TEST_CASE("of several folders with a tag, validation comes first, and a restart's folder before the one it follows") {
+  const auto [folders, meant] = GENERATE(table<Strings, std::string>({
+      {{"loss_train", "loss_val"}, "loss_val/loss"},
+      {{"train/run1", "validation/run1"}, "validation/run1/loss"},
+      {{"test", "validation"}, "validation/loss"},
+      {{"test", "train"}, "test/loss"},
+      {{"eval-1/train", "eval-1/test", "values"}, "eval-1/test/loss"},
+      {{"version_9", "version_10"}, "version_10/loss"},
+      {{"eval_a", "eval_b"}, "eval_a/loss eval_b/loss"},
+  }));
+  Metrics metrics;
+  double seconds = 1;
+  for (const auto& folder : folders)
+    metrics.add({.source = MetricSource::event_file, .folder = folder}, "loss", 1, 1, time_from_epoch(seconds++));
+  CHECK(join(metrics.meanings("loss"), " ") == meant);
+
+  metrics.forget_events_before(Time(Seconds(2)));
+  CHECK(metrics.names().size() == folders.size() - 1);
 }
 
 }  // namespace train

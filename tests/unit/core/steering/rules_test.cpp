@@ -13,6 +13,12 @@ Curve curve_of(const std::vector<double>& values) {
   return curve;
 }
 
+Metrics metrics_of(const std::vector<double>& values, const MetricOrigin& origin = {}) {
+  Metrics metrics;
+  for (const auto& report : curve_of(values)) metrics.add(origin, "m", report.step, report.value, {});
+  return metrics;
+}
+
 // One letter for each trial: Succeeded, Failed, Cancelled or Running.
 SearchStatus search_with(SearchSpec spec, const std::string& letters) {
   const std::map<char, State> states{
@@ -45,16 +51,22 @@ TEST_CASE("a search ends when its trials have, or when too many have failed") {
 
 TEST_CASE("a trial is stopped if its best is worse than the median of running averages") {
   auto search = search_with({.metric = "m", .minimizes = true}, "SSS");
+  for (auto& trial : search.trials) trial.curve_name = "m";
   search.trials[0].curve = curve_of({3, 2, 1, 0});
   search.trials[1].curve = curve_of({6, 5, 4, 0});
   search.trials[2].curve = curve_of({9, 8, 7, 0});
-  CHECK(is_below_median(curve_of({9, 5.1, 6}), search));
-  CHECK(is_below_median(curve_of({NAN, NAN, NAN}), search));
-  CHECK_FALSE(is_below_median(curve_of({9, 4.9, 6}), search));
-  CHECK_FALSE(is_below_median(curve_of({9, 9}), search));
+  CHECK(is_below_median(metrics_of({9, 5.1, 6}), search));
+  CHECK(is_below_median(metrics_of({NAN, NAN, NAN}), search));
+  CHECK_FALSE(is_below_median(metrics_of({9, 4.9, 6}), search));
+  CHECK_FALSE(is_below_median(metrics_of({9, 9}), search));
+  CHECK_FALSE(is_below_median(metrics_of({9, 9, 9}, {.source = MetricSource::event_file, .folder = "train"}), search));
+
+  // A second epoch, whose steps start again.
+  for (auto& trial : search.trials) trial.curve.insert(trial.curve.end(), 9, {.step = 1, .value = 0});
+  CHECK_FALSE(is_below_median(metrics_of({9, 4.9, 6}), search));
 
   search.trials[2].stopped_early = true;
-  CHECK_FALSE(is_below_median(curve_of({9, 9, 9}), search));
+  CHECK_FALSE(is_below_median(metrics_of({9, 9, 9}), search));
 }
 
 TEST_CASE("a trial's result is its last report, or its best if that is asked for") {
