@@ -15,6 +15,7 @@ namespace train {
 const Backend& kubernetes_backend();
 const Backend& kubeflow_backend();
 const Backend& gke_tpu_backend();
+const Backend& slurm_backend();
 const Backend& ffdl_backend();
 const Backend& batch_ai_backend();
 const Backend& vertex_backend();
@@ -22,7 +23,7 @@ const Backend& azure_ml_backend();
 
 const std::vector<const Backend*>& backends() {
   static const std::vector<const Backend*> kAll{
-      &local_backend(), &kubernetes_backend(), &kubeflow_backend(), &gke_tpu_backend(),
+      &local_backend(), &kubernetes_backend(), &kubeflow_backend(), &gke_tpu_backend(),  &slurm_backend(),
       &ffdl_backend(),  &batch_ai_backend(),   &vertex_backend(),   &azure_ml_backend(),
   };
   return kAll;
@@ -42,7 +43,9 @@ const Backend& find_backend(std::string_view name) {
   throw Error(ErrorKind::bug, "no backend is called " + chosen);
 }
 
-const Backend& default_volume_backend() { return kubernetes_backend(); }
+const Backend& default_volume_backend(const std::string& location) {
+  return parse_uri(location).kind == Uri::Kind::slurm ? slurm_backend() : kubernetes_backend();
+}
 
 namespace {
 

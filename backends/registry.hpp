@@ -16,8 +16,8 @@ const Backend& find_backend(std::string_view name);
 // The backend that runs jobs on this machine.
 const Backend& local_backend();
 
-// The backend that reaches a cluster's volumes when none is chosen.
-const Backend& default_volume_backend();
+// The backend that reaches the volume of `location` when none is chosen.
+const Backend& default_volume_backend(const std::string& location);
 
 // Reads the job file of any service. Nothing for one of another kind, such as train's own or gcloud's.
 // `name` is the file's path, or "stdin".

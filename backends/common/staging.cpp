@@ -45,7 +45,7 @@ std::optional<Archive> fetch_staged_code(const JobStatus& job, Stores& stores) {
   return download_code(stores.open(*uri), uri->path);
 }
 
-std::optional<Archive> download_code(Store& store, const std::string& path) {
+std::optional<File> download_file(Store& store, const std::string& path) {
   constexpr std::uint64_t kPartSize = 8 * kMiB;
   const auto entry = store.stat(path);
   if (!entry) return std::nullopt;
@@ -54,7 +54,12 @@ std::optional<Archive> download_code(Store& store, const std::string& path) {
   for (std::uint64_t offset = 0; offset < entry->size; offset += kPartSize) {
     file.write(store.read(path, entry->version, offset, std::min(kPartSize, entry->size - offset)));
   }
-  return archive_in(std::move(file));
+  return file;
+}
+
+std::optional<Archive> download_code(Store& store, const std::string& path) {
+  auto file = download_file(store, path);
+  return file ? std::optional(archive_in(std::move(*file))) : std::nullopt;
 }
 
 void warn_of_foreign_buckets(const Job& job, std::string_view cloud, Notices& notices) {

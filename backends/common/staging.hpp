@@ -16,7 +16,8 @@ void upload_code_to(Plan& plan, const Job& job, const Uri& uri);
 bool is_code_staged(const JobStatus& job);
 // Nothing if it names none, or the file is no longer there.
 std::optional<Archive> fetch_staged_code(const JobStatus& job, Stores& stores);
-// Nothing if `store` has no such file.
+// Both give nothing if `store` has no such file.
+std::optional<File> download_file(Store& store, const std::string& path);
 std::optional<Archive> download_code(Store& store, const std::string& path);
 // Warns about Cloud Storage buckets in a job that runs on another cloud, whose replicas may have no credentials for
 // them.

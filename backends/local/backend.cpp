@@ -60,7 +60,7 @@ class LocalBackend : public Backend {
         .name = "local",
         .summary = "processes on this machine",
         .checked_against = "real processes",
-        .settings = {&local::kPython, &local::kStartPort, &local::kWorkDir},
+        .settings = {&kPython, &local::kStartPort, &local::kWorkDir},
         .capabilities = local_capabilities(),
         .data = {.mountable = {Uri::Kind::local},
                  .fixed_path = folder_of_mount,

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backends/common/job_dir_probe.hpp"
+#include "backends/common/packages.hpp"
 #include "backends/common/polling_watch.hpp"
 #include "backends/local/daemon.hpp"
 #include "backends/local/environments.hpp"
@@ -33,25 +34,6 @@ namespace {
 
 Store& this_machine(Context& context) { return context.stores.open({.kind = Uri::Kind::local}); }
 
-void download_url(Context& context, const std::string& url, const Path& destination) {
-  const auto file = File::open_with(destination, O_WRONLY | O_CREAT);
-  const auto response = context.http.send({.url = url, .on_body = [&](std::string_view bytes) { file.write(bytes); }});
-  if (!response.ok()) throw reply_error(response, "cannot download " + url);
-}
-
-void download_package(Context& context, const std::string& location, const Path& destination) {
-  const auto uri = try_parse_uri(location);
-  if (!uri) {
-    download_url(context, location, destination);
-    return;
-  }
-
-  auto& store = context.stores.open(*uri);
-  const auto entry = store.stat(uri->path);
-  if (!entry) throw Error(ErrorKind::rejected, "there is no file " + uri->text());
-  copy_file(source_in(store, *uri, *entry), this_machine(context), destination);
-}
-
 // Writes everything that the supervisor and the replicas will need.
 void fill_job_folder(const JobFolder& folder, const Job& job, const JobRecord& record, Context& context) {
   if (mkfifo(folder.control().c_str(), S_IRUSR | S_IWUSR) != 0) {
@@ -60,8 +42,9 @@ void fill_job_folder(const JobFolder& folder, const Job& job, const JobRecord& r
   write_file_atomically(folder.launcher(), launcher_of(job));
   write_file_atomically(folder.log(), "");
   if (job.archive) copy_file(source_of(*job.archive->file, "the code"), this_machine(context), folder.code());
-  for (const auto& [name, location] : job.bundle.remote_files)
-    download_package(context, location, folder.package(name));
+  for (const auto& [name, location] : job.bundle.remote_files) {
+    copy_file(source_of(download_package(context, location), location), this_machine(context), folder.package(name));
+  }
   write_submission(folder, record.status.record);
   folder.write(record);
   folder.reserve_records(record);

@@ -3,17 +3,12 @@
 #include <optional>
 #include <string>
 
+#include "backends/common/python_setting.hpp"
 #include "core/backend/setting.hpp"
 #include "core/os/paths.hpp"
 
 namespace train::local {
 
-inline const Setting kPython{.name = "python",
-                             .placeholder = "PROGRAM",
-                             .help = "The Python that runs a module or script (default: python3)",
-                             .trust = Setting::Trust::user_only,
-                             .identifies = true,
-                             .local_path = Setting::LocalPath::if_it_has_a_slash};
 inline const Setting kStartPort{
     .name = "start-port",
     .placeholder = "PORT",

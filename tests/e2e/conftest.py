@@ -19,6 +19,7 @@ from support.cluster import PYTHON_IMAGE, REAL_OPERATORS, Namespace, kubeconfig
 from support.gates import Gates
 from support.queues import Queue
 from support.scenario import Replicas, Scenario
+from support.slurm import SlurmSite
 
 
 @pytest.fixture
@@ -61,6 +62,13 @@ def kube(train, namespace):
         "--grace-period=20",
     )
     return train
+
+
+@pytest.fixture
+def slurm(request, train):
+    """Gives `train` a default target on the Slurm cluster. A test may be parametrized with the ssh host."""
+    with SlurmSite(train, getattr(request, "param", "login")) as site:
+        yield site
 
 
 @pytest.hookimpl(hookwrapper=True)

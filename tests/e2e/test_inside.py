@@ -1,4 +1,4 @@
-"""exec, port-forward and top, on this machine and in the test cluster."""
+"""exec, port-forward and top, on this machine and in the test clusters."""
 
 import concurrent.futures
 import json
@@ -41,9 +41,12 @@ server.serve_forever()
 """
 
 
-@pytest.fixture(params=["local", pytest.param("kube", marks=pytest.mark.cluster)])
-def anywhere(request):
-    return request.getfixturevalue(request.param)
+@pytest.fixture(
+    params=["local", pytest.param("kube", marks=pytest.mark.cluster), pytest.param("slurm", marks=pytest.mark.slurm)]
+)
+def anywhere(request, train):
+    request.getfixturevalue(request.param)
+    return train
 
 
 def start(train, program, *flags, ready="CONTEXT", replicas=1, **options):
@@ -65,7 +68,7 @@ def context_in(train, *flags):
 
 
 def without_shell_variables(context):
-    return {name: value for name, value in context.items() if name not in ("_", "SHLVL", "OLDPWD")}
+    return {name: value for name, value in context.items() if not re.match("(_|SHLVL|OLDPWD)$|SLURM|TRAIN_TASK", name)}
 
 
 def free_port():

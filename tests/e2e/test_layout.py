@@ -85,6 +85,7 @@ SERVICE_WORDS = [
     "pods",
     "pvc",
     "s3",
+    "slurm",
     "tfjob",
     "vertex",
 ]

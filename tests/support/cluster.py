@@ -121,9 +121,15 @@ class Namespace:
         kubectl("delete", "namespace", self.name, "--wait=false")
 
 
+def images_folder():
+    """Where tests/cluster keeps the images that it has built, whether or not it is running."""
+    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(os.environ.get("CLUSTER_HOME") or Path(cache) / "train-cluster") / "images"
+
+
 def framework_python(framework, library=None):
     """The Python inside one of the cluster's images, which also runs on this machine. It must have `library`."""
     package = library or {"tensorflow": "tensorflow", "pytorch": "torch"}[framework]
-    for site in kubeconfig().parents[1].glob(f"images/*/lib/python3.*/site-packages/{package}"):
+    for site in images_folder().glob(f"*/lib/python3.*/site-packages/{package}"):
         return site.parents[3] / "bin/python"
     return pytest.skip(f"needs the image lab.test/{framework}:2")

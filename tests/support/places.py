@@ -56,6 +56,17 @@ def kubeflow(request):
 
 
 @contextlib.contextmanager
+def on_slurm(request):
+    site = request.getfixturevalue("slurm")
+    yield Place(
+        "slurm",
+        site.spoil_login,
+        lose_code=lambda: remove_archives(site.here(site.folder)),
+        job_dir=f"slurm://{site.folder}/run",
+    )
+
+
+@contextlib.contextmanager
 def stand_in(request, backend, wrong_login, **limits):
     server = request.getfixturevalue(backend.replace("-", "_"))
 
@@ -85,6 +96,7 @@ PLACES = [
     pytest.param(
         lambda request: on_cluster(request, "gke-tpu", "--cloud=gke"), id="gke-tpu", marks=pytest.mark.cluster
     ),
+    pytest.param(on_slurm, id="slurm", marks=pytest.mark.slurm),
     on_stand_in(
         "ffdl", {"DLAAS_USERNAME": "other", "DLAAS_PASSWORD": "wrong-credential"}, can_cancel=False, takes_secrets=False
     ),

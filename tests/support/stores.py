@@ -37,7 +37,9 @@ def read_tree(folder):
 
 
 def host():
-    """Where pods too can reach a server, when there are any."""
+    """Where pods or Slurm's nodes too can reach a server, when there are any."""
+    if "TRAIN_TEST_SLURM" in os.environ:
+        return "10.245.0.254"
     return NODE_ADDRESS if "TRAIN_TEST_KUBECONFIG" in os.environ else "127.0.0.1"
 
 

@@ -221,7 +221,8 @@ bool JobImport::attach(const Field& field, Mount mount) {
   const bool can_mount = source && source->query.empty() && (!destination || destination->data.can_mount(source->kind));
   const bool is_copied_here = source && source->kind == Uri::Kind::local && mount.is_copy && runs_here();
   const bool can_copy = source && (has_grants(*source) || is_copied_here) && destination_has(Feature::copied_mounts);
-  const bool is_absent = can_mount && source->kind == Uri::Kind::local && !path_exists(source->path);
+  const bool is_absent = can_mount && source->kind == Uri::Kind::local &&
+                         !(destination && destination->data.has_own_folders) && !path_exists(source->path);
   if (is_absent || (!can_mount && !(can_copy && (mount.read_only || mount.is_copy)))) {
     const auto shown = cut_query(mapped).first;
     require(field, is_absent ? "there is no " + shown : fmt::format("{} cannot mount {}", destination_name(), shown),
@@ -273,7 +274,7 @@ void JobImport::require_image(const Field& field, std::string_view problem) {
 }
 
 std::string JobImport::with_arguments(const Field& field, const std::string& command) {
-  const auto text = trim(command);
+  auto text = trim(command);
   if (!request_.has_arguments || reads_arguments(text)) return text;
   if (!ends_in_simple_command(text)) {
     throw field.error("the words after -- cannot be added to the end of this command", "put \"$@\" where they belong");

@@ -79,7 +79,7 @@ class SbatchReader {
         whole_(file.field(options_)),
         fields_(native_fields(whole_, dashed_option_names())),
         commands_(commands_in(file.text)),
-        import_(request, /*is_at_home=*/false) {}
+        import_(request, /*is_at_home=*/request.goes_to("slurm")) {}
 
   NativeJob read() {
     refuse_what_is_no_single_job();
@@ -90,6 +90,8 @@ class SbatchReader {
       if (limit > Seconds(0)) spec_.max_run_time = limit;
     }
     if (const auto field = fields_["--export"]) read_export(*field);
+    if (import_.is_at_home()) return read_for_slurm();
+
     // Pyxis separates the registry with a #.
     if (const auto field = fields_["--container-image"]) read_image(*field);
 
@@ -102,16 +104,40 @@ class SbatchReader {
   }
 
  private:
+  // Slurm itself gets the options, and the script runs once, with the real srun.
+  NativeJob read_for_slurm() {
+    import_.set_nodes(1);
+    find_code();
+    Prelude prelude;
+    prelude.set("SLURM_SUBMIT_DIR", "$PWD");
+    prelude.add("unset RANK WORLD_SIZE MASTER_ADDR MASTER_PORT TF_CONFIG CLUSTER_SPEC");
+    spec_.program = program_with(prelude);
+
+    report_own_options();
+    if (import_.request().has_overlay)
+      throw whole_.error("the script's options are the job's overlay, so it cannot have an --overlay",
+                         "use --sbatch-option");
+    spec_.overlay.set("callsSrun", true);
+    for (const auto& field : fields_.unread()) {
+      spec_.overlay.set(field.key(),
+                        field.text() == "yes" && !takes_value(field.key()) ? Value(true) : Value(field.text()));
+    }
+    return std::move(import_.job);
+  }
+
   void refuse_what_is_no_single_job() const {
     if (const auto field = fields_["--array"]; field && !import_.given().env.contains("SLURM_ARRAY_TASK_ID")) {
       throw field->error("an array is many jobs, and train runs one",
                          "submit one job for each index, with --env SLURM_ARRAY_TASK_ID=N");
     }
+    if (const auto field = fields_["--wrap"])
+      throw field->error("the script would not run", "put the command in the script");
+    if (trim(commands_).empty()) throw whole_.error("the script has no commands");
+    if (import_.is_at_home()) return;
+
     if (const auto field = fields_["--dependency"]) {
       throw field->error("a job cannot wait for another", "remove this line, and run `train wait` before the submit");
     }
-    if (const auto field = fields_["--wrap"])
-      throw field->error("the script would not run", "put the command in the script");
     int number = 0;
     for (const auto& line : split(file_.text, "\n")) {
       ++number;
@@ -120,7 +146,6 @@ class SbatchReader {
       place.set_line(number);
       throw mpi_error(file_.field(place), "this script");
     }
-    if (trim(commands_).empty()) throw whole_.error("the script has no commands");
   }
 
   void read_export(const Field& field) {
@@ -128,7 +153,8 @@ class SbatchReader {
       if (const auto variable = split_once(item, "=")) {
         import_.add_variable(field, variable->first, variable->second, spec_.env);
       } else if (upper(item) == "ALL") {
-        if (!import_.runs_here()) import_.ignore(field, "a job gets only the variables of --env and --secret");
+        if (!import_.runs_here() && !import_.is_at_home())
+          import_.ignore(field, "a job gets only the variables of --env and --secret");
       } else if (upper(item) != "NONE" && upper(item) != "NIL") {
         if (const auto value = environment(item)) import_.add_variable(field, item, *value, spec_.env);
       }
@@ -263,7 +289,7 @@ class SbatchReader {
 
   void find_code() {
     import_.job.needs_project = true;
-    if (import_.sends_code() || import_.runs_here()) return;
+    if (import_.sends_code() || import_.runs_here() || import_.is_at_home()) return;
     import_.job.notices.warn(
         fmt::format("{} ran in the folder that it was submitted from, which is not sent; give --source FOLDER, or use "
                     "`train run`",
@@ -277,8 +303,9 @@ class SbatchReader {
     auto words = split(trim(first_line.substr(2)), " ");
     std::erase(words, "");
     if (words.size() > 1 && base_name(words.front()) == "env") words.erase(words.begin());
-    // A login shell would set PATH anew, and lose the job's packages.
-    std::erase_if(words, [](const std::string& word) { return word == "-l" || word == "--login"; });
+    // A login shell would set PATH anew, and lose the job's packages. On its own cluster it brings the modules.
+    std::erase_if(
+        words, [&](const std::string& word) { return !import_.is_at_home() && (word == "-l" || word == "--login"); });
 
     if (words.empty() || !contains({"bash", "sh", "dash", "ksh", "zsh"}, base_name(words.front()))) {
       throw whole_.error("the script is not for sh or bash", "run it with --script, and give its options as flags");
@@ -300,27 +327,35 @@ class SbatchReader {
           "the script may load modules, which only its cluster has; give an --image, or "
           "--requirements, with that software");
     }
+    return program_with(prelude);
+  }
 
+  Program program_with(const Prelude& prelude) {
     const auto commands = import_.without_credentials(whole_, without_header(file_.text));
     auto words = shell();
     append(words, {"-c", prelude.text() + import_.with_arguments(whole_, commands), base_name(file_.name)});
     return {Program::Kind::command, std::move(words)};
   }
 
-  void report_unused() {
-    for (const auto* option : {"--output", "--error"}) {
+  // Those that train sets by itself.
+  void report_own_options() {
+    for (const auto* option : {"--output", "--error", "--open-mode"}) {
       if (const auto field = fields_[option]) import_.ignore(*field, "`train logs` prints the job's output");
-    }
-    for (const auto* option : {"--partition", "--account", "--qos", "--constraint", "--reservation"}) {
-      if (const auto field = fields_[option]) import_.ignore(*field, "the target says where a job runs");
     }
     if (const auto field = fields_["--chdir"])
       import_.ignore(*field, "the job starts in its code; --source names that");
-    import_.ignore_unread(fields_);
     for (const int line : late_sbatch_lines(file_.text)) {
       import_.job.notices.ignored(
           fmt::format("{}:{} is ignored, as it is by Slurm: it follows a command", file_.name, line));
     }
+  }
+
+  void report_unused() {
+    report_own_options();
+    for (const auto* option : {"--partition", "--account", "--qos", "--constraint", "--reservation"}) {
+      if (const auto field = fields_[option]) import_.ignore(*field, "the target says where a job runs");
+    }
+    import_.ignore_unread(fields_);
   }
 
   const NativeFile& file_;

@@ -143,6 +143,8 @@ const Strings& sbatch_option_names() {
   return kAll;
 }
 
+bool takes_value(const std::string& option) { return contains(kOptionsWithValue, option.substr(2)); }
+
 bool has_sbatch_options(const std::string& text) {
   if (!contains(text, kDirective)) return false;
   const auto lines = split(text, "\n");

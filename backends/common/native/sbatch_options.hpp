@@ -16,6 +16,9 @@ Value parse_sbatch_options(const std::string& text, const std::string& origin);
 // Every long name.
 const Strings& sbatch_option_names();
 
+// `option` has its dashes.
+bool takes_value(const std::string& option);
+
 // The numbers of the #SBATCH lines that Slurm passes over, because they follow a command.
 std::vector<int> late_sbatch_lines(const std::string& text);
 

@@ -1,0 +1,94 @@
+# shellcheck shell=sh disable=SC2154,SC2034
+# The end of every batch script. batch_script.cpp puts the job's own variables and functions before it, and
+# job_files.hpp describes the files that it writes. Its names start with tj_, so that they do not collide with the job's.
+#
+# Slurm runs it with no arguments, on the first node. srun then runs it for each replica, with `task` as the first.
+
+tj_has_succeeded() {
+  # Writing to a folder makes NFS drop what it has cached of it.
+  : >"$tj_attempt/.seen"
+  [ "$(find "$tj_attempt" -name '*.done' | wc -l)" -ge "$tj_deciders" ]
+}
+
+# tj_run_task ATTEMPT-FOLDER HOSTS PORT
+# Slurm signals every process of a task, so there is nothing to pass on.
+tj_run_task() {
+  tj_attempt=$1 tj_hosts=$2 tj_port=$3 tj_rank=${SLURM_PROCID:-0} tj_stopped=''
+  tj_name_replica
+  trap tj_stopped=stopped TERM
+  trap : HUP USR1 USR2
+  echo "$(date +%s) $SLURMD_NODENAME" >"$tj_attempt/$tj_replica.start"
+  (
+    # shellcheck disable=SC1091
+    if [ -f "$tj_folder/secrets.sh" ]; then . "$tj_folder/secrets.sh"; fi
+    cd "$tj_start_folder" 2>/dev/null || cd "$tj_folder" || exit 125
+    export TRAIN_TASK="$tj_folder/$tj_replica"
+    "tj_start_${tj_replica%-*}"
+  ) >>"$tj_attempt/$tj_replica.log" 2>&1 </dev/null
+  tj_code=$?
+  echo "$(date +%s.%N) $tj_code $tj_stopped" >"$tj_attempt/$tj_replica.exit"
+
+  if [ "$tj_code$tj_stopped" = 0 ] && [ -n "$tj_decides" ]; then
+    : >"$tj_attempt/$tj_replica.done"
+    # A task that fails makes srun stop the others, which would otherwise wait for ever.
+    if [ "$tj_deciders" -lt "$tj_replicas" ] && tj_has_succeeded; then exit 1; fi
+  fi
+  exit "$tj_code"
+}
+
+# Sets tj_hosts and tj_port. Jobs may share a node, so the ports come from the job's ID.
+tj_find_addresses() {
+  tj_port=$((20000 + SLURM_JOB_ID % 2400 * 5)) tj_hosts='' tj_group=0
+  for tj_nodes in "${SLURM_JOB_NODELIST_HET_GROUP_0:-$SLURM_JOB_NODELIST}" "$SLURM_JOB_NODELIST_HET_GROUP_1" \
+    "$SLURM_JOB_NODELIST_HET_GROUP_2" "$SLURM_JOB_NODELIST_HET_GROUP_3"; do
+    tj_group=$((tj_group + 1))
+    for tj_node in ${tj_nodes:+$(scontrol show hostnames "$tj_nodes")}; do
+      tj_hosts=${tj_hosts:+$tj_hosts,}$tj_node:$((tj_port + tj_group))
+    done
+  done
+}
+
+# Slurm's own limit is in minutes, and is checked only now and then.
+tj_enforce_time_limit() {
+  sleep "$tj_time_limit" || return
+  echo "$(date +%s) it ran for longer than --max-run-time" >cancelled
+  scancel "$SLURM_JOB_ID"
+}
+
+# Sets tj_result, unless there is to be another attempt.
+tj_run_attempt() {
+  tj_attempt=$tj_folder/attempts/$(($(find attempts -mindepth 1 -maxdepth 1 | wc -l) + 1))
+  mkdir "$tj_attempt" || exit 125
+  tj_start_tasks "$tj_attempt" "$tj_hosts" "$tj_port"
+  if tj_has_succeeded; then tj_result=succeeded && return; fi
+
+  # If no replica has failed by itself, Slurm may be stopping the job, and its signal to this script may be on its way.
+  if [ -z "$tj_stopped" ] && ! grep -qs ' [1-9][0-9]* $' "$tj_attempt"/*.exit; then sleep 2; fi
+  if [ -n "$tj_stopped" ] || [ -e cancelled ]; then tj_result=stopped && return; fi
+  echo >>failures
+  if [ "$(wc -l <failures)" -gt "$tj_max_restarts" ]; then tj_result=failed; fi
+}
+
+tj_run_job() {
+  cd "$tj_folder" || exit 125
+  # A submit that was cut off may have been repeated. Only the job whose ID was written first runs.
+  ln -s "$SLURM_JOB_ID" id 2>/dev/null
+  if [ "$(readlink id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
+
+  tj_stopped='' tj_result=''
+  trap tj_stopped=yes TERM
+  trap : HUP USR1 USR2
+  rm -f ended && mkdir -p attempts
+  if [ -n "$tj_time_limit" ]; then tj_enforce_time_limit & fi
+  tj_find_addresses
+  tj_prepare || tj_result=failed
+  while [ -z "$tj_result" ]; do tj_run_attempt; done
+  echo "$(date +%s) $tj_result" >ended
+  [ "$tj_result" = succeeded ]
+}
+
+if [ "$1" = task ]; then
+  shift
+  tj_run_task "$@"
+fi
+tj_run_job

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "backends/slurm/settings.hpp"
+#include "backends/slurm/shell_process.hpp"
+#include "core/base/reporter.hpp"
+
+namespace train::slurm {
+
+struct ScriptResult {
+  int exit_code = 0;
+  std::string output;
+  std::string errors;
+};
+
+// Runs shell scripts where Slurm's commands are: in one shell, which is opened when it is first needed, and again when
+// its connection has dropped. So a script may run twice. Safe to share between threads.
+class LoginNode {
+ public:
+  // Both must outlive this.
+  LoginNode(const Settings& settings, Reporter& reporter) : settings_(settings), reporter_(reporter) {}
+
+  ScriptResult run(const std::string& script, std::string_view input = {});
+  // The script's output. If it fails, this throws "cannot ACTION".
+  std::string require(const std::string& script, std::string_view action, std::string_view input = {});
+  // The command for a script that needs a process of its own. It finds Slurm as the others do.
+  Strings command_for(const std::string& script, bool has_terminal = false);
+
+  const std::string& home();
+  const std::string& start_folder();
+  // The absolute path of `name` in --slurm-dir.
+  std::string path_of(const std::string& name);
+
+ private:
+  void connect();
+  std::optional<ScriptResult> exchange(const std::string& script, std::string_view input);
+
+  const Settings& settings_;
+  Reporter& reporter_;
+  std::recursive_mutex mutex_;
+  std::unique_ptr<ShellProcess> shell_;
+  std::string mark_;
+  std::string home_;
+  std::string start_folder_;
+  std::string search_path_;
+};
+
+// The error for a script that has failed.
+Error script_error(const ScriptResult& result, std::string_view action);
+
+}  // namespace train::slurm

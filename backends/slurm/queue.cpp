@@ -1,0 +1,55 @@
+#include "backends/slurm/queue.hpp"
+
+#include <algorithm>
+
+#include "backends/slurm/job_files.hpp"
+#include "core/os/paths.hpp"
+
+namespace train::slurm {
+namespace {
+
+constexpr Seconds kLongestQueueInterval{30};
+
+// SQUEUE_ variables would filter the list. The folder comes last, since it may hold a bar.
+constexpr const char* kQueueScript = R"sh(unset $(env | sed -n 's/^\(SQUEUE_[A-Z_0-9]*\)=.*/\1/p')
+date +%s && squeue --noheader --me --all --states=all --format='%i|%T|%r|%Z')sh";
+
+}  // namespace
+
+std::optional<QueueEntry> Queue::find(const std::string& id, const std::string& folder_name, bool is_stopping) {
+  const Key key{id, folder_name};
+  const auto known = entries_.find(key);
+  const bool is_urgent =
+      is_stopping && known != entries_.end() && (known->second.state != "PENDING" || known->second.reason.empty());
+  if (known == entries_.end() || next_look_.passed() || (is_urgent && next_urgent_look_.passed())) look();
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Queue::forget(const std::string& id, const std::string& folder_name) { entries_.erase({id, folder_name}); }
+
+void Queue::expect(const std::string& id, const std::string& folder_name) {
+  entries_[{id, folder_name}] = {.state = "PENDING"};
+  if (next_look_.passed()) next_look_ = Deadline(clock_, interval_);
+}
+
+void Queue::look() {
+  constexpr std::size_t kFields = 4;
+  const auto lines = split(node_.require(kQueueScript, "ask Slurm for its jobs"), "\n");
+  const auto now = parse_epoch(lines.front()).value_or(Time());
+  entries_.clear();
+  for (const auto& line : lines) {
+    const auto fields = split(line, "|");
+    if (fields.size() < kFields) continue;
+    // The parts of a heterogeneous job are 17+0, 17+1 and so on.
+    const auto [id, part] = cut(fields[0], "+");
+    if (part.empty() || part == "0")
+      entries_[{id, base_name(fields.back())}] = {.state = fields[1], .reason = fields[2], .seen_at = now};
+  }
+
+  interval_ = std::min<Milliseconds>(interval_ * 3 / 2, kLongestQueueInterval);
+  next_look_ = Deadline(clock_, interval_);
+  next_urgent_look_ = Deadline(clock_, std::min<Milliseconds>(interval_, Seconds(2)));
+}
+
+}  // namespace train::slurm

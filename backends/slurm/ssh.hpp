@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+// The user's own ssh, with its configuration.
+namespace train::slurm {
+
+// The command that has /bin/sh run `script` on `host`, or here if that is empty. All such commands share one
+// connection. Whatever the login shell there is, it sees only letters and digits of the script. Others may see it in
+// `ps`.
+Strings shell_command(const std::string& host, const std::string& script, bool has_terminal = false);
+
+// For a connection that ended before the script had started. `messages` is what ssh printed.
+Error connection_error(const std::string& host, const std::string& messages);
+
+}  // namespace train::slurm

@@ -1,0 +1,197 @@
+"""What is particular to Slurm, on a real cluster. test_conformance.py has the rest."""
+
+import concurrent.futures
+import json
+import random
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from support.cli import AWKWARD, PRINT_ARGS, ROOT, assert_learned, eventually, example, printed
+from support.cluster import framework_python
+from support.slurm import as_admin, has_accounting, on_login_node
+
+pytestmark = pytest.mark.slurm
+SLEEP = ["--shell", "echo started; exec sleep 300"]
+THROUGH_TCSH = pytest.mark.parametrize("slurm", ["noisy"], indirect=True)
+
+
+def until_logged(train, text, count=1):
+    eventually(lambda: train("logs", "j").stdout.count(text) >= count)
+
+
+def until_forgotten(slurm):
+    eventually(lambda: not slurm.jobs_in_queue(), seconds=150)
+
+
+@pytest.mark.frameworks
+def test_the_pytorch_example_trains_on_three_nodes(train, slurm):
+    # The nodes see only the shared folder.
+    python = framework_python("pytorch")
+    slurm.make_folder()
+    subprocess.run(["cp", "-al", python.parents[1], slurm.here(slurm.folder) / "torch"], check=True)
+    flags = ["--nodes=3", "--framework=pytorch", f"--python={slurm.folder}/torch/bin/python", *example("pytorch")]
+    assert_learned(train("submit", "j", *flags, "--stream-logs").stderr, 3)
+    assert len({replica["node"] for replica in train.json("status", "j")["replicas"]}) == 3
+
+
+@THROUGH_TCSH
+def test_text_arrives_unchanged_through_tcsh_and_its_chatter(train, slurm):
+    words = [*AWKWARD, "!!", "a\r\nb", "#SBATCH --nodes=9", "%j"]
+    train.write("show.py", PRINT_ARGS + "; import time; time.sleep(300)")
+    flags = ["--script=show.py", "--sbatch-option", 'comment=a "b" #c $d']
+    assert "Quota" not in train("submit", "j", *flags, "--", *words).stderr
+    until_logged(train, "ARGS")
+    assert train("logs", "j").stdout == f"ARGS {json.dumps(words)}\n"
+    assert slurm.jobs_in_queue("%u %D %k") == ['noisy 1 a "b" #c $d']
+    assert train("exec", "j", "--", "python3", "-c", PRINT_ARGS, *words).stdout == f"ARGS {json.dumps(words)}\n"
+
+
+def test_ten_equal_submits_at_once_make_one_job(train, slurm):
+    with concurrent.futures.ThreadPoolExecutor(10) as pool:
+        jobs = list(pool.map(lambda _: train.json("submit", "j", *SLEEP), range(10)))
+    assert len(slurm.jobs_in_queue()) == 1
+    assert {job["nativeId"] for job in jobs} == set(slurm.jobs_in_queue())
+
+
+def test_a_submit_that_was_cut_off_is_finished_by_the_next(train, slurm):
+    train("submit", "j", *SLEEP, "--sbatch-option=hold")
+    (slurm.job_folder("j") / "id").unlink()
+    assert [train.json("submit", "j", *SLEEP, "--sbatch-option=hold")["nativeId"]] == slurm.jobs_in_queue()
+
+
+def test_jobs_are_known_after_slurm_has_forgotten_them(train, slurm):
+    train("submit", "good", "--shell=echo all is well")
+    train("submit", "bad", "--nodes=2", "--shell", '[ "$RANK" = 0 ] && exec sleep 300; echo last words; exit 7')
+    train("submit", "j", *SLEEP)
+    held = train.json("submit", "held", *SLEEP, "--sbatch-option=hold")["nativeId"]
+    until_logged(train, "started")
+    as_admin(f"scancel {held} {train.json('status', 'j')['nativeId']}")
+    until_forgotten(slurm)
+
+    # Of a job that never started, only accounting knows that it was cancelled.
+    states = {
+        "good": "SUCCEEDED",
+        "bad": "FAILED",
+        "j": "CANCELLED",
+        "held": "CANCELLED" if has_accounting() else "FAILED",
+    }
+    assert {job["name"]: job["state"] for job in train.json("list")} == states
+    assert "worker-0 exited with code 7" in train("status", "bad").stdout
+    assert train("logs", "good").stdout == "all is well\n"
+    assert "last words" in train("logs", "bad").stdout
+
+
+def test_a_users_own_script_runs_with_the_real_srun(train, slurm):
+    shutil.copytree(ROOT / "examples/stdlib", train.cwd, dirs_exist_ok=True)
+    result = train("submit", "--config=job.sbatch", "--source=.", "--stream-logs", "--strict")
+    assert_learned(result.stderr, 4)
+    script = (slurm.job_folder("fit-line") / "job.sbatch").read_text()
+    assert {"--nodes=2", "--ntasks-per-node=2", "--time=10"} <= set(re.findall("^#SBATCH (.*)", script, re.MULTILINE))
+
+
+def test_roles_of_two_sizes_are_one_heterogeneous_job(train, slurm):
+    roles = {"chief": {"gpu": "t4:1"}, "worker": {"replicas": 2, "gpu": "a100:2", "cpu": 2}}
+    shell = 'echo SEES "[$RANK, \\"$(hostname)\\", \\"$MASTER_ADDR\\", \\"$CUDA_VISIBLE_DEVICES\\"]"; exec sleep 300'
+    train.write("job.yaml", json.dumps({"apiVersion": "train/v1", "name": "j", "shell": shell, "roles": roles}))
+    train("submit", "--config=job.yaml")
+    until_logged(train, "SEES", 3)
+    seen = sorted(printed(train("logs", "j").stdout, "SEES"))
+    assert seen[0] == [0, "node4", "node4", "0"]
+    assert [row[2:] for row in seen[1:]] == [["node4", "0,1"]] * 2
+    assert len(slurm.jobs_in_queue()) == 2
+    assert train("exec", "j", "--replica=worker-1", "--", "hostname").stdout.strip() == seen[2][1]
+    train("cancel", "j", "--wait")
+    assert train.state("j") == "CANCELLED"
+
+
+def test_what_the_cluster_does_not_have_is_refused_and_leaves_nothing(train, slurm):
+    assert "it has a100, t4" in train.refused("submit", "j", *SLEEP, "--gpu=h100:1", code=3)
+    for mode in ([], ["--dry-run=server"]):
+        assert "nvalid partition" in train.refused("submit", "j", *SLEEP, "--partition=none", *mode, code=3)
+    assert train("submit", "j", *SLEEP, "--dry-run=server").stdout.startswith("#!/bin/sh\n#SBATCH")
+    assert train.json("list") == slurm.jobs_in_queue() == []
+
+
+def test_a_job_that_waits_says_why(train, slurm):
+    train("submit", "j", *SLEEP, "--partition=short", "--max-run-time=1h")
+    eventually(lambda: "more time than its partition allows" in train("status", "j").stdout)
+    train("cancel", "j", "--wait")
+    assert train.state("j") == "CANCELLED"
+
+
+@THROUGH_TCSH
+def test_no_other_user_can_read_a_secret(train, slurm):
+    secret = f"it's {random.getrandbits(64)}"
+    train("submit", "j", "--secret=TOKEN", "--shell", 'echo "got ${#TOKEN}"; exec sleep 300', env={"TOKEN": secret})
+    until_logged(train, f"got {len(secret)}")
+    as_admin(f"chmod 755 ~noisy '{slurm.folder}'")
+
+    digits = secret.split()[1]
+    everywhere = "ps -eo args; scontrol show jobs; sacct --allusers -P -o ALL; cat /run/lab/spool/*/job*/* || true"
+    assert digits not in as_admin(everywhere) + slurm.ssh_log.read_text()
+    search = f"grep -rsl {digits} /run/lab/home/noisy || true"
+    assert as_admin(search) != on_login_node("--login", search) == ""
+
+
+def test_a_failure_restarts_every_replica(train, slurm):
+    shell = 'echo "run $RANK"; [ "$RANK" = 1 ] && mkdir "$TRAIN_JOB_DIR/once" && exit 3; sleep 1'
+    flags = ["--nodes=2", "--max-restarts=1", "--job-dir", f"{slurm.folder}/out", "--shell", shell]
+    assert train.json("submit", "j", *flags, "--wait")["restarts"] == 1
+    assert train("logs", "j").stdout.count("run 1") == 2
+
+
+def test_a_requeued_job_goes_on_and_one_that_is_too_slow_fails(train, slurm):
+    job = train.json("submit", "j", "--spot", *SLEEP)["nativeId"]
+    until_logged(train, "started")
+    as_admin(f"scontrol requeue {job}")
+    eventually(lambda: "requeued" in train("status", "j").stdout)
+    until_logged(train, "started", 2)
+    assert train("status", "j", "--format=value(state,restarts)").stdout == "RUNNING\t1\n"
+
+    assert "longer than --max-run-time" in train("submit", "slow", *SLEEP, "--max-run-time=2s", "--wait", code=1).stderr
+
+
+def test_results_come_home_and_data_goes_there(train, slurm):
+    data = random.randbytes(9 << 20)
+    train.write("data/a b.bin", data)
+    train("cp", "data/", f"slurm://{slurm.folder}/data/")
+    flags = ["--mount", f"slurm://{slurm.folder}/data:/data", "--job-dir", f"{slurm.folder}/out", "--save-dir=model"]
+    train("submit", "j", *flags, "--keep-logs", "--shell", 'cp "/data/a b.bin" model/; echo saved', "--wait")
+    train("cp", "job://j/", "back/")
+    assert (train.cwd / "back/model/a b.bin").read_bytes() == data
+
+    train("delete", "j")
+    assert train("logs", "j", f"--job-dir=slurm://{slurm.folder}/out").stdout == "saved\n"
+
+
+def test_large_code_is_sent_once(train, slurm):
+    train.write("src/ballast", random.randbytes(1 << 20))
+    train.write("src/run.sh", "wc -c <ballast")
+    for name in ("j", "k"):
+        assert "1048576" in train("submit", name, "--source=src", "--script=src/run.sh", "--stream-logs").stderr
+    assert (slurm.job_folder("j") / "code.tar.gz").samefile(slurm.job_folder("k") / "code.tar.gz")
+
+
+def test_following_outlasts_a_dropped_connection(train, slurm, gates):
+    process = train.start("submit", "j", "--shell", f"echo before; {gates.wait()}; echo after", "--stream-logs")
+    process.read_until("before")
+    slurm.drop_connection()
+    gates.open()
+    assert re.findall("before|after", process.finish()) == ["before", "after"]
+
+
+def test_doctor_names_what_is_wrong(train, slurm):
+    assert re.search(r"ok +gpus +a100, t4", train("doctor").stdout)
+    assert "the partitions are main, short, urgent" in train("doctor", "--partition=none", code=None).stdout
+    assert "you cannot write to /etc/x" in train("doctor", "--slurm-dir=/etc/x", code=None).stdout
+
+
+def test_on_the_login_node_no_ssh_is_needed(train, slurm):
+    slurm.make_folder()
+    shutil.copy(train.binary, slurm.here(slurm.folder) / "train")
+    command = "./train submit j --backend=slurm --slurm-dir=\"$PWD\" --shell='echo on $(hostname)' --stream-logs 2>&1"
+    assert "on node" in on_login_node("--login", f"cd '{slurm.folder}' && SBATCH_PARTITION=short {command}")
+    assert train.state("j") == "SUCCEEDED"
