@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
-#include "backends/local/copy_in.hpp"
 #include "backends/local/ports.hpp"
+#include "backends/local/transfers/copy_in.hpp"
 #include "core/base/error.hpp"
 #include "core/launcher/launcher.hpp"
 #include "core/os/environment.hpp"

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "backends/local/job_folder.hpp"
 #include "backends/local/settings.hpp"
-#include "backends/local/supervisor.hpp"
+#include "backends/local/state/job_folder.hpp"
+#include "backends/local/supervisor/supervisor.hpp"
 #include "core/backend/job.hpp"
 #include "core/backend/plan.hpp"
 

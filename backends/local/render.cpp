@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "backends/local/copy_paths.hpp"
-#include "backends/local/transfers.hpp"
+#include "backends/local/transfers/copy_paths.hpp"
+#include "backends/local/transfers/transfers.hpp"
 #include "core/base/error.hpp"
 #include "core/launcher/launcher.hpp"
 #include "core/launcher/results.hpp"

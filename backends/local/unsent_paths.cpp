@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "backends/local/job_folder.hpp"
 #include "backends/local/relative_paths.hpp"
+#include "backends/local/state/job_folder.hpp"
 #include "core/os/paths.hpp"
 
 namespace train::local {

@@ -8,8 +8,8 @@
 #include <array>
 #include <csignal>
 
-#include "backends/common/nvidia_smi.hpp"
-#include "backends/common/socket_tunnel.hpp"
+#include "backends/common/inside/nvidia_smi.hpp"
+#include "backends/common/inside/socket_tunnel.hpp"
 #include "core/base/number.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/process.hpp"

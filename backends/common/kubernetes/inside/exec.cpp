@@ -6,18 +6,15 @@
 #include <array>
 #include <cerrno>
 
+#include "backends/common/inside/enter.hpp"
+#include "backends/common/inside/start_report.hpp"
 #include "backends/common/kubernetes/client/pod_streams.hpp"
-#include "backends/common/kubernetes/inside/start_report.hpp"
 #include "core/os/signals.hpp"
 #include "core/os/terminal_mode.hpp"
 #include "core/os/time_limit.hpp"
 
 namespace train::k8s {
 namespace {
-
-constexpr const char* kEnterScript =
-#include "backends/common/kubernetes/inside/enter.sh.inc"
-    ;
 
 // How late a signal may be noticed that arrives just before a wait.
 constexpr int kExecTickMilliseconds = 200;
@@ -154,20 +151,6 @@ class ExecSession {
   RemoteCommand remote_;
 };
 
-Strings through_enter_script(const ProgramContainer& container, const ReplicaCommand& command) {
-  Strings words{"/bin/sh", "-c", kEnterScript, "sh", container.work_folder};
-  if (command.has_terminal) {
-    const auto size = window_size(command.input);
-    append(words, {std::to_string(size.rows), std::to_string(size.columns)});
-  } else {
-    append(words, {"", ""});
-  }
-  for (const auto& [name, value] : command.variables) words.push_back(join({name, value}, "="));
-  words.emplace_back("--");
-  append(words, command.words);
-  return words;
-}
-
 // Kubernetes leaves a command running when its client has gone, and it would take CPU time from the program.
 void stop_abandoned_command(Api& api, const ProgramContainer& container, std::int64_t process, const Error& cause) {
   constexpr Seconds kMaxWait{3};
@@ -200,7 +183,7 @@ int run_without_shell(Api& api, const Replica& replica, const ProgramContainer& 
 
 int run_beside_program(Api& api, const Replica& replica, const ProgramContainer& container,
                        const ReplicaCommand& command) {
-  ExecSession session(api, container, command, through_enter_script(container, command));
+  ExecSession session(api, container, command, through_enter_script(command, container.work_folder));
   const auto report = session.await_start_report();
   if (!report) return run_without_shell(api, replica, container, command);
 

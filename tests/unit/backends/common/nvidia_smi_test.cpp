@@ -1,4 +1,4 @@
-#include "backends/common/nvidia_smi.hpp"
+#include "backends/common/inside/nvidia_smi.hpp"
 
 #include "unit/support/testing.hpp"
 

@@ -1,4 +1,4 @@
-#include "backends/local/copy_retries.hpp"
+#include "backends/local/transfers/copy_retries.hpp"
 
 #include "unit/support/fakes.hpp"
 #include "unit/support/testing.hpp"

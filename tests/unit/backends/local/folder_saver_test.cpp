@@ -1,4 +1,4 @@
-#include "backends/local/folder_saver.hpp"
+#include "backends/local/transfers/folder_saver.hpp"
 
 #include "unit/support/fakes.hpp"
 #include "unit/support/sandbox.hpp"

@@ -1,9 +1,9 @@
-#include "backends/local/job_folder.hpp"
+#include "backends/local/state/job_folder.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "backends/local/state_files.hpp"
+#include "backends/local/state/state_files.hpp"
 #include "unit/support/sandbox.hpp"
 #include "unit/support/testing.hpp"
 

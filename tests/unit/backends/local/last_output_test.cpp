@@ -1,4 +1,4 @@
-#include "backends/local/last_output.hpp"
+#include "backends/local/state/last_output.hpp"
 
 #include "unit/support/fakes.hpp"
 #include "unit/support/sandbox.hpp"

@@ -1,11 +1,11 @@
-#include "backends/local/log_file.hpp"
+#include "backends/local/state/log_file.hpp"
 
 #include <sys/resource.h>
 
 #include <csignal>
 
-#include "backends/local/log_writer.hpp"
-#include "backends/local/open_job.hpp"
+#include "backends/local/state/open_job.hpp"
+#include "backends/local/supervisor/log_writer.hpp"
 #include "unit/support/fake_service.hpp"
 #include "unit/support/sandbox.hpp"
 #include "unit/support/testing.hpp"

@@ -1,4 +1,4 @@
-#include "backends/local/log_keeper.hpp"
+#include "backends/local/transfers/log_keeper.hpp"
 
 #include <fcntl.h>
 

@@ -1,4 +1,4 @@
-#include "backends/local/output_splitter.hpp"
+#include "backends/local/supervisor/output_splitter.hpp"
 
 #include "core/base/redaction.hpp"
 #include "core/launcher/log_format.hpp"

@@ -1,4 +1,4 @@
-#include "backends/local/replica_usage.hpp"
+#include "backends/local/inside/replica_usage.hpp"
 
 #include "unit/support/testing.hpp"
 

@@ -5,9 +5,9 @@
 
 #include <filesystem>
 
-#include "backends/local/job_folder.hpp"
-#include "backends/local/job_table.hpp"
-#include "backends/local/state_files.hpp"
+#include "backends/local/state/job_folder.hpp"
+#include "backends/local/state/job_table.hpp"
+#include "backends/local/state/state_files.hpp"
 #include "core/spec/names.hpp"
 #include "unit/support/fake_service.hpp"
 #include "unit/support/sandbox.hpp"

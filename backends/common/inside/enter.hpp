@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "core/backend/replica_access.hpp"
+
+namespace train {
+
+// The words that run `command` in a replica's container, through enter.sh. `work_folder` is the launcher's --work, or
+// empty without a launcher. The StartReport goes to `report_file`, or before the command's output if that is empty.
+Strings through_enter_script(const ReplicaCommand& command, const std::string& work_folder,
+                             const std::string& report_file = {});
+
+}  // namespace train
