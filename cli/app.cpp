@@ -10,6 +10,7 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/local_paths.hpp"
 #include "cli/gcloud/global_flags.hpp"
+#include "cli/gcloud/local_run.hpp"
 #include "cli/gcloud/local_train.hpp"
 #include "cli/help/manual.hpp"
 #include "cli/parser.hpp"
@@ -91,7 +92,9 @@ void run_route(const Route& route, CommandLine line, const System& system, std::
   warn_of_overridden_targets(invocation.command_line, system.terminal);
   invocation.operands = std::move(line.operands);
   invocation.program_args = std::move(line.trailing_words);
-  if (route.dialect->runs_in_foreground) {
+  if (route.dialect->own_flags == kLocalRunGroup) {
+    invocation.set_destination(local_run_destination(invocation.command_line, table));
+  } else if (route.dialect->runs_in_foreground) {
     invocation.set_destination(local_train_destination(invocation.command_line, table, system.terminal));
   } else if (command.finds_jobs()) {
     invocation.set_destination(choose_destination_to_search(invocation.command_line, table));

@@ -10,6 +10,7 @@
 #include "backends/registry.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/flags_file.hpp"
+#include "cli/gcloud/local_run.hpp"
 #include "cli/targets/choice.hpp"
 #include "cli/words.hpp"
 
@@ -210,7 +211,9 @@ std::string usage_of(const Strings& command_words, const Route* route) {
 
 }  // namespace
 
-CommandLine parse_command_line(const Strings& arguments) { return CommandLineParser(arguments).parse(); }
+CommandLine parse_command_line(const Strings& arguments) {
+  return CommandLineParser(with_counted_gpu(arguments)).parse();
+}
 
 std::string render_help(const Strings& command_words, const HelpPage& page) {
   CLI::App root{std::string(kSummary), "train"};

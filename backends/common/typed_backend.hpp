@@ -59,6 +59,9 @@ class TypedBackend : public ConfiguredBackend {
     return *service_;
   }
 
+ protected:
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
  private:
   Settings settings_;
   Facts facts_{};

@@ -52,9 +52,15 @@ StringMap inherited_environment(const Settings& settings) {
   return variables;
 }
 
-// Runs the launcher, and tells it where this replica's files are.
-Strings launcher_command(const Job& job, const JobFolder& folder, const Replica& replica, std::size_t rank) {
-  Strings command{"/bin/sh", folder.launcher().string()};
+std::string saved_folder_of_process(const Job& job, const Path& work, const Path& directory,
+                                    const std::string& save_dir) {
+  const bool runs_in_copy = job.archive || !job.bundle.remote_files.empty();
+  return normal_path((runs_in_copy ? work / "code" : directory) / job.spec.code.start_folder / save_dir);
+}
+
+// The shell's arguments: they run the launcher, and tell it where this replica's files are.
+Strings launcher_arguments(const Job& job, const JobFolder& folder, const Replica& replica, std::size_t rank) {
+  Strings command{folder.launcher().string()};
   append(command, {"--rank", std::to_string(rank)});
   append(command, {"--work", folder.work(replica).string()});
   if (job.archive) append(command, {"--code", folder.code().string()});
@@ -88,47 +94,82 @@ void check_size(const Strings& command, const StringMap& variables) {
                     "put the long values in a file, and pass that file's path");
 }
 
-// `role` is the role's part of the plan.
-std::shared_ptr<const RoleLaunch> role_launch(const Job& job, const Value& role, const Settings& settings,
-                                              const Strings& addresses) {
-  RoleLaunch launch{.arguments = addresses, .environment = inherited_environment(settings)};
-  if (can_share_environment(job.spec, job.bundle)) {
-    const auto code_digest = job.archive ? job.archive->digest : "";
-    append(launch.arguments, sharing_options(job.bundle, code_digest, settings.environments_folder));
+class LaunchPlanner {
+ public:
+  LaunchPlanner(const Job& job, const Plan& plan, const Settings& settings, const JobFolder& folder)
+      : job_(job),
+        roles_(plan.body["roles"]),
+        settings_(settings),
+        folder_(folder),
+        addresses_(choose_addresses(job.spec, parse_start_port(settings))) {}
+
+  ReplicaLaunch as_process(const Replica& replica, std::size_t rank) {
+    auto& role = shared_roles_[replica.role];
+    if (!role) {
+      auto variables = own_variables(replica.role);
+      variables.merge(inherited_environment(settings_));
+      role = std::make_shared<const RoleLaunch>(
+          RoleLaunch{.arguments = launchers_last_arguments(replica.role), .environment = std::move(variables)});
+    }
+    Strings command{kShell};
+    append(command, launcher_arguments(job_, folder_, replica, rank));
+    return {.launcher = std::move(command), .role = role};
   }
-  append(launch.arguments, role["launcher"].texts());
-  launch.arguments.emplace_back("--");
-  append(launch.arguments, role["command"].texts());
 
-  for (const auto& [name, value] : role["env"].text_map()) launch.environment[name] = value;
-  for (const auto& [name, value] : job.secret_values) launch.environment[name] = value;
-  return std::make_shared<const RoleLaunch>(std::move(launch));
-}
-
-std::vector<ReplicaLaunch> replica_launches(const Job& job, const Plan& plan, const Settings& settings,
-                                            const JobFolder& folder) {
-  const auto addresses = address_options(job.spec, choose_addresses(job.spec, parse_start_port(settings)));
-  const auto replicas = replicas_of(job.spec);
-
-  std::map<RoleKind, std::shared_ptr<const RoleLaunch>> roles;
-  std::vector<ReplicaLaunch> launches;
-  for (std::size_t rank = 0; rank < replicas.size(); ++rank) {
-    const auto& replica = replicas[rank];
-    auto& role = roles[replica.role];
-    if (!role) role = role_launch(job, plan.body["roles"][name_of(replica.role)], settings, addresses);
-
-    launches.push_back({.launcher = launcher_command(job, folder, replica, rank),
-                        .role = role,
-                        .decides_success = decides_success(job.spec, replica.role)});
-    check_size(launches.back().command(), role->environment);
+  [[nodiscard]] ReplicaLaunch in_container(const Replica& replica, std::size_t rank, const JobContainers& containers,
+                                           const std::string& instance) const {
+    auto container = containers.container_of(replica, instance, own_variables(replica.role));
+    RoleLaunch launch{.environment = whole_environment()};
+    if (program_of(job_.spec, replica.role).is_entrypoint()) {
+      container.variables.merge(
+          replica_variables(job_.spec, addresses_, replica.role, std::to_string(replica.index), std::to_string(rank)));
+      launch.arguments = roles_[name_of(replica.role)]["args"].texts();
+    } else {
+      container.entrypoint = kShell;
+      launch.arguments = launcher_arguments(job_, folder_, replica, rank);
+      append(launch.arguments, launchers_last_arguments(replica.role));
+    }
+    for (const auto& [name, value] : container.variables) {
+      if (!affects_engine(name)) launch.environment[name] = value;
+    }
+    return {.launcher = run_command(containers.engine(), container),
+            .role = std::make_shared<const RoleLaunch>(std::move(launch))};
   }
-  return launches;
-}
+
+ private:
+  static constexpr const char* kShell = "/bin/sh";
+
+  [[nodiscard]] StringMap own_variables(RoleKind kind) const {
+    auto variables = roles_[name_of(kind)]["env"].text_map();
+    for (const auto& [name, value] : job_.secret_values) variables[name] = value;
+    return variables;
+  }
+
+  [[nodiscard]] Strings launchers_last_arguments(RoleKind kind) const {
+    const auto& role = roles_[name_of(kind)];
+    auto words = address_options(job_.spec, addresses_);
+    if (!settings_.uses_containers && can_share_environment(job_.spec, job_.bundle)) {
+      const auto code_digest = job_.archive ? job_.archive->digest : "";
+      append(words, sharing_options(job_.bundle, code_digest, settings_.environments_folder));
+    }
+    append(words, role["launcher"].texts());
+    words.emplace_back("--");
+    append(words, role["command"].texts());
+    return words;
+  }
+
+  const Job& job_;
+  const Value& roles_;
+  const Settings& settings_;
+  const JobFolder& folder_;
+  Addresses addresses_;
+  std::map<RoleKind, std::shared_ptr<const RoleLaunch>> shared_roles_;
+};
 
 }  // namespace
 
 std::optional<std::string> find_python(const Settings& settings) {
-  if (!settings.python) return std::nullopt;
+  if (!settings.python || settings.uses_containers) return std::nullopt;
   const auto& name = *settings.python;
 
   const auto found = find_program(name);
@@ -136,23 +177,48 @@ std::optional<std::string> find_python(const Settings& settings) {
   return absolute_path(*found);
 }
 
-std::string launcher_of(const Job& job) {
-  return launcher_script(job.spec, job.bundle,
-                         {.moves_paths = true, .shares_environments = true, .creates_saved_folders = true});
+std::string launcher_of(const Job& job, const Settings& settings) {
+  if (!settings.uses_containers) {
+    return launcher_script(job.spec, job.bundle,
+                           {.moves_paths = true, .shares_environments = true, .creates_saved_folders = true});
+  }
+  // It is the container's first process, but restarts and the time limit are the supervisor's work.
+  auto spec = job.spec;
+  spec.max_restarts = 0;
+  spec.spot = false;
+  spec.max_run_time.reset();
+  return launcher_script(spec, job.bundle, {.supervises = true, .creates_saved_folders = true});
 }
 
 SupervisedJob prepare_launch(const Job& job, const Plan& plan, const Settings& settings, const JobFolder& folder,
-                             Time now) {
+                             const JobContainers* containers, Time now) {
   const auto directory = start_directory(settings);
   auto record = new_record(job, folder, now);
-  auto transfers = plan_transfers(job, plan, record.status, folder, directory);
+  if (containers) record.container_engine = containers->engine().program;
+
+  const auto find_saved_folder = [&](const Replica& replica, const std::string& save_dir) {
+    return containers ? containers->saved_folder(replica, save_dir)
+                      : saved_folder_of_process(job, folder.work(replica), directory, save_dir);
+  };
+  auto transfers = plan_transfers(job, plan, record.status, folder, find_saved_folder);
   if (!transfers.copied_mounts.empty()) {
     record.status.state = State::preparing;
     record.status.reason = describe_copy(transfers.copied_mounts.front());
   }
 
+  LaunchPlanner planner(job, plan, settings, folder);
+  std::vector<ReplicaLaunch> launches;
+  for (const auto& replica : replicas_of(job.spec)) {
+    const auto rank = launches.size();
+    auto launch = containers ? planner.in_container(replica, rank, *containers, record.status.instance)
+                             : planner.as_process(replica, rank);
+    launch.decides_success = decides_success(job.spec, replica.role);
+    check_size(launch.command(), launch.role->environment);
+    launches.push_back(std::move(launch));
+  }
+
   return {.record = std::move(record),
-          .launches = replica_launches(job, plan, settings, folder),
+          .launches = std::move(launches),
           .directory = directory,
           .max_restarts = job.spec.max_restarts,
           .max_run_time = job.spec.max_run_time,

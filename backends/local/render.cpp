@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/image.hpp"
 #include "backends/local/transfers/copy_paths.hpp"
 #include "backends/local/transfers/transfers.hpp"
 #include "core/base/error.hpp"
@@ -31,6 +32,11 @@ std::string python_to_run(const JobSpec& spec, const Settings& settings, const F
   return default_python(spec);
 }
 
+// A container has each copy at the mount's own path.
+CopyPaths paths_to_rewrite(const Job& job, const Settings& settings, const JobFolder& folder) {
+  return {settings.uses_containers ? JobSpec() : job.spec, folder};
+}
+
 Value render_role(const Job& job, RoleKind kind, const std::string& python, const CopyPaths& copy_paths) {
   const auto spec = copy_paths.rewrite(job.spec);
   auto launcher = launcher_options(spec, job.bundle, kind, python);
@@ -43,16 +49,32 @@ Value render_role(const Job& job, RoleKind kind, const std::string& python, cons
              {"launcher", launcher}};
 }
 
-void render_mounts(const JobSpec& spec, const JobFolder& job_folder, Plan& plan) {
+void add_container(const JobSpec& spec, RoleKind kind, Value& role) {
+  role.set("image", require_image(spec, kind, "--container"));
+  if (spec.roles.at(kind).size.accelerator.count > 0) role.set("gpus", "all");
+  if (!program_of(spec, kind).is_entrypoint()) return;
+  role.set("args", role["command"].texts());
+  role.erase("command");
+  role.erase("launcher");
+}
+
+void render_mounts(const JobSpec& spec, const Settings& settings, const JobFolder& job_folder, Plan& plan) {
   for (const auto& mount : spec.mounts) {
+    const std::string folder = job_folder.copy_of(mount.path);
+    if (mount.is_copy) {
+      plan.body.slot("copies").push(Map{{"source", mount.source}, {"path", mount.path}, {"folder", folder}});
+    }
+    if (settings.uses_containers) {
+      if (mount.is_copy) continue;
+      plan.body.slot("mounts").push(Map{{"source", mount.source}, {"path", mount.path}, {"readOnly", mount.read_only}});
+      continue;
+    }
+
     // A mount is only a rewritten path here, so nothing can make it read-only.
     if (mount.read_only) {
       plan.notices.ignored(fmt::format("backend local ignores read-only, so the job can write to {}", mount.source));
     }
     if (!mount.is_copy) continue;
-
-    const std::string folder = job_folder.copy_of(mount.path);
-    plan.body.slot("copies").push(Map{{"source", mount.source}, {"path", mount.path}, {"folder", folder}});
     plan.notices.note(
         fmt::format("backend local has no mount at {}, so that path is rewritten to {}", mount.path, folder));
   }
@@ -97,14 +119,19 @@ Plan render(const Job& job, const Settings& settings, const Facts& facts) {
 
   const auto python = python_to_run(job.spec, settings, facts);
   const auto folder = folder_of_job(settings.jobs_folder, job.spec.name);
-  const CopyPaths copy_paths(job.spec, folder);
+  const auto copy_paths = paths_to_rewrite(job, settings, folder);
   Value roles;
-  for (const auto& [kind, role] : job.spec.roles) roles.set(name_of(kind), render_role(job, kind, python, copy_paths));
+  for (const auto& [kind, role] : job.spec.roles) {
+    roles.set(name_of(kind), render_role(job, kind, python, copy_paths));
+    if (settings.uses_containers) add_container(job.spec, kind, roles.slot(name_of(kind)));
+  }
 
   Plan plan{.print = print_body_as_yaml,
             .body = Map{{"name", job.spec.name}, {"roles", roles}},
             .submit_only_steps = steps_of_a_submit(job)};
-  render_mounts(job.spec, folder, plan);
+  render_mounts(job.spec, settings, folder, plan);
+  if (!settings.uses_containers && !settings.container_engine.empty())
+    plan.notices.ignored("--container-engine is ignored without --container");
   render_results(job, copy_paths, plan);
   return plan;
 }

@@ -10,6 +10,7 @@
 #include "backends/common/job_dir_probe.hpp"
 #include "backends/common/packages.hpp"
 #include "backends/common/polling_watch.hpp"
+#include "backends/local/inside/container_access.hpp"
 #include "backends/local/inside/replica_access.hpp"
 #include "backends/local/launch.hpp"
 #include "backends/local/state/environments.hpp"
@@ -35,11 +36,12 @@ namespace {
 Store& this_machine(Context& context) { return context.stores.open({.kind = Uri::Kind::local}); }
 
 // Writes everything that the supervisor and the replicas will need.
-void fill_job_folder(const JobFolder& folder, const Job& job, const JobRecord& record, Context& context) {
+void fill_job_folder(const JobFolder& folder, const Job& job, const JobRecord& record, const Settings& settings,
+                     Context& context) {
   if (mkfifo(folder.control().c_str(), S_IRUSR | S_IWUSR) != 0) {
     throw errno_error("cannot create " + folder.control().string());
   }
-  write_file_atomically(folder.launcher(), launcher_of(job));
+  write_file_atomically(folder.launcher(), launcher_of(job, settings));
   write_file_atomically(folder.log(), "");
   if (job.archive) copy_file(source_of(*job.archive->file, "the code"), this_machine(context), folder.code());
   for (const auto& [name, location] : job.bundle.remote_files) {
@@ -67,6 +69,15 @@ CheckResult check_program(const std::string& name) {
           .fix = "install it, or fix PATH or --python"};
 }
 
+CheckResult check_engine(const std::string& name) {
+  try {
+    return {.result = CheckResult::Result::ok, .subject = "containers", .detail = find_engine(name).program};
+  } catch (const Error& error) {
+    return {
+        .result = CheckResult::Result::failure, .subject = "containers", .detail = error.what(), .fix = error.hint()};
+  }
+}
+
 // Keeps a job open for as long as it is watched.
 class OpenJobWatch : public JobWatch {
  public:
@@ -92,16 +103,22 @@ class LocalService : public DiscoveringService<Facts> {
       probe_job_dir(context_.stores.open(*job.results), *job.results, context_);
     }
     const auto folder = jobs_.folder_of(job.spec.name);
-    auto supervised = prepare_launch(job, plan, settings_, folder, context_.clock.now());
+    const auto containers = settings_.uses_containers
+                                ? std::make_unique<JobContainers>(job, settings_, folder, context_.reporter)
+                                : nullptr;
+    auto supervised = prepare_launch(job, plan, settings_, folder, containers.get(), context_.clock.now());
     auto& status = supervised.record.status;
-    describe_submission(status, job, folder, supervised.directory);
+    const bool starts_in_image = containers && !settings_.work_dir;
+    describe_submission(status, job, folder, starts_in_image ? Path() : supervised.directory);
 
     if (installs_anything(job.spec, job.bundle)) remove_unused_environments(settings_, context_.clock.now());
 
     auto draft = jobs_.make_draft();
     bool started = false;
     try {
-      fill_job_folder(draft.folder, job, supervised.record, context_);
+      fill_job_folder(draft.folder, job, supervised.record, settings_, context_);
+      for (const auto& name : containers ? containers->own_folders() : Strings())
+        make_folders(draft.folder.path() / name);
       latest_.emplace(draft.folder, status);
       started = start_supervisor(draft, folder, supervised, context_);
     } catch (const std::exception&) {
@@ -158,6 +175,9 @@ class LocalService : public DiscoveringService<Facts> {
   }
 
   std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job) override {
+    const auto record = jobs_.read(job);
+    if (record && !record->container_engine.empty())
+      return make_container_access(jobs_.folder_of(job.name), *record, context_);
     return make_replica_access(jobs_.folder_of(job.name), context_);
   }
 
@@ -194,9 +214,10 @@ class LocalService : public DiscoveringService<Facts> {
 
   std::vector<CheckResult> doctor(const JobSpec& spec) override {
     make_folders(settings_.jobs_folder);
-    return {{.result = CheckResult::Result::ok, .subject = "state", .detail = settings_.jobs_folder.string()},
-            check_program(settings_.python.value_or(default_python(spec))),
-            check_program("tar"),
+    const CheckResult state{
+        .result = CheckResult::Result::ok, .subject = "state", .detail = settings_.jobs_folder.string()};
+    if (settings_.uses_containers) return {state, check_engine(settings_.container_engine)};
+    return {state, check_program(settings_.python.value_or(default_python(spec))), check_program("tar"),
             check_program("gzip")};
   }
 

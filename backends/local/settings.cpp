@@ -6,7 +6,9 @@ namespace train::local {
 
 Settings parse_settings(const SettingValues& values) {
   const Path state_home = xdg_folder("XDG_STATE_HOME", ".local/state");
-  Settings settings{.jobs_folder = state_home / "train" / "jobs",
+  Settings settings{.uses_containers = values.is_on(kContainer),
+                    .container_engine = values.get(kContainerEngine),
+                    .jobs_folder = state_home / "train" / "jobs",
                     .searches_folder = state_home / "train" / "searches",
                     .environments_folder = state_home / "train" / "environments"};
   if (values.has(kPython)) settings.python = values.get(kPython);

@@ -20,7 +20,19 @@ inline const Setting kWorkDir{.name = "work-dir",
                               .identifies = true,
                               .local_path = Setting::LocalPath::yes};
 
+inline const Setting kContainer{.name = "container",
+                                .help = "Run each replica in its --image, with Docker or Podman",
+                                .shape = Setting::Shape::toggle,
+                                .identifies = true};
+inline const Setting kContainerEngine{.name = "container-engine",
+                                      .placeholder = "NAME",
+                                      .help = "Which of the two runs --container (default: the first that works)",
+                                      .choices = {"docker", "podman"}};
+
 struct Settings {
+  bool uses_containers = false;
+  // Empty for either.
+  std::string container_engine;
   // A name to look up in PATH, or a path. Nothing for the job's default.
   std::optional<std::string> python;
   // Checked when a job is created, so that a bad value in a target cannot block `status` or `cancel`.

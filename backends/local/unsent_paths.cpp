@@ -30,7 +30,7 @@ bool is_sent(const Job& job, const std::string& path) {
 
 }  // namespace
 
-void warn_of_unsent_paths(const Job& job, Notices& notices) {
+void warn_of_unsent_paths(const Job& job, bool uses_containers, Notices& notices) {
   if (!job.archive) return;
 
   for (const auto& [path, is_output, is_in_shell_text] : relative_paths(job.spec)) {
@@ -39,8 +39,8 @@ void warn_of_unsent_paths(const Job& job, Notices& notices) {
     // A bare word such as "train" often matches a folder by chance, so it counts only if it is a file.
     const bool exists = contains(path, "/") ? path_exists(original) : is_file(original);
     if (!exists || is_sent(job, path)) continue;
-    notices.warn(fmt::format("the job runs in a copy of its code, which does not include {}; use the absolute path {}",
-                             path, original));
+    notices.warn(fmt::format("the job runs in a copy of its code, which does not include {}; {} {}", path,
+                             uses_containers ? "--mount" : "use the absolute path", original));
   }
 }
 

@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 # Runs on a replica's node, as a step of its job.
 #
-#   inside.sh TASK enter [NAME=VALUE]... -- [COMMAND]...   becomes a command with the program's folder and variables
-#   inside.sh TASK measure GPU-QUERY...                    prints the replica's use of the CPU, memory and GPUs
-#   inside.sh TASK connect PORT MARK                       prints MARK, and then relays a connection to that port
+#   inside.sh TASK enter REPORT [NAME=VALUE]... -- [COMMAND]...   runs it with the program's folder and variables
+#   inside.sh TASK measure GPU-QUERY...                           prints the replica's use of the CPU, memory and GPUs
+#   inside.sh TASK connect PORT MARK                              prints MARK, and relays a connection to that port
 #
+# The file REPORT gains the line of start_report.hpp, and at the end "exit CODE".
 # TASK is the value of TRAIN_TASK in the replica's processes. No variable's value is put on a command line.
 
 task=$1 action=$2
@@ -23,23 +24,39 @@ find_program() {
   done | sort -n | sed 's/.* //; q'
 }
 
-enter() {
+enter_program() {
   for _ in {1..10}; do
     program=$(find_program) && [[ -n $program ]] && break
     sleep 0.1
   done
-  if [[ -n $program ]] && cd -P "/proc/$program/cwd"; then
-    while IFS= read -r -d '' variable; do
-      [[ $variable == SLURM_* || $variable == TRAIN_TASK=* ]] || export "${variable?}" 2>/dev/null
-    done <"/proc/$program/environ"
-  else
-    echo "train: the program's folder and variables cannot be read, so the command runs without them" >&2
+  if [[ -z $program ]] || ! cd -P "/proc/$program/cwd"; then
+    cd "${task%/*}/work/${task##*/}/code" || true
+    return 1
   fi
+  while IFS= read -r -d '' variable; do
+    [[ $variable == SLURM_* || $variable == TRAIN_TASK=* ]] || export "${variable?}"
+  done <"/proc/$program/environ"
+  return 0
+} 2>/dev/null
+
+has_command() { if [[ $1 == */* ]]; then [[ -e $1 ]]; else type -P -- "$1" >/dev/null; fi; }
+
+enter() {
+  local report=$1 findings=''
+  shift
+  enter_program || findings+=' no-variables'
   while [[ $1 != -- ]]; do export "${1?}" && shift; done
   shift
   # A start-up file could put another Python in front of the program's.
   (($#)) || set -- bash --norc
-  exec "$@"
+  has_command "$1" || findings+=' no-command'
+  echo "train-exec $$$findings" >>"$report"
+  [[ $findings != *no-command ]] || exit 0
+
+  # srun would print an error of its own for any exit code but 0.
+  trap : INT QUIT
+  (exec -- "$@")
+  echo "exit $?" >>"$report"
 }
 
 # Prints the time, the CPU ticks, and the resident pages.
@@ -60,8 +77,10 @@ measure() {
 connect() {
   exec 3<>"/dev/tcp/127.0.0.1/$1" || exit
   printf %s "$2"
-  cat <&0 >&3 &
-  exec cat <&3
+  cat <&0 >&3 2>/dev/null &
+  cat <&3
+  kill "$!" 2>/dev/null
+  exit 0
 }
 
 "$action" "$@"

@@ -14,19 +14,31 @@ namespace {
 constexpr const char* kServeScript =
 #include "backends/slurm/serve.sh.inc"
     ;
+constexpr std::size_t kMarkDigits = 32;
 
 }  // namespace
 
+std::unique_ptr<ShellProcess> LoginNode::open_shell(const std::string& script) const {
+  constexpr int kMaxTries = 8;
+  constexpr Milliseconds kPauseStep{250};
+  const auto mark = random_hex(kMarkDigits);
+  for (int tries = 1;; ++tries) {
+    auto shell =
+        std::make_unique<ShellProcess>(shell_command(settings_.host, fmt::format("printf {}\n{}", mark, script)));
+    // What comes before the mark is from the user's start-up files.
+    if (shell->read_until(mark)) return shell;
+    if (tries == kMaxTries || !was_turned_away(shell->errors()))
+      throw connection_error(settings_.host, shell->errors());
+    context_.clock.sleep(kPauseStep * tries);
+  }
+}
+
 void LoginNode::connect() {
-  constexpr std::size_t kMarkDigits = 32;
   const std::scoped_lock lock(mutex_);
   if (shell_) return;
   mark_ = random_hex(kMarkDigits);
-  auto shell =
-      std::make_unique<ShellProcess>(shell_command(settings_.host, fmt::format("mark={}\n{}", mark_, kServeScript)));
-
-  // What comes before the first mark is from the user's start-up files.
-  const auto greeting = shell->read_until(mark_) ? shell->read_until(mark_) : std::nullopt;
+  auto shell = open_shell(fmt::format("mark={}\n{}", mark_, kServeScript));
+  const auto greeting = shell->read_until(mark_);
   const auto lines = split(greeting.value_or(""), "\n");
   if (lines.size() < 3) throw connection_error(settings_.host, shell->errors());
   if (home_.empty()) {
@@ -58,7 +70,7 @@ ScriptResult LoginNode::run(const std::string& script, std::string_view input) {
   const std::scoped_lock lock(mutex_);
   auto result = exchange(script, input);
   if (!result) {
-    reporter_.debug("the connection to the login node has dropped; opening it again");
+    context_.reporter.debug("the connection to the login node has dropped; opening it again");
     result = exchange(script, input);
   }
   if (!result) throw Error(ErrorKind::unavailable, "the connection to the login node keeps dropping");
@@ -71,9 +83,17 @@ std::string LoginNode::require(const std::string& script, std::string_view actio
   return std::move(result.output);
 }
 
+std::string LoginNode::with_slurm_in_path(const std::string& script) {
+  if (home_.empty()) connect();
+  return fmt::format("PATH={}\n{}", shell_quote(search_path_), script);
+}
+
+std::unique_ptr<ShellProcess> LoginNode::start(const std::string& script) {
+  return open_shell(with_slurm_in_path(script));
+}
+
 Strings LoginNode::command_for(const std::string& script, bool has_terminal) {
-  connect();
-  return shell_command(settings_.host, fmt::format("PATH={}\n{}", shell_quote(search_path_), script), has_terminal);
+  return shell_command(settings_.host, with_slurm_in_path(script), has_terminal);
 }
 
 const std::string& LoginNode::home() {

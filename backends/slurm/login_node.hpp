@@ -6,7 +6,7 @@
 
 #include "backends/slurm/settings.hpp"
 #include "backends/slurm/shell_process.hpp"
-#include "core/base/reporter.hpp"
+#include "core/backend/context.hpp"
 
 namespace train::slurm {
 
@@ -21,12 +21,14 @@ struct ScriptResult {
 class LoginNode {
  public:
   // Both must outlive this.
-  LoginNode(const Settings& settings, Reporter& reporter) : settings_(settings), reporter_(reporter) {}
+  LoginNode(const Settings& settings, Context& context) : settings_(settings), context_(context) {}
 
   ScriptResult run(const std::string& script, std::string_view input = {});
   // The script's output. If it fails, this throws "cannot ACTION".
   std::string require(const std::string& script, std::string_view action, std::string_view input = {});
-  // The command for a script that needs a process of its own. It finds Slurm as the others do.
+  // Starts a script that needs a process of its own. It finds Slurm as the others do.
+  std::unique_ptr<ShellProcess> start(const std::string& script);
+  // The command for such a script, for a caller that gives it streams of its own.
   Strings command_for(const std::string& script, bool has_terminal = false);
 
   const std::string& home();
@@ -35,11 +37,13 @@ class LoginNode {
   std::string path_of(const std::string& name);
 
  private:
+  [[nodiscard]] std::unique_ptr<ShellProcess> open_shell(const std::string& script) const;
+  std::string with_slurm_in_path(const std::string& script);
   void connect();
   std::optional<ScriptResult> exchange(const std::string& script, std::string_view input);
 
   const Settings& settings_;
-  Reporter& reporter_;
+  Context& context_;
   std::recursive_mutex mutex_;
   std::unique_ptr<ShellProcess> shell_;
   std::string mark_;

@@ -10,6 +10,7 @@
 
 #include "backends/common/inside/nvidia_smi.hpp"
 #include "backends/common/inside/socket_tunnel.hpp"
+#include "backends/common/inside/start_report.hpp"
 #include "core/base/number.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/process.hpp"
@@ -73,44 +74,33 @@ void copy_after_mark(const File& from, int to, const std::string& mark) {
 
 class SlurmReplicas : public ReplicaAccess {
  public:
-  SlurmReplicas(LoginNode& node, std::string folder, JobFiles files)
-      : node_(node), folder_(std::move(folder)), files_(std::move(files)) {}
+  SlurmReplicas(LoginNode& node, std::string folder, JobFiles files, Reporter& reporter)
+      : node_(node), folder_(std::move(folder)), files_(std::move(files)), reporter_(reporter) {}
 
   int run(const ReplicaStatus& replica, const ReplicaCommand& command) override {
-    Strings words{"enter"};
-    for (const auto& [name, value] : command.variables) words.push_back(join({name, value}, "="));
-    words.emplace_back("--");
-    append(words, command.words);
-
-    const auto mark = new_mark();
-    const auto pid_file = shell_quote(fmt::format("{}/.exec-{}", folder_, mark));
-    const auto script =
-        fmt::format("echo $$ >{}\n{}exec {}", pid_file, command.has_terminal ? "" : fmt::format("printf {}\n", mark),
-                    step(replica, command.has_terminal ? "--pty" : "", words));
-    Pipe output;
-    const pid_t child = start_process({.command = node_.command_for(script, command.has_terminal),
-                                       .environment = whole_environment(),
-                                       .input = command.input,
-                                       .output = command.has_terminal ? command.output : output.writer.descriptor(),
-                                       .errors = command.errors});
-    output.writer = File();
-    int status = 0;
+    // Its first line is the ID of srun's process. inside.sh adds the others.
+    const auto report_file = fmt::format("{}/.exec-{}", folder_, new_mark());
+    const auto quoted_file = shell_quote(report_file);
+    int exit_code = 0;
     try {
-      copy_after_mark(output.reader, command.output, mark);
-      while (waitpid(child, &status, 0) < 0 && errno == EINTR) throw_if_interrupted();
+      exit_code = run_step(replica, command, report_file);
     } catch (const Error&) {
-      kill(child, SIGTERM);
       // Without a terminal, nothing tells the other end that ssh has gone.
-      try_to_clean_up([&] { node_.run(fmt::format("kill \"$(cat {0})\"; rm -f {0}", pid_file)); });
+      try_to_clean_up([&] { node_.run(fmt::format("kill \"$(head -n 1 {0})\"; rm -f {0}", quoted_file)); });
       throw;
     }
-    return exit_code_of(status);
+
+    auto lines = node_.run(fmt::format("cat {0}; rm -f {0}", quoted_file)).output;
+    const auto report = take_start_report(lines);
+    if (!report) return exit_code;
+    if (!report->has_command) throw CommandNotFound(replica.replica, command.words);
+    if (!report->has_program_variables) reporter_.warn(describe_unreadable_variables(replica.replica));
+    return static_cast<int>(to_integer(trim(cut(lines, "exit ").second)).value_or(exit_code));
   }
 
   std::unique_ptr<Tunnel> connect(const ReplicaStatus& replica, int port) override {
     const auto mark = new_mark();
-    auto process = std::make_unique<ShellProcess>(
-        node_.command_for("exec " + step(replica, "--unbuffered", {"connect", std::to_string(port), mark})));
+    auto process = node_.start("exec " + step(replica, "--unbuffered", {"connect", std::to_string(port), mark}));
     if (process->read_until(mark)) return std::make_unique<StepTunnel>(std::move(process));
     if (contains(process->errors(), "Connection refused")) throw NothingListens(replica.replica, port);
     throw script_error({.exit_code = 1, .errors = process->errors()}, "connect to " + replica.replica.name());
@@ -120,9 +110,8 @@ class SlurmReplicas : public ReplicaAccess {
     const auto mark = new_mark();
     Strings words{"measure"};
     append(words, gpu_query());
-    ShellProcess process(
-        node_.command_for(fmt::format("printf {0}; {1} </dev/null; printf {0}", mark, step(replica, "", words))));
-    const auto output = process.read_until(mark) ? process.read_until(mark).value_or("") : "";
+    const auto process = node_.start(fmt::format("{} </dev/null; printf {}", step(replica, "", words), mark));
+    const auto output = process->read_until(mark).value_or("");
     const auto [figures, gpus] = cut(output, "\ngpus\n");
 
     enum Figure : std::uint8_t {
@@ -138,7 +127,7 @@ class SlurmReplicas : public ReplicaAccess {
     };
     std::vector<double> numbers;
     for (const auto& word : split(trim(figures), " ")) numbers.push_back(to_number(word).value_or(0));
-    if (numbers.size() != count) throw script_error({.exit_code = 1, .errors = process.errors()}, "measure it");
+    if (numbers.size() != count) throw script_error({.exit_code = 1, .errors = process->errors()}, "measure it");
 
     const double used_seconds = std::max(0.0, numbers[ticks] - numbers[first_ticks]) / numbers[ticks_per_second];
     ReplicaUsage usage{.cpu_cores = used_seconds / (numbers[time] - numbers[first_time]),
@@ -148,24 +137,52 @@ class SlurmReplicas : public ReplicaAccess {
   }
 
  private:
-  // Each group of a heterogeneous job is a job of its own, with the next ID.
-  [[nodiscard]] std::int64_t slurm_id_of(const Replica& replica) const {
+  int run_step(const ReplicaStatus& replica, const ReplicaCommand& command, const std::string& report_file) {
+    Strings words{"enter", report_file};
+    for (const auto& [name, value] : command.variables) words.push_back(join({name, value}, "="));
+    words.emplace_back("--");
+    append(words, command.words);
+
+    const auto mark = new_mark();
+    const auto script = fmt::format("echo $$ >{}\n{}exec {}", shell_quote(report_file),
+                                    command.has_terminal ? "" : fmt::format("printf {}\n", mark),
+                                    step(replica, command.has_terminal ? "--pty" : "", words));
+    Pipe output;
+    const pid_t child = start_process({.command = node_.command_for(script, command.has_terminal),
+                                       .environment = whole_environment(),
+                                       .input = command.input,
+                                       .output = command.has_terminal ? command.output : output.writer.descriptor(),
+                                       .errors = command.errors});
+    output.writer = File();
+    int status = 0;
+    try {
+      copy_after_mark(output.reader, command.output, mark);
+      while (waitpid(child, &status, 0) < 0 && errno == EINTR) throw_if_interrupted();
+    } catch (const Error&) {
+      kill(child, SIGTERM);
+      throw;
+    }
+    return exit_code_of(status);
+  }
+
+  // Which part of a heterogeneous job the replica is in.
+  [[nodiscard]] int group_of(const Replica& replica) const {
     const auto replicas = replicas_of_layout(files_.job["roles"].text());
     std::int64_t rank = std::ranges::find(replicas, replica) - replicas.begin();
-    auto id = to_integer(files_.id).value_or(0);
-    for (const auto& group : files_.job["groups"].items()) {
-      rank -= group.integer();
-      if (rank >= 0) ++id;
+    int group = 0;
+    for (const auto& size : files_.job["groups"].items()) {
+      rank -= size.integer();
+      if (rank >= 0) ++group;
     }
-    return id;
+    return group;
   }
 
   [[nodiscard]] std::string step(const ReplicaStatus& replica, const std::string& option,
                                  const Strings& arguments) const {
-    Strings words{"srun",       fmt::format("--jobid={}", slurm_id_of(replica.replica)),
-                  "--overlap",  "--nodes=1",
-                  "--ntasks=1", "--nodelist=" + replica.node,
-                  "--quiet",    "--chdir=" + folder_};
+    Strings words{"srun",       "--jobid=" + files_.id,       "--overlap", "--nodes=1",
+                  "--ntasks=1", "--nodelist=" + replica.node, "--quiet",   "--chdir=" + folder_};
+    if (files_.job["groups"].items().size() > 1)
+      words.push_back(fmt::format("--het-group={}", group_of(replica.replica)));
     if (!option.empty()) words.push_back(option);
     append(words, files_.job["container"].texts());
     append(words, {"bash", "-c", kInsideScript, "train", fmt::format("{}/{}", folder_, replica.replica.name())});
@@ -177,12 +194,14 @@ class SlurmReplicas : public ReplicaAccess {
   LoginNode& node_;
   std::string folder_;
   JobFiles files_;
+  Reporter& reporter_;
 };
 
 }  // namespace
 
-std::unique_ptr<ReplicaAccess> make_replica_access(LoginNode& node, std::string folder, JobFiles files) {
-  return std::make_unique<SlurmReplicas>(node, std::move(folder), std::move(files));
+std::unique_ptr<ReplicaAccess> make_replica_access(LoginNode& node, std::string folder, JobFiles files,
+                                                   Reporter& reporter) {
+  return std::make_unique<SlurmReplicas>(node, std::move(folder), std::move(files), reporter);
 }
 
 }  // namespace train::slurm

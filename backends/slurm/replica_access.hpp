@@ -9,6 +9,7 @@
 namespace train::slurm {
 
 // Each way in is a step that overlaps with the job's own. `node` must outlive the result.
-std::unique_ptr<ReplicaAccess> make_replica_access(LoginNode& node, std::string folder, JobFiles files);
+std::unique_ptr<ReplicaAccess> make_replica_access(LoginNode& node, std::string folder, JobFiles files,
+                                                   Reporter& reporter);
 
 }  // namespace train::slurm

@@ -29,7 +29,7 @@ bool has_expired(const JobFiles& files, const JobStatus& job, Time now) {
 class SlurmService : public DiscoveringService<Facts> {
  public:
   SlurmService(const Settings& settings, Context& context)
-      : settings_(settings), context_(context), node_(settings, context.reporter), queue_(node_, context.clock) {}
+      : settings_(settings), context_(context), node_(settings, context), queue_(node_, context.clock) {}
 
   Facts discover(const Job& job, Notices& notices) override {
     return discover_facts(node_, job.spec, settings_, notices);
@@ -80,7 +80,8 @@ class SlurmService : public DiscoveringService<Facts> {
   }
 
   std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job) override {
-    return make_replica_access(node_, folder_of(job), read_files(dns_name(job.name)).value_or(JobFiles()));
+    return make_replica_access(node_, folder_of(job), read_files(dns_name(job.name)).value_or(JobFiles()),
+                               context_.reporter);
   }
 
   std::unique_ptr<Store> open_volume(const Uri& root, const std::string&) override {

@@ -49,6 +49,8 @@ Strings shell_command(const std::string& host, const std::string& script, bool h
   return command;
 }
 
+bool was_turned_away(const std::string& messages) { return contains(messages, "_exchange_identification: "); }
+
 Error connection_error(const std::string& host, const std::string& messages) {
   // A banner may come before it.
   const auto cause = trim(split(trim(messages), "\n").back());

@@ -13,6 +13,9 @@ namespace train::slurm {
 // `ps`.
 Strings shell_command(const std::string& host, const std::string& script, bool has_terminal = false);
 
+// Whether sshd has dropped the connection before the login, as it does when more than ten arrive at once.
+bool was_turned_away(const std::string& messages);
+
 // For a connection that ended before the script had started. `messages` is what ssh printed.
 Error connection_error(const std::string& host, const std::string& messages);
 

@@ -48,7 +48,7 @@ std::string without_fresh_suffix(const std::string& name) {
 
 std::string choose_rerun_name(const Invocation& invocation, const JobSpec& spec, const std::string& earlier_name) {
   const auto& typed = invocation.command_line;
-  const bool has_display_name = typed.has(*invocation.flag_table.find("display-name").flag);
+  const bool has_display_name = typed.has(invocation.flag_table.named("display-name"));
   if (typed.has(kName) && has_display_name) {
     throw usage_error("the job is named twice, with --name and with --display-name", "keep one of the two");
   }
@@ -63,7 +63,7 @@ std::string choose_rerun_name(const Invocation& invocation, const JobSpec& spec,
 // It is kept, because a program that resumes from its checkpoints needs that.
 void warn_of_shared_job_dir(const Invocation& invocation, const EarlierJob& earlier, BuiltSpec& built) {
   const auto& job_dir = built.spec.job_dir;
-  const bool is_typed = invocation.command_line.has(*invocation.flag_table.find("job-dir").flag);
+  const bool is_typed = invocation.command_line.has(invocation.flag_table.named("job-dir"));
   const bool is_same =
       job_dir == recorded_spec(earlier.status.record)["jobDir"].text() || job_dir == earlier.status.job_dir;
   if (job_dir.empty() || is_typed || !is_same) return;

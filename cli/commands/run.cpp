@@ -21,7 +21,7 @@ namespace train::cli {
 namespace {
 
 const Flag& flag_called(const Invocation& invocation, std::string_view name) {
-  return *invocation.flag_table.find(name).flag;
+  return invocation.flag_table.named(name);
 }
 
 std::string ways_to_run(const Strings& jobs) {

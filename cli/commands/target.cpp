@@ -80,7 +80,7 @@ void run_target_add(Invocation& invocation) {
   TargetFile file(invocation.terminal);
   const auto stored = file.document()["targets"][name];
   for (const auto& [key, value] : entries.members()) {
-    const auto& flag = *invocation.flag_table.find(key).flag;
+    const auto& flag = invocation.flag_table.named(key);
     const bool adds_up = flag.repeats && !flag.is_one_value_in_parts;
     file.set({"targets", name, key}, adds_up ? merged_values(stored, key, value, invocation.flag_table) : value);
   }

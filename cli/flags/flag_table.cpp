@@ -25,6 +25,12 @@ FlagTable::Match FlagTable::find(std::string_view name) const {
   return {.flag = positive->second, .negated = true};
 }
 
+const Flag& FlagTable::named(std::string_view name) const {
+  const auto* flag = find(name).flag;
+  if (!flag) throw Error(ErrorKind::bug, "there is no flag --" + std::string(name));
+  return *flag;
+}
+
 const Flag* FlagTable::find_short(char letter) const {
   for (const auto* flag : all_) {
     if (flag->short_name == letter) return flag;

@@ -26,6 +26,8 @@ class FlagTable {
   [[nodiscard]] const FlagList& all() const { return all_; }
   // `name` is without its dashes.
   [[nodiscard]] Match find(std::string_view name) const;
+  // For a name that train itself has chosen.
+  [[nodiscard]] const Flag& named(std::string_view name) const;
   // Null if no flag has that one-letter form.
   [[nodiscard]] const Flag* find_short(char letter) const;
 

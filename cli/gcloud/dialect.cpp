@@ -40,6 +40,11 @@ const Dialect& local_train_dialect() {
   return kDialect;
 }
 
+const Dialect& local_run_dialect() {
+  static const Dialect kDialect{.runs_in_foreground = true, .own_flags = kLocalRunGroup};
+  return kDialect;
+}
+
 }  // namespace
 
 const Dialect& native_dialect() {
@@ -60,6 +65,7 @@ const std::vector<Alias>& gcloud_aliases() {
       {{"ai", "custom-jobs", "list"}, "list", &vertex_dialect()},
       {{"ai", "custom-jobs", "stream-logs"}, "logs", &vertex_dialect()},
       {{"ai", "custom-jobs", "cancel"}, "cancel", &vertex_dialect()},
+      {{"ai", "custom-jobs", "local-run"}, "submit", &local_run_dialect()},
       {{"ai", "hp-tuning-jobs", "create"}, "submit", &tuning_dialect()},
       {{"ai", "hp-tuning-jobs", "describe"}, "status", &tuning_dialect()},
       {{"ai", "hp-tuning-jobs", "list"}, "list", &tuning_dialect()},
@@ -76,7 +82,7 @@ bool is_release_track(std::string_view word) { return word == "alpha" || word ==
 std::string_view gcloud_commands_summary() {
   return R"(gcloud's commands work too:
   train ai-platform jobs submit training|describe|list|stream-logs|cancel
-  train ai-platform local train
+  train ai-platform local train, train ai custom-jobs local-run
   train ai custom-jobs|hp-tuning-jobs create|describe|list|stream-logs|cancel
 )";
 }

@@ -12,6 +12,7 @@ namespace train::cli {
 inline constexpr Group kAiPlatformGroup{30, "gcloud ai-platform"};
 inline constexpr Group kVertexGroup{31, "gcloud ai custom-jobs"};
 inline constexpr Group kLocalTrainGroup{33, "gcloud ai-platform local train"};
+inline constexpr Group kLocalRunGroup{34, "gcloud ai custom-jobs local-run"};
 
 // What gcloud shows a job as: a Job of AI Platform, or a CustomJob or HyperparameterTuningJob of Vertex AI.
 enum class ResourceKind : std::uint8_t { none, training_job, custom_job, tuning_job };

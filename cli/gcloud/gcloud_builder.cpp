@@ -113,11 +113,14 @@ void GcloudBuilder::finish(const FlagValues& flags) {
   resolve_labels(*this);
 }
 
-FlagList gcloud_job_flags() { return concatenate({flags_of(ai_platform_flags()), flags_of(vertex_flags())}); }
+FlagList gcloud_job_flags() {
+  return concatenate({flags_of(ai_platform_flags()), flags_of(vertex_flags()), flags_of(local_run_flags())});
+}
 
 void apply_gcloud_flags(const FlagValues& layer, GcloudBuilder& builder) {
   apply_flags(ai_platform_flags(), layer, builder, builder.job.notices);
   apply_flags(vertex_flags(), layer, builder, builder.job.notices);
+  apply_flags(local_run_flags(), layer, builder, builder.job.notices);
 }
 
 std::string gcloud_default_region(const Dialect& dialect, const FlagValues& flags) {

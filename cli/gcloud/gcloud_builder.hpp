@@ -59,8 +59,10 @@ using GcloudFlags = AppliedFlags<GcloudBuilder>;
 // Those of `gcloud ai-platform jobs submit training`, and of `gcloud ai custom-jobs create`.
 const GcloudFlags& ai_platform_flags();
 const GcloudFlags& vertex_flags();
+// Those that only `gcloud ai custom-jobs local-run` has.
+const GcloudFlags& local_run_flags();
 
-// Both.
+// All three.
 FlagList gcloud_job_flags();
 void apply_gcloud_flags(const FlagValues& layer, GcloudBuilder& builder);
 

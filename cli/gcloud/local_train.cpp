@@ -7,12 +7,6 @@
 namespace train::cli {
 namespace {
 
-const Flag& flag_named(const FlagTable& table, std::string_view name) {
-  const auto* flag = table.find(name).flag;
-  if (!flag) throw Error(ErrorKind::bug, "there is no flag --" + std::string(name));
-  return *flag;
-}
-
 // gcloud runs the module from the package's parent folder.
 std::string folder_to_run_in(const std::string& module, std::string package) {
   const auto top_level = cut(module, ".").first;
@@ -29,7 +23,7 @@ std::string folder_to_run_in(const std::string& module, std::string package) {
 void drop_replica_counts(FlagValues& command_line, const FlagTable& table, Reporter& reporter) {
   bool dropped_any = false;
   for (const auto* name : {"worker-count", "parameter-server-count", "evaluator-count"}) {
-    if (command_line.remove(flag_named(table, name))) dropped_any = true;
+    if (command_line.remove(table.named(name))) dropped_any = true;
   }
   if (dropped_any) reporter.warn("the counts are ignored without --distributed");
 }
@@ -37,23 +31,26 @@ void drop_replica_counts(FlagValues& command_line, const FlagTable& table, Repor
 }  // namespace
 
 Destination local_train_destination(FlagValues& command_line, const FlagTable& table, Reporter& reporter) {
-  const auto module = command_line.get(flag_named(table, "module-name"));
+  const auto module = command_line.get(table.named("module-name"));
   if (module.empty()) throw usage_error("--module-name is missing");
   if (command_line.has(kTarget) || command_line.has(kBackend)) {
     throw usage_error("`local train` always runs on this machine", "use `train submit` to choose where");
   }
 
   // Here --package-path says where to run. Nothing is uploaded.
-  const auto& package_path = flag_named(table, "package-path");
+  const auto& package_path = table.named("package-path");
   const auto folder = folder_to_run_in(module, command_line.get(package_path));
   command_line.remove(package_path);
-  if (!command_line.is_on(flag_named(table, "distributed"))) drop_replica_counts(command_line, table, reporter);
+  if (!command_line.is_on(table.named("distributed"))) drop_replica_counts(command_line, table, reporter);
 
-  const StringMap settings{
-      {"work-dir", folder}, {"stream-logs", "true"}, {"cancel-on-exit", "true"}, {"format", "none"}};
+  return foreground_destination(table, {{"work-dir", folder}});
+}
+
+Destination foreground_destination(const FlagTable& table, StringMap settings) {
+  settings.merge(StringMap{{"stream-logs", "true"}, {"cancel-on-exit", "true"}, {"format", "none"}});
   FlagValues layer;
   for (const auto& [name, text] : settings) {
-    layer.add({.flag = &flag_named(table, name), .items = {text}, .location = "--" + name});
+    layer.add({.flag = &table.named(name), .items = {text}, .location = "--" + name});
   }
   return {.target = {.layers = {layer}}, .backend = local_backend().info().name};
 }

@@ -9,4 +9,7 @@ namespace train::cli {
 // Returns that as a built-in target, and takes the flags that it has dealt with out of `command_line`.
 Destination local_train_destination(FlagValues& command_line, const FlagTable& table, Reporter& reporter);
 
+// A built-in target with these flags too, for a job that runs on this machine and ends with the command.
+Destination foreground_destination(const FlagTable& table, StringMap settings);
+
 }  // namespace train::cli

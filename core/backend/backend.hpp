@@ -64,6 +64,8 @@ class Backend {
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual const BackendInfo& info() const = 0;
+  // The same, for a backend that has a setting which changes what it can do. The result lives as long as this.
+  [[nodiscard]] virtual const BackendInfo& info_with(const SettingValues& /*values*/) const { return info(); }
   // Parses the settings, with their defaults from this machine. Sends no request. `context` must outlive the result.
   [[nodiscard]] virtual std::unique_ptr<ConfiguredBackend> configure(const SettingValues& values,
                                                                      Context& context) const = 0;

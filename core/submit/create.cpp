@@ -76,6 +76,8 @@ Submission create_or_attach(JobService& service, const Job& job, const Plan& pla
         if (before_sending) before_sending();
         // A cancel may have deleted parts of the job, to keep it from starting again.
         if (is_active(existing->state)) service.complete(*existing, job, plan);
+        // The service may have accepted it only now.
+        if (existing->native_id.empty()) existing = service.status(job.spec.name).value_or(*existing);
         return {.status = std::move(*existing), .created = false};
       case Resolution::await_stop:
         context.reporter.note(fmt::format("waiting for the cancelled job {} to stop", existing->name));

@@ -117,6 +117,21 @@ std::optional<Uri> location_in_store(const JobSpec& given, const std::string& lo
   return std::nullopt;
 }
 
+std::optional<Uri> folder_behind_job_dir(const JobSpec& mapped, const BackendInfo& backend) {
+  const bool really_mounts_folders = backend.data.sees_this_machine() && !backend.data.fixed_path;
+  if (!really_mounts_folders) return std::nullopt;
+
+  std::optional<Uri> folder;
+  std::size_t deepest = 0;
+  for (const auto& mount : mapped.mounts) {
+    const auto rest = path_below(mount.path, mapped.job_dir);
+    if (!rest || mount.is_copy || mount.path.size() < deepest) continue;
+    deepest = mount.path.size();
+    folder = Uri{.path = join_path(absolute_path(parse_uri(mount.source).path), *rest)};
+  }
+  return folder;
+}
+
 void check_job_dir(const Job& job, const BackendInfo& backend, Notices& notices) {
   check_save_dirs(job.spec);
   warn_if_read_only(job.spec, notices);

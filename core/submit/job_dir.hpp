@@ -13,6 +13,9 @@ namespace train {
 // Nothing for a path that exists only inside a replica.
 std::optional<Uri> location_in_store(const JobSpec& given, const std::string& location);
 
+// The folder of this machine that is mounted at the job dir of `mapped`, the job as its replicas see it.
+std::optional<Uri> folder_behind_job_dir(const JobSpec& mapped, const BackendInfo& backend);
+
 // Warns if the job cannot write to its job dir, or if what it writes there will be lost.
 // Throws for a --save-dir that cannot be copied there.
 void check_job_dir(const Job& job, const BackendInfo& backend, Notices& notices);

@@ -82,8 +82,8 @@ Value record_code(const Job& job, const Archive& archive) {
 
 std::string reachable_job_dir(const Job& job, const BackendInfo& backend) {
   const auto& in_replica = job.spec.job_dir;
-  if (backend.data.sees_this_machine() && !in_replica.empty() && !is_remote(in_replica)) return in_replica;
-  return job.results ? job.results->text() : "";
+  if (job.results) return job.results->text();
+  return backend.data.sees_this_machine() && !is_remote(in_replica) ? in_replica : "";
 }
 
 // The folder whose repository the job's code comes from.

@@ -170,6 +170,7 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
   if (options.reuse_code_of) reused_code = reuse_code_and_map_paths(job, *options.reuse_code_of, backend, notices);
   if (!reused_code) pack_code_and_map_paths(job, backend, options, notices);
   job.identity = identity_of(job);
+  if (!job.results) job.results = folder_behind_job_dir(job.spec, backend);
 
   check_job_dir(job, backend, notices);
   if (!given.metrics_dirs.empty() && given.program.is_entrypoint()) {

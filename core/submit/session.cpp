@@ -37,7 +37,7 @@ Session::~Session() {
   if (state_) state_->context.stores.close_volumes();
 }
 
-const BackendInfo& Session::info() const { return state_->backend.info(); }
+const BackendInfo& Session::info() const { return state_->backend.info_with(state_->values); }
 
 Context& Session::context() const { return state_->context; }
 

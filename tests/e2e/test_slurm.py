@@ -93,7 +93,10 @@ def test_a_users_own_script_runs_with_the_real_srun(train, slurm):
 
 
 def test_roles_of_two_sizes_are_one_heterogeneous_job(train, slurm):
-    roles = {"chief": {"gpu": "t4:1"}, "worker": {"replicas": 2, "gpu": "a100:2", "cpu": 2}}
+    roles = {
+        "chief": {"accelerator": {"type": "t4", "count": 1}},
+        "worker": {"replicas": 2, "accelerator": {"type": "a100", "count": 2}, "cpu": 2},
+    }
     shell = 'echo SEES "[$RANK, \\"$(hostname)\\", \\"$MASTER_ADDR\\", \\"$CUDA_VISIBLE_DEVICES\\"]"; exec sleep 300'
     train.write("job.yaml", json.dumps({"apiVersion": "train/v1", "name": "j", "shell": shell, "roles": roles}))
     train("submit", "--config=job.yaml")
@@ -158,7 +161,12 @@ def test_results_come_home_and_data_goes_there(train, slurm):
     data = random.randbytes(9 << 20)
     train.write("data/a b.bin", data)
     train("cp", "data/", f"slurm://{slurm.folder}/data/")
-    flags = ["--mount", f"slurm://{slurm.folder}/data:/data", "--job-dir", f"{slurm.folder}/out", "--save-dir=model"]
+    flags = [
+        f"--mount=source=slurm://{slurm.folder}/data,path=/data",
+        "--job-dir",
+        f"{slurm.folder}/out",
+        "--save-dir=model",
+    ]
     train("submit", "j", *flags, "--keep-logs", "--shell", 'cp "/data/a b.bin" model/; echo saved', "--wait")
     train("cp", "job://j/", "back/")
     assert (train.cwd / "back/model/a b.bin").read_bytes() == data

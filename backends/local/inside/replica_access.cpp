@@ -5,13 +5,12 @@
 
 #include <algorithm>
 
-#include "backends/common/inside/socket_tunnel.hpp"
 #include "backends/local/inside/foreground.hpp"
+#include "backends/local/inside/loopback_access.hpp"
 #include "backends/local/inside/replica_tree.hpp"
 #include "backends/local/inside/replica_usage.hpp"
 #include "core/launcher/exit_code.hpp"
 #include "core/os/environment.hpp"
-#include "core/os/sockets.hpp"
 #include "core/os/terminal_mode.hpp"
 
 namespace train::local {
@@ -37,7 +36,7 @@ Strings command_to_start(const Replica& replica, Strings words, const Path& fold
   return command;
 }
 
-class LocalReplicas : public ReplicaAccess {
+class LocalReplicas : public LoopbackAccess {
  public:
   LocalReplicas(JobFolder folder, Context& context) : folder_(std::move(folder)), context_(context) {}
 
@@ -65,14 +64,6 @@ class LocalReplicas : public ReplicaAccess {
                               .output = command.output,
                               .errors = command.errors,
                               .prepare = enter_folder});
-  }
-
-  [[nodiscard]] bool shares_our_ports() const override { return true; }
-
-  std::unique_ptr<Tunnel> connect(const ReplicaStatus& replica, int port) override {
-    auto socket = connect_to_loopback(port);
-    if (!socket.is_open()) throw NothingListens(replica.replica, port);
-    return make_socket_tunnel(std::move(socket));
   }
 
   ReplicaUsage measure(const ReplicaStatus& replica) override {

@@ -51,6 +51,7 @@ Value encode_record(const JobRecord& record) {
                      {"replicas", replicas}};
   stored.set_unless_empty("submitter", recorded_submitter(status.record));
   stored.set_unless_empty("jobDir", status.job_dir);
+  stored.set_unless_empty("containerEngine", record.container_engine);
   if (status.restarts > 0) stored.set("restarts", status.restarts);
   if (record.outcome) {
     stored.set("outcome", Map{{"state", name_of(record.outcome->state)}, {"reason", record.outcome->reason}});
@@ -73,6 +74,7 @@ JobRecord decode_record(const Value& stored) {
                    .job_dir = stored["jobDir"].text()};
   for (const auto& replica : stored["replicas"].items()) record.status.replicas.push_back(decode_replica(replica));
   record.status.restarts = static_cast<int>(stored["restarts"].integer());
+  record.container_engine = stored["containerEngine"].text();
   if (stored.has("ttlSeconds")) record.ttl = Seconds(stored["ttlSeconds"].integer());
   if (stored.has("outcome")) {
     const auto& outcome = stored["outcome"];

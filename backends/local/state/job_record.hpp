@@ -23,6 +23,8 @@ struct JobRecord {
   std::optional<Seconds> ttl;
   // Set while the result is final, but replicas are still being stopped. It stands if the supervisor is killed then.
   std::optional<Outcome> outcome;
+  // The path of the Docker or Podman that runs its replicas. Empty without --container.
+  std::string container_engine;
   // Not stored: the supervisor has died without recording the job's end, so processes may be left.
   bool is_abandoned = false;
 };

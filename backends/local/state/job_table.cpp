@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "backends/local/containers/engine.hpp"
 #include "backends/local/state/state_files.hpp"
 #include "backends/local/supervisor/process_tag.hpp"
 #include "core/base/error.hpp"
@@ -81,8 +82,9 @@ std::optional<JobRecord> JobTable::read(const JobStatus& job) const {
 
 void JobTable::settle_abandoned(const JobFolder& folder, JobRecord& record) const {
   // While a process is left, the record stays as it is, so that the next command tries again.
+  const bool has_no_containers = remove_containers(record.container_engine, record.status.instance);
   const bool all_ended = kill_tagged_processes(process_tag(folder, record.status.instance), clock_);
-  if (!all_ended) return;
+  if (!has_no_containers || !all_ended) return;
 
   ignoring_disk_errors([&] {
     const auto table_lock = lock();

@@ -28,7 +28,7 @@ void describe_submission(JobStatus& status, const Job& job, const JobFolder& fol
   status.job_dir = recorded_job_dir(job.record);
   if (!job.spec.job_dir.empty()) return;
   const auto start = job.archive ? code_of_first_replica(folder, status) / job.spec.code.start_folder : directory;
-  status.job_dir = normal_path(start);
+  if (!start.empty()) status.job_dir = normal_path(start);
 }
 
 void write_submission(const JobFolder& folder, const Value& record) {

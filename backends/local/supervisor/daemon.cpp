@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <string>
 
+#include "backends/local/containers/engine.hpp"
 #include "backends/local/supervisor/descendants.hpp"
 #include "backends/local/supervisor/stop_signals.hpp"
 #include "core/base/error.hpp"
@@ -74,9 +75,12 @@ class Daemon {
 
     answer_pipe_ = File();
     // A signal to the guardian is passed on, so that the job stops in good order.
-    while (waitpid(supervisor, nullptr, 0) < 0 && errno == EINTR) {
+    int status = 0;
+    while (waitpid(supervisor, &status, 0) < 0 && errno == EINTR) {
       if (take_stop_signal()) kill(supervisor, SIGTERM);
     }
+    const bool was_killed = !WIFEXITED(status) || WEXITSTATUS(status) != 0;
+    if (was_killed) remove_containers(job_.record.container_engine, job_.record.status.instance);
     // The helpers see the supervisor's end only after this, when their channels close with this process.
     kill_descendants();
   }

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "backends/common/launcher_failure.hpp"
+#include "backends/local/containers/engine.hpp"
 #include "backends/local/state/last_output.hpp"
 #include "backends/local/state/log_file.hpp"
 #include "backends/local/state/state_files.hpp"
@@ -56,7 +57,7 @@ class Supervisor {
     } catch (const std::exception& error) {
       outcome_ = State::failed;
       reason_ = error.what();
-      kill_descendants();
+      kill_all_replicas();
     }
     finish_kept_logs();
 
@@ -207,12 +208,18 @@ class Supervisor {
     const Deadline grace_period(clock_, job_.grace_period);
     while (!grace_period.passed() && is_anything_running()) handle_events();
 
-    for (const auto& process : processes_) process.kill_group();
-    kill_descendants();  // those that left their group
-
+    kill_all_replicas();
     for (std::size_t rank = 0; rank < processes_.size(); ++rank) log_remaining_output(rank);
     // Their IDs may go to other processes from now on.
     processes_.clear();
+  }
+
+  void kill_all_replicas() {
+    for (const auto& process : processes_) process.kill_group();
+    if (!remove_containers(record_.container_engine, status().instance)) {
+      log_warning("the job's containers could not be removed");
+    }
+    kill_descendants();  // those that left their group
   }
 
   [[nodiscard]] bool is_anything_running() const { return std::ranges::any_of(processes_, &ReplicaProcess::has_group); }

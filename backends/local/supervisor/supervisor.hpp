@@ -24,7 +24,7 @@ struct RoleLaunch {
 
 // How one replica is started.
 struct ReplicaLaunch {
-  // The words before the role's arguments.
+  // The words before the role's arguments: what starts its container, and the launcher.
   Strings launcher;
   std::shared_ptr<const RoleLaunch> role;
   // Whether the job's success waits for this replica.

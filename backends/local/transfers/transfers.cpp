@@ -21,11 +21,6 @@ Seconds seconds_from_variable(const JobSpec& spec, const std::string& name, Seco
   }
 }
 
-Path folder_of_program(const Job& job, const Path& work, const Path& directory) {
-  const bool runs_in_copy = job.archive || !job.bundle.remote_files.empty();
-  return (runs_in_copy ? work / "code" : directory) / job.spec.code.start_folder;
-}
-
 // By their paths in `saved_folder`.
 std::set<std::string> files_sent_into(const Path& saved_folder, const Job& job, const Path& work) {
   std::set<std::string> names;
@@ -40,14 +35,14 @@ std::set<std::string> files_sent_into(const Path& saved_folder, const Job& job, 
 
 // The chief's come last, so that of files with one name its own stays.
 std::vector<SavedFolder> list_saved_folders(const Job& job, const Plan& plan, const Uri& job_dir,
-                                            const JobFolder& folder, const Path& directory, Time job_time) {
+                                            const JobFolder& folder, const SavedFolderFinder& find_saved_folder,
+                                            Time job_time) {
   std::vector<SavedFolder> folders;
   std::set<std::pair<std::string, std::string>> seen;
   const auto replicas = replicas_of(job.spec);
   for (const auto& replica : std::views::reverse(replicas)) {
-    const auto start = folder_of_program(job, folder.work(replica), directory);
     for (const auto& saved : plan.body["saveDirs"].items()) {
-      const auto source = normal_path(start / saved["folder"].text());
+      const auto source = find_saved_folder(replica, saved["folder"].text());
       const auto target = job_dir.child(saved["savedAs"].text());
       // Replicas share an absolute folder, and any folder if they run in place.
       const bool is_new = seen.emplace(source, target.path).second;
@@ -72,7 +67,7 @@ std::optional<Uri> job_dir_of(const Job& job) {
 }
 
 Transfers plan_transfers(const Job& job, const Plan& plan, const JobStatus& status, const JobFolder& folder,
-                         const Path& directory) {
+                         const SavedFolderFinder& find_saved_folder) {
   Transfers transfers;
   for (const auto& copy : plan.body["copies"].items()) {
     transfers.copied_mounts.push_back(
@@ -82,7 +77,7 @@ Transfers plan_transfers(const Job& job, const Plan& plan, const JobStatus& stat
   if (const auto job_dir = job_dir_of(job)) {
     transfers.job_dir = *job_dir;
     transfers.saved_folders =
-        list_saved_folders(job, plan, *job_dir, folder, directory, status.create_time.value_or(Time()));
+        list_saved_folders(job, plan, *job_dir, folder, find_saved_folder, status.create_time.value_or(Time()));
     if (job.spec.keeps_logs) {
       transfers.kept_logs = job_dir->child(std::string(kKeptLogsFolder)).child(status.name).child(status.instance);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -47,8 +48,10 @@ struct Transfers {
 // Nothing if the job has no job dir, or one in a store that train cannot open.
 std::optional<Uri> job_dir_of(const Job& job);
 
-// `directory` is where the replicas are started.
+// Where on this machine a replica has a --save-dir.
+using SavedFolderFinder = std::function<std::string(const Replica& replica, const std::string& save_dir)>;
+
 Transfers plan_transfers(const Job& job, const Plan& plan, const JobStatus& status, const JobFolder& folder,
-                         const Path& directory);
+                         const SavedFolderFinder& find_saved_folder);
 
 }  // namespace train::local

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
+#include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/native_config.hpp"
 #include "cli/commands/common/project_choices.hpp"
 #include "cli/commands/common/run_program.hpp"
@@ -166,7 +167,7 @@ void warn_of_linked_settings(const Invocation& invocation, Notices& notices) {
 }  // namespace
 
 BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const SpecRules& rules) {
-  const auto backend_has = [&](Feature feature) { return !backend || supports(backend->info().capabilities, feature); };
+  const auto backend_has = [&](Feature feature) { return !backend || backend_supports(invocation, feature); };
   JobSpecBuilder job;
   GcloudBuilder gcloud{
       .job = job, .dialect = invocation.dialect, .allowed_outside = invocation.flags.items(kAllowOutside)};
@@ -209,7 +210,7 @@ BuiltSpec build_spec(const Invocation& invocation, const Backend* backend, const
 
 ReachOptions read_reach_options(const Invocation& invocation, const JobSpec& spec) {
   ReachOptions options{.allowed = invocation.flags.items(kAllowOutside)};
-  const auto* package = invocation.flags.find(*invocation.flag_table.find("package-path").flag);
+  const auto* package = invocation.flags.find(invocation.flag_table.named("package-path"));
   if (package && package->is_from_project() && package->text() == spec.code.package_path)
     options.of_package = Reach(package->project_root, options.allowed);
   return options;

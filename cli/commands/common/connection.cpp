@@ -86,6 +86,10 @@ SettingValues backend_settings(const Invocation& invocation, SettingValues value
   return values;
 }
 
+bool backend_supports(const Invocation& invocation, Feature feature) {
+  return supports(chosen_backend(invocation).info_with(backend_settings(invocation)).capabilities, feature);
+}
+
 SettingValues session_settings(const Invocation& invocation, const std::string& region, const SettingValues& of_file) {
   const auto& backend = chosen_backend(invocation);
   auto values = backend_settings(invocation, of_file);

@@ -26,6 +26,8 @@ SettingValues session_settings(const Invocation& invocation, const std::string& 
                                const SettingValues& of_file = {});
 // The chosen backend's settings that the flags give, added to `values`.
 SettingValues backend_settings(const Invocation& invocation, SettingValues values = {});
+// Whether the chosen backend supports it, with those settings.
+bool backend_supports(const Invocation& invocation, Feature feature);
 
 // The backend settings that were given, and that the chosen backend does not have.
 Strings foreign_flags(const Invocation& invocation);

@@ -51,9 +51,7 @@ void read_size_flags(const Invocation& invocation, NativeRequest& request) {
 }  // namespace
 
 NativeRequest native_request(const Invocation& invocation, const JobSpec& so_far) {
-  const auto has_flag = [&](std::string_view name) {
-    return invocation.flags.has(*invocation.flag_table.find(name).flag);
-  };
+  const auto has_flag = [&](std::string_view name) { return invocation.flags.has(invocation.flag_table.named(name)); };
   NativeRequest request{
       .given = with_supplying_flags(invocation, so_far),
       .has_overlay = has_flag("overlay"),
@@ -61,8 +59,8 @@ NativeRequest native_request(const Invocation& invocation, const JobSpec& so_far
   for (const auto& [name, value] : with_supplying_flags(invocation, {}).env) request.typed_variables.insert(name);
   read_size_flags(invocation, request);
   if (!invocation.backend.empty()) {
-    request.destination = &chosen_backend(invocation).info();
     request.settings = backend_settings(invocation);
+    request.destination = &chosen_backend(invocation).info_with(request.settings);
   }
   return request;
 }
@@ -82,7 +80,7 @@ void apply_native_job(const NativeJob& job, const std::string& name, JobSpecBuil
 
 void adopt_native_job(Invocation& invocation, const NativeJob& job, Notices& notices) {
   for (const auto& [name, text] : job.flags) {
-    const auto& flag = *invocation.flag_table.find(name).flag;
+    const auto& flag = invocation.flag_table.named(name);
     const auto shown = fmt::format("{} {}", flag.spelling(), shell_quote(text));
     if (invocation.flags.has(flag)) {
       const auto given = invocation.flags.get(flag);

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "cli/commands/common/connection.hpp"
 #include "cli/job/job_flags.hpp"
 #include "cli/targets/trust.hpp"
 #include "core/os/paths.hpp"
@@ -76,7 +77,7 @@ std::string describe_project_choices(const Invocation& invocation, const Backend
 
   Strings clauses;
   if (!choices.empty()) clauses.push_back("chooses " + join(choices, " and "));
-  const bool uses_images = !backend || supports(backend->info().capabilities, Feature::image);
+  const bool uses_images = !backend || backend_supports(invocation, Feature::image);
   const auto keys = keys_that_change_program(invocation, uses_images);
   if (!keys.empty()) clauses.push_back("can change what runs through " + join(keys, ", "));
   if (clauses.empty()) return "";

@@ -55,7 +55,10 @@ void keep_working_folder(Invocation& invocation, const EarlierJob& earlier, Noti
     return;
   }
 
-  const auto& work_dir = *invocation.flag_table.find("work-dir").flag;
+  // In a container, it ran in the image's own folder.
+  if (invocation.job.flags.is_on(invocation.flag_table.named("container"))) return;
+
+  const auto& work_dir = invocation.flag_table.named("work-dir");
   const auto folder = folder_of_submit(earlier);
   const bool has_its_own = invocation.job.flags.has(work_dir) || invocation.command_line.has(work_dir);
   if (has_its_own || folder == absolute_path(".")) return;
@@ -133,7 +136,7 @@ void apply_record(const Invocation& invocation, const Backend* backend, const Ea
 
 // Anyone who may edit a job could otherwise have its record ask for any variable of this shell.
 void check_secrets_are_wanted(const Invocation& invocation, const EarlierJob& earlier, BuiltSpec& built) {
-  const auto given = invocation.flags.items(*invocation.flag_table.find("secret").flag);
+  const auto given = invocation.flags.items(invocation.flag_table.named("secret"));
   for (const auto& [name, source] : built.spec.secrets) {
     if (!source.from_caller() || contains(given, name)) continue;
     if (!ran_on_this_machine(earlier)) {

@@ -14,7 +14,7 @@ namespace {
 
 // The last value of a flag that another folder declares, or "".
 std::string value_of_flag(const Invocation& invocation, std::string_view name) {
-  return invocation.flags.get(*invocation.flag_table.find(name).flag);
+  return invocation.flags.get(invocation.flag_table.named(name));
 }
 
 bool needs_project(const Invocation& invocation, const JobSpec& spec) {
