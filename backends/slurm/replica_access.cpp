@@ -86,6 +86,7 @@ class SlurmReplicas : public ReplicaAccess {
       exit_code = run_step(replica, command, report_file);
     } catch (const Error&) {
       // Without a terminal, nothing tells the other end that ssh has gone.
+      forget_interruption();
       try_to_clean_up([&] { node_.run(fmt::format("kill \"$(head -n 1 {0})\"; rm -f {0}", quoted_file)); });
       throw;
     }

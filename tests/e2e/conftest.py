@@ -1,6 +1,8 @@
 import contextlib
 import json
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +19,7 @@ from support import stores
 from support.cli import NEEDS_UPSTREAM, Train
 from support.cluster import PYTHON_IMAGE, REAL_OPERATORS, Namespace, kubeconfig
 from support.gates import Gates
+from support.podman import Podman
 from support.queues import Queue
 from support.scenario import Replicas, Scenario
 from support.slurm import SlurmSite
@@ -33,6 +36,15 @@ def train(tmp_path):
 def local(train):
     train.env["TRAIN_BACKEND"] = "local"
     return train
+
+
+@pytest.fixture
+def podman(train):
+    """The local backend with --container, as the default target."""
+    engine = Podman(train, Path(tempfile.gettempdir()) / "train-test-podman")
+    engine.add_missing_images()
+    train.use_target("--backend=local", "--container", "--container-engine=podman", "--image", PYTHON_IMAGE)
+    return engine
 
 
 @pytest.fixture

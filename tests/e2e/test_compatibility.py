@@ -173,7 +173,7 @@ def test_a_job_that_a_service_holds_is_attached_to_followed_and_cancelled(train,
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("make_place", [place for place in PLACES if place.id != "slurm"])  # which it did not have
+@pytest.mark.parametrize("make_place", [place for place in PLACES if place.id not in ("slurm", "containers")])
 def test_a_job_that_the_release_submits_is_attached_to_followed_and_cancelled(train, request, make_place):
     if not os.environ.get("TRAIN_RELEASED_BINARY"):
         pytest.skip("needs a binary of the last release in TRAIN_RELEASED_BINARY")

@@ -98,7 +98,7 @@ def test_the_output_changes_only_with_the_flag_and_gclouds_words(local):
 
 
 def test_an_unknown_gcloud_command_is_named(train):
-    assert "unknown command 'local-run'" in train.refused(*CUSTOM_JOBS, "local-run", "--executor-image-uri=i")
+    assert "unknown command 'update'" in train.refused(*CUSTOM_JOBS, "update", "--no-such-flag=i")
 
 
 @pytest.mark.parametrize(

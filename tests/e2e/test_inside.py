@@ -42,7 +42,12 @@ server.serve_forever()
 
 
 @pytest.fixture(
-    params=["local", pytest.param("kube", marks=pytest.mark.cluster), pytest.param("slurm", marks=pytest.mark.slurm)]
+    params=[
+        "local",
+        pytest.param("podman", marks=pytest.mark.podman),
+        pytest.param("kube", marks=pytest.mark.cluster),
+        pytest.param("slurm", marks=pytest.mark.slurm),
+    ]
 )
 def anywhere(request, train):
     request.getfixturevalue(request.param)
@@ -426,6 +431,7 @@ def test_jobs_and_replicas_are_completed_and_ports_are_not_files(local):
 
 
 @pytest.mark.release
+@pytest.mark.parametrize("anywhere", ["local", pytest.param("kube", marks=pytest.mark.cluster)], indirect=True)
 def test_a_job_of_the_last_release_can_be_entered(anywhere):
     if "TRAIN_RELEASED_BINARY" not in os.environ:
         pytest.skip("needs TRAIN_RELEASED_BINARY")

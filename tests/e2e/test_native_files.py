@@ -84,6 +84,12 @@ def test_a_kubeflow_job_trains_on_a_cluster_with_no_operator(kube, namespace, fr
     assert len(namespace.get("jobs")) == 1
 
 
+@pytest.mark.cluster
+def test_an_sbatch_script_trains_on_kubernetes(kube):
+    copy_example(kube, "stdlib")
+    assert_learned(kube("submit", "--config=job.sbatch", "--source=.", "--stream-logs").stderr, 4)
+
+
 POD_WITH_EVERYTHING = """
 apiVersion: v1
 kind: List

@@ -36,6 +36,11 @@ def local(request):
     yield Place("local", lose_code=lambda: remove_archives(train.home), job_dir=str(train.home / "run"))
 
 
+def in_containers(request):
+    request.getfixturevalue("podman")
+    return local(request)
+
+
 @contextlib.contextmanager
 def on_cluster(request, backend, *flags):
     train = request.getfixturevalue("kube")
@@ -91,6 +96,7 @@ def on_stand_in(backend, wrong_login, **limits):
 WRONG_AZURE_LOGIN = {"AZURE_CLIENT_SECRET": "wrong-credential"}
 PLACES = [
     pytest.param(local, id="local"),
+    pytest.param(in_containers, id="containers", marks=pytest.mark.podman),
     pytest.param(lambda request: on_cluster(request, "kubernetes"), id="kubernetes", marks=pytest.mark.cluster),
     pytest.param(kubeflow, id="kubeflow", marks=pytest.mark.cluster),
     pytest.param(

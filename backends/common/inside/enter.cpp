@@ -1,5 +1,7 @@
 #include "backends/common/inside/enter.hpp"
 
+#include <fmt/format.h>
+
 #include "core/os/terminal_mode.hpp"
 
 namespace train {
@@ -24,6 +26,11 @@ Strings through_enter_script(const ReplicaCommand& command, const std::string& w
   words.emplace_back("--");
   append(words, command.words);
   return words;
+}
+
+Strings stop_command(std::int64_t process, const Error& cause) {
+  const auto* signal = cause.kind() == ErrorKind::interrupted ? "INT" : "HUP";
+  return {"/bin/sh", "-c", fmt::format("kill -{0} -{1} || kill -{0} {1}", signal, process)};
 }
 
 }  // namespace train

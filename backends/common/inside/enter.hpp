@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "core/backend/replica_access.hpp"
@@ -10,5 +11,8 @@ namespace train {
 // empty without a launcher. The StartReport goes to `report_file`, or before the command's output if that is empty.
 Strings through_enter_script(const ReplicaCommand& command, const std::string& work_folder,
                              const std::string& report_file = {});
+
+// The words that end such a command, with its children, after `cause` has ended train's wait for it.
+Strings stop_command(std::int64_t process, const Error& cause);
 
 }  // namespace train

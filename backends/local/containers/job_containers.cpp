@@ -27,9 +27,12 @@ JobContainers::JobContainers(const Job& job, const Settings& settings, JobFolder
     if (!image_folders_.contains(image)) image_folders_[image] = prepare_image(engine_, image, reporter);
   }
 
-  for (const auto& bind : shared_binds_) {
-    const bool comes_with_job = path_below(folder_.path(), bind.source).has_value();
-    if (!comes_with_job && !path_exists(bind.source)) make_folders(bind.source);
+  Strings needed;
+  for (const auto& bind : shared_binds_) needed.push_back(bind.source);
+  if (const auto job_dir = path_outside(shared_binds_, job.spec.job_dir)) needed.push_back(*job_dir);
+  for (const auto& path : needed) {
+    const bool comes_with_job = path_below(folder_.path(), path).has_value();
+    if (!comes_with_job && !path_exists(path)) make_folders(path);
   }
 }
 

@@ -37,8 +37,10 @@ Strings run_command(const ContainerEngine& engine, const Container& container) {
   words.push_back(fmt::format("--label={}={}", kInstanceLabel, container.instance));
   // The supervisor has already granted the grace period when it removes a container.
   words.emplace_back("--stop-timeout=0");
-  // Replicas meet on loopback, and PyTorch's data loaders need more shared memory than a container's own 64 MiB.
-  append(words, {"--network=host", "--ipc=host"});
+  // Replicas meet on loopback.
+  words.emplace_back("--network=host");
+  // PyTorch's data loaders need more than the usual 64 MiB. Only what is written there takes memory.
+  words.emplace_back("--shm-size=1024g");
   // SELinux would otherwise keep the container from the user's files.
   append(words, {"--security-opt=label=disable", "--user=" + container.user});
   if (container.has_gpus) words.emplace_back(engine.is_podman ? "--device=nvidia.com/gpu=all" : "--gpus=all");

@@ -1,20 +1,29 @@
 #include "backends/local/inside/container_access.hpp"
 
-#include <fmt/format.h>
+#include <sys/wait.h>
 
+#include <cerrno>
+#include <csignal>
 #include <utility>
 
 #include "backends/common/inside/container_usage.hpp"
 #include "backends/common/inside/enter.hpp"
 #include "backends/common/inside/start_report.hpp"
 #include "backends/local/containers/engine.hpp"
-#include "backends/local/inside/foreground.hpp"
 #include "backends/local/inside/loopback_access.hpp"
 #include "core/os/environment.hpp"
+#include "core/os/process.hpp"
 #include "core/os/random.hpp"
+#include "core/os/signals.hpp"
 
 namespace train::local {
 namespace {
+
+std::optional<StartReport> take_report(const Path& file) {
+  auto line = is_file(file) ? read_file(file) : "";
+  remove_tree(file);
+  return take_start_report(line);
+}
 
 class ContainerReplicas : public LoopbackAccess {
  public:
@@ -28,21 +37,25 @@ class ContainerReplicas : public LoopbackAccess {
     constexpr std::size_t kNameDigits = 8;
     const auto work = folder_.work(replica.replica);
     const auto report_file = work / (".exec-" + random_hex(kNameDigits));
-    const int exit_code = run_attached(replica, command, through_enter_script(command, work, report_file));
-
-    auto line = is_file(report_file) ? read_file(report_file) : "";
-    remove_tree(report_file);
-    const auto report = take_start_report(line);
-    if (!report) return exit_code;
-    if (!report->has_command) throw CommandNotFound(replica.replica, command.words);
-    if (!report->has_program_variables) context_.reporter.warn(describe_unreadable_variables(replica.replica));
-
-    // An engine leaves a command running when its client has been ended.
-    if (exit_code != 0) {
-      const auto script = fmt::format("kill -0 {0} && {{ kill -HUP -{0} || kill -HUP {0}; }}", report->process);
-      run_quietly(exec_command(replica, {}, {"/bin/sh", "-c", script}), {});
+    const pid_t client = start_attached(replica, command, through_enter_script(command, work, report_file));
+    int status = 0;
+    try {
+      while (waitpid(client, &status, 0) < 0 && errno == EINTR) throw_if_interrupted();
+      throw_if_interrupted();
+    } catch (const Error& cause) {
+      // An engine leaves a command running when its client has gone.
+      forget_interruption();
+      if (const auto report = take_report(report_file); report && report->process > 1) {
+        run_quietly(exec_command(replica, {}, stop_command(report->process, cause)), {});
+      }
+      if (waitpid(client, nullptr, WNOHANG) == 0) kill(client, SIGTERM);
+      throw;
     }
-    return exit_code;
+
+    const auto report = take_report(report_file).value_or(StartReport());
+    if (!report.has_command) throw CommandNotFound(replica.replica, command.words);
+    if (!report.has_program_variables) context_.reporter.warn(describe_unreadable_variables(replica.replica));
+    return exit_code_of(status);
   }
 
   ReplicaUsage measure(const ReplicaStatus& replica) override {
@@ -60,16 +73,16 @@ class ContainerReplicas : public LoopbackAccess {
     return command;
   }
 
-  [[nodiscard]] int run_attached(const ReplicaStatus& replica, const ReplicaCommand& command,
-                                 const Strings& words) const {
+  [[nodiscard]] pid_t start_attached(const ReplicaStatus& replica, const ReplicaCommand& command,
+                                     const Strings& words) const {
     Strings options;
     if (command.input >= 0) options.emplace_back("--interactive");
     if (command.has_terminal) options.emplace_back("--tty");
-    return run_in_foreground({.command = exec_command(replica, options, words),
-                              .environment = whole_environment(),
-                              .input = command.input,
-                              .output = command.output,
-                              .errors = command.errors});
+    return start_process({.command = exec_command(replica, options, words),
+                          .environment = whole_environment(),
+                          .input = command.input,
+                          .output = command.output,
+                          .errors = command.errors});
   }
 
   JobFolder folder_;

@@ -1,6 +1,5 @@
 #include "backends/common/kubernetes/inside/exec.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
@@ -155,13 +154,11 @@ class ExecSession {
 void stop_abandoned_command(Api& api, const ProgramContainer& container, std::int64_t process, const Error& cause) {
   constexpr Seconds kMaxWait{3};
   if (process <= 1) return;
-  const auto* signal = cause.kind() == ErrorKind::interrupted ? "INT" : "HUP";
-  const auto script = fmt::format("kill -{0} -{1} || kill -{0} {1}", signal, process);
 
   forget_interruption();
   try {
     const TimeLimit limit(api.context().clock, kMaxWait);
-    run_in_pod(api, {.pod = container.pod, .container = container.name, .command = {"/bin/sh", "-c", script}});
+    run_in_pod(api, {.pod = container.pod, .container = container.name, .command = stop_command(process, cause)});
   } catch (const Error& error) {
     api.context().reporter.debug(error.what());
   }
