@@ -14,6 +14,8 @@ from pathlib import Path
 
 from bench.claims import claim_copy
 from bench.search import regret, suggestion, sweep
+from bench.slurm import slurm_follow, slurm_submit
+from bench.timing import seconds
 from standins import arm
 from support import stores
 from support.api import add_idle_jobs
@@ -23,28 +25,6 @@ from support.projects import SETUPTOOLS, serve_wheels, wheel, write_files
 
 KUBECTL = shutil.which("kubectl")
 FIRST_RELEASE = "2533eb4"
-
-
-def seconds(train, *commands, runs=20, prepare="true"):
-    """The median time of each command."""
-    report = train.home / "times.json"
-    options = [
-        "-N",
-        "--warmup=1",
-        f"--runs={runs}",
-        "--prepare",
-        shlex.join(["sh", "-c", prepare]),
-        "--export-json",
-        report,
-    ]
-    subprocess.run(
-        ["hyperfine", *options, *(shlex.join(map(str, command)) for command in commands)],
-        cwd=train.cwd,
-        env=train.env,
-        check=True,
-        capture_output=True,
-    )
-    return [result["median"] for result in json.loads(report.read_text())["results"]]
 
 
 def faster(what, times, bar):
@@ -320,7 +300,8 @@ def main():
     missed = 0
     # Those that leave the cluster busy come last.
     local = (dry_run, build, install, pack, growth, mounts, copy, regret, suggestion)
-    for benchmark in (*local, claim_copy, inside, submit, wait, diagnosis, sweep, read):
+    on_kubernetes = (*local, claim_copy, inside, submit, wait, diagnosis, sweep, read)
+    for benchmark in (slurm_submit, slurm_follow) if "TRAIN_TEST_SLURM" in os.environ else on_kubernetes:
         if sys.argv[1:] and benchmark.__name__ not in sys.argv[1:]:
             continue
         with tempfile.TemporaryDirectory() as folder:

@@ -1,0 +1,42 @@
+"""The slurm backend, on the cluster of tests/slurm."""
+
+import re
+import time
+
+from bench.timing import seconds
+from support.cli import example
+from support.slurm import SlurmSite, as_admin
+
+
+def slurm_submit(train):
+    with SlurmSite(train, "login") as site:
+        # The real ssh, without the tests' wrapper. Neither job starts, so that the nodes take no CPU time.
+        site.ssh.unlink()
+        ours = train.argv(["submit", *example("stdlib"), "--sbatch-option=hold"])
+        train(*ours[1:])
+        as_admin(f"printf '#!/bin/sh\\ntrue\\n' >'{site.folder}/there.sbatch'")
+
+        shared = ["-o", "ControlMaster=auto", "-o", f"ControlPath={train.home}/peer", "-o", "ControlPersist=30"]
+        theirs = ["ssh", *shared, "login", f"sbatch --hold --chdir='{site.folder}' '{site.folder}/there.sbatch'"]
+        ours_took, theirs_took = seconds(train, ours, theirs)
+    figure = (
+        f"{ours_took / theirs_took:.2f} times the time ({ours_took * 1000:.0f} ms against {theirs_took * 1000:.0f} ms)"
+    )
+    yield "A submit with code to Slurm, beside ssh HOST sbatch", figure, ours_took / theirs_took <= 1.5
+
+
+def requests_of(user):
+    return int(re.search(rf"^\s*{user} +\( *\d+\) count:(\d+)", as_admin("sdiag"), re.MULTILINE)[1])
+
+
+def slurm_follow(train):
+    with SlurmSite(train, "login") as site:
+        follower = train.start("submit", "j", "--shell=echo started; exec sleep 300", "--stream-logs")
+        follower.read_until("started")
+        time.sleep(60)
+        before = requests_of(site.user)
+        time.sleep(60)
+        count = requests_of(site.user) - before
+        assert follower.poll() is None
+        train.close()
+    yield "Following a Slurm job", f"{count} requests to the controller in its second minute", count <= 6
