@@ -25,7 +25,7 @@ def run(*command, timeout=TIMEOUT, **options):
 
 def test_the_binary_is_small_and_needs_only_libc():
     assert set(re.findall(r"NEEDED +(\w+)", run("objdump", "-p", BINARY))) <= {"libc", "libm", "ld"}
-    assert BINARY.stat().st_size <= 15_000_000
+    assert BINARY.stat().st_size <= 12_000_000
 
 
 @pytest.mark.parametrize(
