@@ -39,8 +39,9 @@ void warn_of_unsent_paths(const Job& job, bool uses_containers, Notices& notices
     // A bare word such as "train" often matches a folder by chance, so it counts only if it is a file.
     const bool exists = contains(path, "/") ? path_exists(original) : is_file(original);
     if (!exists || is_sent(job, path)) continue;
-    notices.warn(fmt::format("the job runs in a copy of its code, which does not include {}; {} {}", path,
-                             uses_containers ? "--mount" : "use the absolute path", original));
+    notices.warn(
+        fmt::format("the job runs in a copy of its code, which does not include {}; use the absolute path {}{}", path,
+                    original, uses_containers ? fmt::format(", and --mount source={0},path={0}", original) : ""));
   }
 }
 

@@ -61,12 +61,12 @@ def assert_learned(text, ranks):
 
 
 def system_tools(folder):
-    """The system's programs without the clouds' own, which would go out to their services."""
+    """The system's programs without the clouds' own and Docker's, which would go out to their services."""
     tools = folder / "tools"
     if not tools.exists():
         tools.mkdir()
         for program in {path.name: path for top in ("/bin", "/usr/bin") for path in Path(top).iterdir()}.values():
-            if program.name not in ("az", "aws", "gcloud"):
+            if program.name not in ("az", "aws", "docker", "gcloud"):
                 (tools / program.name).symlink_to(program)
     return tools
 

@@ -43,6 +43,8 @@ Strings run_command(const ContainerEngine& engine, const Container& container) {
   words.emplace_back("--shm-size=1024g");
   // SELinux would otherwise keep the container from the user's files.
   append(words, {"--security-opt=label=disable", "--user=" + container.user});
+  // As on a cluster, the job gets only its own variables, and a proxy's address may hold a password.
+  if (engine.is_podman) words.emplace_back("--http-proxy=false");
   if (container.has_gpus) words.emplace_back(engine.is_podman ? "--device=nvidia.com/gpu=all" : "--gpus=all");
 
   for (const auto& bind : container.binds) words.push_back(mount_option(bind));

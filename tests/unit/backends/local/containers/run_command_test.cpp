@@ -21,6 +21,11 @@ TEST_CASE("only a variable that the engine would read itself has its value on th
   CHECK(Strings(words.end() - 2, words.end()) == Strings{"--", "-img"});
 }
 
+TEST_CASE("Podman is told not to add this machine's proxy variables") {
+  CHECK(contains(run_command({.program = "podman", .is_podman = true}, {}), "--http-proxy=false"));
+  CHECK_FALSE(contains(run_command({.program = "docker"}, {}), "--http-proxy=false"));
+}
+
 TEST_CASE("a mount's path cannot add an option to it") {
   const Container container{.binds = {{.source = "/a,\"b\"", .path = "/data", .read_only = true}}};
   CHECK(contains(run_command({}, container), R"(--mount=type=bind,"source=/a,""b""",target=/data,readonly)"));
