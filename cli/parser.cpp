@@ -20,7 +20,7 @@ namespace {
 using OnValue = std::function<void(const std::string& value)>;
 
 constexpr std::string_view kSummary =
-    "train runs distributed training jobs on this machine, on a Kubernetes cluster or in the cloud.";
+    "train runs distributed training jobs on this machine, on Slurm or Kubernetes, or in the cloud.";
 
 // Each call of `on_value` is one occurrence of the flag, in the order of the command line.
 CLI::Option* declare_flag(CLI::App& app, const Flag& flag, const OnValue& on_value) {

@@ -36,11 +36,6 @@ Distribution choose_distribution(const JobSpec& spec, const Bundle& bundle) {
   return {.type = Distribution::Type::pytorch};
 }
 
-int node_count(const JobSpec& spec) {
-  const int parameter_servers = replica_count(spec, RoleKind::ps);
-  return std::max(parameter_servers, replica_count(spec) - parameter_servers);
-}
-
 Value distribution_property(const Distribution& distribution, const JobSpec& spec) {
   if (distribution.type == Distribution::Type::none) return {};
   if (distribution.type == Distribution::Type::pytorch) {

@@ -32,9 +32,6 @@ struct Distribution {
 // The roles of `spec` must all have one size.
 Distribution choose_distribution(const JobSpec& spec, const Bundle& bundle);
 
-// The number of VMs. The service puts parameter server N on worker N's.
-int node_count(const JobSpec& spec);
-
 // The job's `distribution` property. Null for none.
 Value distribution_property(const Distribution& distribution, const JobSpec& spec);
 

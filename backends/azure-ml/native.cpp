@@ -85,7 +85,7 @@ class CommandJobReader {
       if (!import_.job.name_is_prefix) keep(*field, {"displayName"});
     }
     if (const auto field = fields_["description"]) keep(*field, {"description"});
-    for (const auto& tag : members_under(fields_, "tags")) import_.add_label(tag);
+    for (const auto& tag : fields_.members("tags")) import_.add_label(tag);
   }
 
   void read_code(const Field& field) {
@@ -218,7 +218,7 @@ class CommandJobReader {
 
   void read_program() {
     auto prelude = data_.prelude();
-    for (const auto& variable : members_under(fields_, "environment_variables")) {
+    for (const auto& variable : fields_.members("environment_variables")) {
       const auto value = variable.value().is_null() ? "" : variable.text();
       if (!contains(value, "${{") || !is_variable_name(variable.key())) {
         import_.add_variable(variable, variable.key(), value, spec_.env);

@@ -72,8 +72,8 @@ struct DataReader::Data {
 };
 
 void DataReader::read(const Fields& job) {
-  for (const auto& input : members_under(job, "inputs")) read_input(input);
-  for (const auto& output : members_under(job, "outputs")) read_output(output);
+  for (const auto& input : job.members("inputs")) read_input(input);
+  for (const auto& output : job.members("outputs")) read_output(output);
 }
 
 DataReader::Data DataReader::read_data(const Field& field, bool is_input) {

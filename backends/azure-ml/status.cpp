@@ -91,13 +91,7 @@ std::string replica_of_log_file(const std::string& file_name, const JobStatus& j
   const auto number = number_among(words);
   const auto position = contains(words, "node") ? number : number / processes_per_node;
 
-  const bool wants_parameter_server = contains(words, "ps");
-  Strings candidates;
-  for (const auto& each : job.replicas) {
-    const bool is_parameter_server = each.replica.role == RoleKind::ps;
-    if (is_parameter_server == wants_parameter_server) candidates.push_back(each.replica.name());
-  }
-  return azure::replica_at(candidates, position);
+  return azure::replica_at(job, /*is_parameter_server=*/contains(words, "ps"), position);
 }
 
 }  // namespace train::azure_ml

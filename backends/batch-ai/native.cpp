@@ -80,8 +80,8 @@ class JobJsonReader {
 
     auto prelude = StorageReader(import_).read(fields_);
     add_node_variables(prelude);
-    for (const auto& variable : items_under(fields_, "environmentVariables")) read_variable(variable, prelude);
-    for (const auto& secret : items_under(fields_, "secrets")) read_secret(secret);
+    for (const auto& variable : fields_.items("environmentVariables")) read_variable(variable, prelude);
+    for (const auto& secret : fields_.items("secrets")) read_secret(secret);
     if (const auto field = fields_["jobPreparation"]) {
       spec_.code.setup = prelude.as_setup(job_json_fields(*field, {"commandLine"}).required("commandLine").text());
     }
@@ -97,7 +97,7 @@ class JobJsonReader {
     envelope_.pass_over("$schema");
     envelope_.pass_over("apiVersion");
     envelope_.read("name", spec_.name);
-    for (const auto& tag : members_under(envelope_, "tags")) import_.add_label(tag);
+    for (const auto& tag : envelope_.members("tags")) import_.add_label(tag);
     if (const auto field = envelope_["location"]) {
       if (import_.is_at_home()) spec_.region = field->text();
       if (!import_.is_at_home()) import_.ignore(*field, "the target says where a job runs");

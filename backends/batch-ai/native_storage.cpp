@@ -69,8 +69,8 @@ Prelude StorageReader::read(const Fields& properties) {
 void StorageReader::read_job_volumes(const Field& volumes) {
   const auto lists =
       job_json_fields(volumes, {"azureFileShares", "azureBlobFileSystems", "fileServers", "unmanagedFileSystems"});
-  for (const auto& volume : items_under(lists, "azureFileShares")) read_job_volume(volume, /*is_share=*/true);
-  for (const auto& volume : items_under(lists, "azureBlobFileSystems")) read_job_volume(volume, /*is_share=*/false);
+  for (const auto& volume : lists.items("azureFileShares")) read_job_volume(volume, /*is_share=*/true);
+  for (const auto& volume : lists.items("azureBlobFileSystems")) read_job_volume(volume, /*is_share=*/false);
 
   for (const auto& list : lists.unread()) {
     for (const auto& volume : list.items()) {
@@ -214,12 +214,12 @@ void StorageReader::link_folders(const std::string& root_variable, Prelude& prel
 }
 
 void StorageReader::read_directories(const Fields& properties, Prelude& prelude) {
-  for (const auto& directory : items_under(properties, "inputDirectories")) {
+  for (const auto& directory : properties.items("inputDirectories")) {
     const auto fields = job_json_fields(directory, {"id", "path"});
     prelude.set(directory_variable("AZ_BATCHAI_INPUT_", fields), word_with_variables(fields.required("path").text()));
   }
 
-  for (const auto& directory : items_under(properties, "outputDirectories")) {
+  for (const auto& directory : properties.items("outputDirectories")) {
     const auto fields = job_json_fields(directory, {"id", "pathPrefix", "pathSuffix", "type", "createNew"});
     const auto variable = directory_variable("AZ_BATCHAI_OUTPUT_", fields);
     bool is_new_for_each_job = true;

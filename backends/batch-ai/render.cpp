@@ -9,6 +9,7 @@
 #include "backends/batch-ai/start_command.hpp"
 #include "backends/batch-ai/status.hpp"
 #include "backends/batch-ai/volumes.hpp"
+#include "backends/common/azure/vm_sizes.hpp"
 #include "backends/common/command_line.hpp"
 #include "backends/common/job_metadata.hpp"
 #include "backends/common/staging.hpp"
@@ -25,12 +26,6 @@ Uri require_home(const Job& job) {
                       "give --job-dir or --staging-bucket https://ACCOUNT.file.core.windows.net/SHARE/PATH");
   }
   return *job.staging;
-}
-
-// Parameter servers share the workers' nodes.
-int node_count(const JobSpec& spec) {
-  const int parameter_servers = replica_count(spec, RoleKind::ps);
-  return std::max(replica_count(spec) - parameter_servers, parameter_servers);
 }
 
 class Renderer {

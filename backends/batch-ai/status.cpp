@@ -95,14 +95,7 @@ std::string replica_of_log_file(const std::string& file_name, const JobStatus& j
   if (contains(file_name, "job_prep")) return kSetupLog;
   const auto words = split(file_name.substr(0, file_name.rfind('.')), "-");
 
-  // Parameter servers and the other replicas are numbered separately.
-  const bool wants_parameter_server = contains(words, "ps");
-  Strings candidates;
-  for (const auto& each : job.replicas) {
-    const bool is_parameter_server = each.replica.role == RoleKind::ps;
-    if (is_parameter_server == wants_parameter_server) candidates.push_back(each.replica.name());
-  }
-  return azure::replica_at(candidates, to_integer(words.back()).value_or(0));
+  return azure::replica_at(job, /*is_parameter_server=*/contains(words, "ps"), to_integer(words.back()).value_or(0));
 }
 
 }  // namespace train::batch_ai

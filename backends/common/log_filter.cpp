@@ -88,4 +88,9 @@ std::unique_ptr<LogReader> filter_logs(std::unique_ptr<LogReader> all, LogQuery 
   return std::make_unique<FilteredReader>(std::move(all), std::move(query));
 }
 
+void warn_of_missing_times(const LogQuery& query, Reporter& reporter) {
+  if (query.since) reporter.warn("--since has no effect: this service's logs have no timestamps");
+  if (query.shows_times) reporter.warn("--timestamps has no effect: this service's logs have none");
+}
+
 }  // namespace train

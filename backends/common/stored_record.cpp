@@ -39,15 +39,6 @@ std::optional<std::string> encode_within(const Value& record, const RecordField&
 
 }  // namespace
 
-Value record_with_code_location(const Job& job, const Plan& plan) {
-  auto record = job.record;
-  if (!job.archive || !record.has("code")) return record;
-  for (const auto& upload : plan.uploads) {
-    if (upload.file == job.archive->file) record.slot("code").set("location", upload.uri.text());
-  }
-  return record;
-}
-
 std::string encode_stored_record(Value record, const RecordField& field, Notices& notices) {
   if (record.is_null()) return "";
   if (const auto text = encode_within(record, field)) return *text;

@@ -24,9 +24,6 @@ struct RecordField {
   std::string_view unsafe_characters;
 };
 
-// The job's record, with the place to which `plan` uploads the code.
-Value record_with_code_location(const Job& job, const Plan& plan);
-
 // A record that does not fit loses parts, which is noted. "" for a null record, and if nothing fits.
 std::string encode_stored_record(Value record, const RecordField& field, Notices& notices);
 

@@ -104,11 +104,11 @@ class OperatorJobReader {
  private:
   void read_replica_specs() {
     // v1alpha1 has a list, whose items name their type.
-    for (const auto& item : items_under(fields_, "replicaSpecs")) {
+    for (const auto& item : fields_.items("replicaSpecs")) {
       const auto type = item.member(item.value().has("tfReplicaType") ? "tfReplicaType" : "replicaType");
       read_replica_spec(item, type.value().is_null() ? "Master" : type.choice(form_.replica_types));
     }
-    for (const auto& member : members_under(fields_, form_.replica_specs_key)) {
+    for (const auto& member : fields_.members(form_.replica_specs_key)) {
       // The operator ignores their case.
       const auto type = std::ranges::find(form_.replica_types, lower(member.key()), lower);
       if (type == form_.replica_types.end())

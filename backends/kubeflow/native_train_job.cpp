@@ -40,9 +40,9 @@ class TrainJobReader {
     }
     const auto runtime = fields_.required("runtimeRef");
     read_runtime(runtime);
-    for (const auto& each : items_under(fields_, "podSpecOverrides")) read_override(each, /*is_pod_spec=*/true);
-    for (const auto& each : items_under(fields_, "podTemplateOverrides")) read_override(each, /*is_pod_spec=*/false);
-    for (const auto& each : items_under(fields_, "runtimePatches")) read_runtime_patch(each);
+    for (const auto& each : fields_.items("podSpecOverrides")) read_override(each, /*is_pod_spec=*/true);
+    for (const auto& each : fields_.items("podTemplateOverrides")) read_override(each, /*is_pod_spec=*/false);
+    for (const auto& each : fields_.items("runtimePatches")) read_runtime_patch(each);
     if (const auto field = fields_["trainer"]) read_trainer(*field);
 
     k8s::add_roles({k8s::read_pod_template(fields_.whole().with_value(pod_template_), setting(), manifest_, import_)},
@@ -102,7 +102,7 @@ class TrainJobReader {
   // A runtime has such a template, and so has each of the patches of 2.2 and later.
   void read_job_set_template(const Field& job_set) {
     const auto fields = native_fields(job_set, {"metadata", "spec"});
-    for (const auto& member : members_under(fields, "spec")) {
+    for (const auto& member : fields.members("spec")) {
       if (member.key() != "replicatedJobs") {
         import_.ignore(member);
         continue;
@@ -119,7 +119,7 @@ class TrainJobReader {
     }
     if (const auto job_template = fields["template"]) {
       const auto parts = native_fields(*job_template, {"metadata", "spec"});
-      for (const auto& member : members_under(parts, "spec")) {
+      for (const auto& member : parts.members("spec")) {
         if (member.key() == "template") {
           merge_into(pod_template_, member.value());
         } else {

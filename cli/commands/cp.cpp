@@ -86,7 +86,7 @@ train cp job://mnist/ ./results)";
 
 Command cp_command() {
   return {.name = "cp",
-          .summary = "Copy a file, or a folder's contents, to, from or within cloud storage and PVCs",
+          .summary = "Copy a file, or a folder's contents, to, from or within cloud storage, PVCs and Slurm",
           .examples = kCpExamples,
           .operands = {{"FROM"}, {"TO"}},
           .flags = storage_flags(),

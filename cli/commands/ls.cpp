@@ -41,7 +41,7 @@ train ls job://mnist/)";
 
 Command ls_command() {
   return {.name = "ls",
-          .summary = "List a folder in cloud storage, a PVC or a job dir",
+          .summary = "List a folder in cloud storage, a PVC, a Slurm cluster or a job dir",
           .examples = kLsExamples,
           .operands = {{"URI"}},
           .flags = storage_flags(),

@@ -114,12 +114,7 @@ void require_something_to_run(const Invocation& invocation, const Targets& targe
 
 void require_backend(const Invocation& invocation) {
   const auto dry_run = invocation.flags.get(kDryRun);
-  if (!invocation.backend.empty() || dry_run == "spec" || dry_run == "files") return;
-  const auto* save = invocation.project_file.empty() ? "`train init`" : "`train target add NAME --backend B`";
-  throw usage_error(
-      "no backend is chosen",
-      fmt::format("add --backend {} to run on this machine, or save a target with {}; the backends are {}",
-                  local_backend().info().name, save, join(backend_names(), ", ")));
+  if (dry_run != "spec" && dry_run != "files") chosen_backend(invocation);
 }
 
 // Hints such as `train cancel NAME` repeat the command line's flags that say where the job is. They must also lead

@@ -12,18 +12,13 @@ namespace {
 
 using ParameterType = Parameter::Type;
 
-// The position of the field's value among `names`.
-std::size_t position_among(const Field& field, const Strings& names) {
-  return static_cast<std::size_t>(std::ranges::find(names, field.choice(names)) - names.begin());
-}
-
 void read_scale_type(const Fields& fields, Parameter& parameter) {
   const auto field = fields["scaleType"];
   if (!field) return;
   // In the order of Parameter::Scale, and then one more name for the first.
   static const Strings kNames{"NONE", "UNIT_LINEAR_SCALE", "UNIT_LOG_SCALE", "UNIT_REVERSE_LOG_SCALE",
                               "SCALE_TYPE_UNSPECIFIED"};
-  parameter.scale = static_cast<Parameter::Scale>(position_among(*field, kNames) % scale_names().size());
+  parameter.scale = static_cast<Parameter::Scale>(field->choice_index(kNames) % scale_names().size());
 }
 
 void read_bounds(const Fields& fields, Parameter& parameter) {
@@ -80,7 +75,7 @@ Parameter read_param(const Field& map, Notices& notices) {
       map, {"parameterName", "type", "minValue", "maxValue", "discreteValues", "categoricalValues", "scaleType"});
   Parameter parameter{.name = fields.required("parameterName").text(),
                       .type = static_cast<ParameterType>(
-                          position_among(fields.required("type"), {"DOUBLE", "INTEGER", "DISCRETE", "CATEGORICAL"}))};
+                          fields.required("type").choice_index({"DOUBLE", "INTEGER", "DISCRETE", "CATEGORICAL"}))};
   if (parameter.is_range()) {
     read_bounds(fields, parameter);
   } else {

@@ -52,7 +52,8 @@ JobFlags policy_flags() {
       {text_flag(kPolicyGroup, "ttl", "DURATION", "Delete the job this long after it ends, such as 7d")
            .for_backends_with(Feature::ttl),
        set_duration<&JobSpec::ttl>},
-      {text_flag(kPolicyGroup, "overlay", "FILE", "YAML to merge into the pod template, or into the request body")
+      {text_flag(kPolicyGroup, "overlay", "FILE",
+                 "YAML to merge into the pod template, sbatch's options or the request")
            .for_backends_with(Feature::overlay)
            .path(),
        set_overlay},

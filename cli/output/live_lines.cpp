@@ -30,11 +30,11 @@ std::string cut_to_width(std::string_view line, std::size_t columns) {
   return shown;
 }
 
-std::string draw_live_lines(const Strings& lines, ScreenSize size) {
+std::string draw_live_lines(const Strings& lines, WindowSize size) {
   if (lines.empty()) return "";
   // The cursor cannot go back to a row that has scrolled away, and some terminals wrap a line that fills its row.
-  const auto max_rows = std::max<std::size_t>(size.rows, 2) - 1;
-  const auto max_columns = std::max<std::size_t>(size.columns, 2) - 1;
+  const auto max_rows = static_cast<std::size_t>(std::max(size.rows, 2) - 1);
+  const auto max_columns = static_cast<std::size_t>(std::max(size.columns, 2) - 1);
 
   Strings rows(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(std::min(lines.size(), max_rows)));
   if (lines.size() > max_rows && max_rows > 1)

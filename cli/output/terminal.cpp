@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -71,15 +70,11 @@ void enlarge_pipe([[maybe_unused]] int descriptor) {
 #endif
 }
 
-ScreenSize screen_size(int descriptor) {
-  winsize size{};
-  if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) return {};
-  return {.columns = size.ws_col, .rows = size.ws_row};
-}
-
 }  // namespace
 
-std::size_t Terminal::columns(Stream stream) const { return screen_size(descriptor_of(stream)).columns; }
+std::size_t Terminal::columns(Stream stream) const {
+  return static_cast<std::size_t>(window_size(descriptor_of(stream)).columns);
+}
 
 bool Terminal::has_no_stdout() const { return !is_open_for_writing(out_); }
 
@@ -129,7 +124,7 @@ void Terminal::set_live_lines(Stream stream, Strings lines) {
 
 void Terminal::write_around_live_lines(Stream stream, std::string_view bytes) {
   const bool ends_in_mid_line = !bytes.empty() && !bytes.ends_with('\n');
-  const auto drawing = ends_in_mid_line ? "" : draw_live_lines(live_lines_, screen_size(descriptor_of(stream)));
+  const auto drawing = ends_in_mid_line ? "" : draw_live_lines(live_lines_, window_size(descriptor_of(stream)));
   if (bytes.empty() && drawing == drawn_live_lines_) return;
 
   // In one write, so that the lines do not flicker.

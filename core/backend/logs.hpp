@@ -16,6 +16,8 @@ struct LogQuery {
   // Of the lines written so far, only this many of each replica's last ones.
   std::optional<int> tail;
   std::optional<Time> since;
+  // The user has asked to see each line's time.
+  bool shows_times = false;
   // Only this run of each replica, counting from 1.
   std::optional<int> attempt;
   // The replicas whose earlier lines the caller has from a kept log. That the service has lost them is not reported.

@@ -60,4 +60,13 @@ void reserve_secret(Plan& plan, PlanPath path, SecretLookup lookup) {
   plan.secret_slots.push_back({std::move(path), std::move(lookup)});
 }
 
+Value record_with_code_location(const Job& job, const Plan& plan) {
+  auto record = job.record;
+  if (!job.archive || !record.has("code")) return record;
+  for (const auto& upload : plan.uploads) {
+    if (upload.file == job.archive->file) record.slot("code").set("location", upload.uri.text());
+  }
+  return record;
+}
+
 }  // namespace train

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/backend/job.hpp"
 #include "core/base/reporter.hpp"
 #include "core/document/value.hpp"
 #include "core/os/files.hpp"
@@ -89,5 +90,8 @@ void reserve_secret(Plan& plan, PlanPath path, SecretLookup lookup);
 
 // The value at `path`, or null if there is none.
 Value* find_in_plan(Plan& plan, const PlanPath& path);
+
+// The job's record, with the place to which `plan` uploads the code.
+Value record_with_code_location(const Job& job, const Plan& plan);
 
 }  // namespace train

@@ -149,4 +149,18 @@ std::string camel_case(std::string_view snake_case) {
   return result;
 }
 
+std::size_t Field::choice_index(const Strings& choices) const {
+  return static_cast<std::size_t>(std::ranges::find(choices, choice(choices)) - choices.begin());
+}
+
+std::vector<Field> Fields::items(std::string_view key) const {
+  const auto field = (*this)[key];
+  return field ? field->items() : std::vector<Field>();
+}
+
+std::vector<Field> Fields::members(std::string_view key) const {
+  const auto field = (*this)[key];
+  return field ? field->members() : std::vector<Field>();
+}
+
 }  // namespace train

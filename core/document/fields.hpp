@@ -28,6 +28,7 @@ class Field {
   [[nodiscard]] int integer(int minimum, int maximum) const;
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::string choice(const Strings& choices) const;
+  [[nodiscard]] std::size_t choice_index(const Strings& choices) const;
   // A single value counts as a list of one.
   [[nodiscard]] std::vector<Field> items() const;
   [[nodiscard]] Strings texts() const;
@@ -69,6 +70,9 @@ class Fields {
   // Nothing if the key is absent or null.
   [[nodiscard]] std::optional<Field> operator[](std::string_view key) const;
   [[nodiscard]] Field required(std::string_view key) const;
+  // None if the key is absent.
+  [[nodiscard]] std::vector<Field> items(std::string_view key) const;
+  [[nodiscard]] std::vector<Field> members(std::string_view key) const;
   // These leave `target` alone if the key is absent.
   void read(std::string_view key, std::string& target) const;
   void read(std::string_view key, bool& target) const;

@@ -24,4 +24,7 @@ std::string to_pretty_json(const Value& value);
 // One line whose bytes never change between releases, for hashing: job digests depend on them.
 std::string to_canonical_json(const Value& value);
 
+// The size of `value` as JSON, but for escapes. It is much quicker to find than the text.
+std::size_t least_json_size(const Value& value);
+
 }  // namespace train

@@ -69,4 +69,15 @@ std::string to_canonical_json(const Value& value) {
   return out;
 }
 
+std::size_t least_json_size(const Value& value) {
+  constexpr std::size_t kQuotes = 2;
+  constexpr std::size_t kSeparator = 1;
+  auto size = value.text().size() + (value.type() == Value::Type::string ? kQuotes : 0);
+  for (const auto& item : value.items()) size += least_json_size(item) + kSeparator;
+  for (const auto& [key, member] : value.members()) {
+    size += key.size() + kQuotes + kSeparator + least_json_size(member) + kSeparator;
+  }
+  return size;
+}
+
 }  // namespace train

@@ -10,7 +10,7 @@ namespace {
 
 template <typename Enum>
 Enum read_choice(const Field& field, const Strings& names) {
-  return static_cast<Enum>(std::ranges::find(names, field.choice(names)) - names.begin());
+  return static_cast<Enum>(field.choice_index(names));
 }
 
 List write_parameters(const std::vector<Parameter>& parameters) {

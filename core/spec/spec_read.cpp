@@ -56,11 +56,6 @@ void read_into_map(const Fields& fields, std::string_view key, StringMap& map) {
   for (const auto& [name, value] : field->text_map()) map[name] = value;
 }
 
-std::vector<Field> items_of(const Fields& fields, std::string_view key) {
-  const auto field = fields[key];
-  return field ? field->items() : std::vector<Field>();
-}
-
 Strings read_program_words(Program::Kind kind, const Field& field) {
   if (kind == Program::Kind::entrypoint) return {};
   if (kind == Program::Kind::command) return field.texts();
@@ -150,7 +145,7 @@ void read_code(const Field& map, Code& code) {
   if (const auto field = fields["extraRequirements"]) code.extra_requirements = field->texts();
   fields.read("setup", code.setup);
   fields.read("bash", code.runs_scripts_with_bash);
-  for (const auto& item : items_of(fields, "files")) put_by_path(code.files, read_shipped_file(item));
+  for (const auto& item : fields.items("files")) put_by_path(code.files, read_shipped_file(item));
 }
 
 Tpu read_tpu(const Field& map) {
@@ -194,7 +189,7 @@ std::pair<std::string, SecretSource> parse_secret_entry(const std::string& text)
 void read_environment(const Fields& fields, JobSpec& spec) {
   read_into_map(fields, "env", spec.env);
   read_into_map(fields, "labels", spec.labels);
-  for (const auto& item : items_of(fields, "secrets")) {
+  for (const auto& item : fields.items("secrets")) {
     const auto [name, source] = item.parsed(parse_secret_entry);
     spec.secrets[name] = source;
   }
@@ -215,12 +210,12 @@ Scratch read_scratch(const Field& map) {
 }
 
 void read_data(const Fields& fields, JobSpec& spec) {
-  for (const auto& item : items_of(fields, "mounts")) spec.mounts.push_back(read_mount(item));
+  for (const auto& item : fields.items("mounts")) spec.mounts.push_back(read_mount(item));
   keep_last_by_path(spec.mounts);
   read_into_map(fields, "map", spec.path_map);
   fields.read("storageSecret", spec.storage_secret);
-  for (const auto& item : items_of(fields, "scratch")) put_by_path(spec.scratch, read_scratch(item));
-  for (const auto& item : items_of(fields, "saveDirs")) {
+  for (const auto& item : fields.items("scratch")) put_by_path(spec.scratch, read_scratch(item));
+  for (const auto& item : fields.items("saveDirs")) {
     if (!contains(spec.save_dirs, item.text())) spec.save_dirs.push_back(item.text());
   }
   fields.read("keepLogs", spec.keeps_logs);

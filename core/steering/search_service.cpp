@@ -29,11 +29,8 @@ class SearchLogReader : public LogReader {
 
 // The search's record says where its code is staged, as a job's does.
 Value record_of_search(const Job& job, const Plan& plan) {
-  auto record = job.record;
+  auto record = record_with_code_location(job, plan);
   if (!plan.job_dir.empty()) record.set("jobDir", plan.job_dir);
-  for (const auto& upload : plan.uploads) {
-    if (job.archive && upload.file == job.archive->file) record.slot("code").set("location", upload.uri.text());
-  }
   return record;
 }
 

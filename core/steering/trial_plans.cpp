@@ -38,8 +38,7 @@ std::string folder_of_trial(const std::string& job_dir, int id) {
   return fmt::format("{}/{}{}{}", trim_trailing(address, '/'), id, query.empty() ? "" : "?", query);
 }
 
-}  // namespace
-
+// The job that one trial of `search_job` runs: what a trial saw on AI Platform.
 JobSpec trial_spec(const JobSpec& search_job, int id, const StringMap& parameters) {
   auto spec = search_job;
   const auto search = std::exchange(spec.search, std::nullopt).value_or(SearchSpec());
@@ -61,6 +60,8 @@ JobSpec trial_spec(const JobSpec& search_job, int id, const StringMap& parameter
   spec.env.emplace(kMetricFileVariable, "/dev/stdout");
   return spec;
 }
+
+}  // namespace
 
 Uri home_of_search(const Job& search_job, const BackendInfo& backend) {
   for (const auto& location : {search_job.staging, search_job.results}) {

@@ -6,9 +6,6 @@
 
 namespace train {
 
-// The job that one trial of `search_job` runs: what a trial saw on AI Platform.
-JobSpec trial_spec(const JobSpec& search_job, int id, const StringMap& parameters);
-
 // Where a search keeps its notes, if its service has no place for them. Throws if the job names no store.
 Uri home_of_search(const Job& search_job, const BackendInfo& backend);
 

@@ -68,6 +68,11 @@ void check_for_missing_slash(std::string_view text) {
   const auto parts = split_once(text, ":");
   if (!parts) return;
   const auto& [scheme, rest] = *parts;
+  if (lower(scheme) == "slurm") {
+    throw usage_error(
+        fmt::format("'{}' is missing slashes", text),
+        fmt::format("write slurm:///PATH, or slurm://~/PATH in your home. For a local path, write ./{}", text));
+  }
   if (!contains({"gs", "s3", "pvc", "nfs", "https", "wasb", "wasbs", "abfs", "abfss"}, lower(scheme))) return;
 
   const bool has_one_slash = rest.starts_with('/');
@@ -143,9 +148,10 @@ std::optional<Uri> try_parse_uri(std::string_view text) {
 Uri parse_uri(std::string_view text) {
   auto uri = try_parse_uri(text);
   if (!uri) {
-    throw usage_error(fmt::format("'{}' is not a storage location", text),
-                      "use a local path, gs://, s3://, pvc://, nfs://, or https://ACCOUNT.blob.core.windows.net/ or "
-                      ".file.core.windows.net/");
+    throw usage_error(
+        fmt::format("'{}' is not a storage location", text),
+        "use a local path, gs://, s3://, pvc://, nfs://, slurm:///, or https://ACCOUNT.blob.core.windows.net/ or "
+        ".file.core.windows.net/");
   }
   return std::move(*uri);
 }

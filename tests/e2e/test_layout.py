@@ -26,6 +26,7 @@ LAYERS = [
     "core/submit",
     "core/steering",
     "backends/common",
+    "backends/common/inside",
     "backends/common/native",
     "backends/common/azure",
     "backends/common/kubernetes/client",

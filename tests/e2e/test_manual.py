@@ -93,7 +93,8 @@ def test_links_lead_somewhere_and_flags_exist(train, page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in [
-            re.sub(r"[^\w]+", "-", title.lower()) for title in re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            re.sub(r"[^-\w ]", "", title.lower()).replace(" ", "-")
+            for title in re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
         ], anchor
     reference = train("help", "--format=markdown").stdout
     # The first column of these tables has the options of other tools.

@@ -199,7 +199,7 @@ class LogEndReader : public LogReader {
 }  // namespace
 
 std::unique_ptr<LogReader> read_log_files(Context& context, const LogQuery& query, ListLogFiles list_files) {
-  if (query.since) context.reporter.warn("--since has no effect: this service's logs have no timestamps");
+  warn_of_missing_times(query, context.reporter);
   return filter_logs(std::make_unique<LogFileReader>(context, query, std::move(list_files)), query);
 }
 
@@ -207,7 +207,11 @@ std::unique_ptr<LogReader> read_log_file_ends(Context& context, ListLogFiles lis
   return std::make_unique<LogEndReader>(context.http, std::move(list_files));
 }
 
-std::string replica_at(const Strings& replicas, std::int64_t position) {
+std::string replica_at(const JobStatus& job, bool is_parameter_server, std::int64_t position) {
+  Strings replicas;
+  for (const auto& each : job.replicas) {
+    if ((each.replica.role == RoleKind::ps) == is_parameter_server) replicas.push_back(each.replica.name());
+  }
   if (position < 0 || position >= std::ssize(replicas)) return kServiceLog;
   return replicas[static_cast<std::size_t>(position)];
 }

@@ -8,6 +8,7 @@
 
 #include "core/backend/context.hpp"
 #include "core/backend/logs.hpp"
+#include "core/backend/status.hpp"
 
 // Logs that a service keeps as files in Azure Storage.
 namespace train::azure {
@@ -31,6 +32,7 @@ std::unique_ptr<LogReader> read_log_files(Context& context, const LogQuery& quer
 std::unique_ptr<LogReader> read_log_file_ends(Context& context, ListLogFiles list_files);
 
 // The replica that a number in a file's name stands for, or kServiceLog if there is no such replica.
-std::string replica_at(const Strings& replicas, std::int64_t position);
+// Parameter servers and the other replicas are numbered separately.
+std::string replica_at(const JobStatus& job, bool is_parameter_server, std::int64_t position);
 
 }  // namespace train::azure

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/catalog/accelerators.hpp"
 #include "core/catalog/machines.hpp"
+#include "core/spec/replicas.hpp"
 
 namespace train {
 namespace {
@@ -182,6 +183,11 @@ void check_azure_size(const std::string& name, const Accelerator& gpus, AzureEra
                       "choose a larger size, or leave it out");
   }
   if (size->retired && era == AzureEra::today) notices.warn(fmt::format("Azure has retired the VM size {}", name));
+}
+
+int node_count(const JobSpec& spec) {
+  const int parameter_servers = replica_count(spec, RoleKind::ps);
+  return std::max(replica_count(spec) - parameter_servers, parameter_servers);
 }
 
 }  // namespace train

@@ -31,4 +31,7 @@ const AzureSize& choose_azure_size(const Size& size, AzureEra era, Notices& noti
 // Throws if a size that the user has named is known to have too few GPUs, and warns of one that is retired.
 void check_azure_size(const std::string& name, const Accelerator& gpus, AzureEra era, Notices& notices);
 
+// Parameter servers share the other replicas' nodes.
+int node_count(const JobSpec& spec);
+
 }  // namespace train

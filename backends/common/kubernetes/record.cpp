@@ -7,19 +7,11 @@
 #include "backends/common/stored_record.hpp"
 #include "core/backend/record.hpp"
 #include "core/base/units.hpp"
+#include "core/document/json.hpp"
 #include "core/os/paths.hpp"
 
 namespace train::k8s {
 namespace {
-
-// Close to the size of `value` as JSON, and much quicker to find.
-std::size_t rough_json_size(const Value& value) {
-  constexpr std::size_t kPunctuation = 3;
-  auto size = value.text().size() + kPunctuation;
-  for (const auto& item : value.items()) size += rough_json_size(item);
-  for (const auto& [key, member] : value.members()) size += key.size() + kPunctuation + rough_json_size(member);
-  return size;
-}
 
 std::size_t room_for_record(const Value& object) {
   // An object's annotations may total 256 KiB. Controllers, a cancel and `kubectl apply` add some of their own.
@@ -27,7 +19,7 @@ std::size_t room_for_record(const Value& object) {
   // etcd takes 1.5 MiB for an object, and the record must not be what makes a job too large for that.
   constexpr std::size_t kLargeObject = 1280 * kKiB;
   constexpr std::size_t kRoomInLargeObject = kKiB;
-  return rough_json_size(object) < kLargeObject ? kUsualRoom : kRoomInLargeObject;
+  return least_json_size(object) < kLargeObject ? kUsualRoom : kRoomInLargeObject;
 }
 
 // The items of every list under `key`, however deep a kind of job keeps its pod templates.

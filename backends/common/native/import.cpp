@@ -36,16 +36,6 @@ std::optional<std::string> literal_value(const std::string& word) {
 
 Fields native_fields(const Field& map, const Strings& known_keys) { return {map, known_keys, Fields::Spelling::exact}; }
 
-std::vector<Field> items_under(const Fields& fields, std::string_view key) {
-  const auto field = fields[key];
-  return field ? field->items() : std::vector<Field>();
-}
-
-std::vector<Field> members_under(const Fields& fields, std::string_view key) {
-  const auto field = fields[key];
-  return field ? field->members() : std::vector<Field>();
-}
-
 int count_under(const Fields& fields, std::string_view key, int least, int otherwise) {
   const auto field = fields[key];
   return field ? field->integer(least, kMaxReplicas) : otherwise;

@@ -10,9 +10,6 @@ namespace train {
 
 // A native file's keys are spelt in one way only.
 Fields native_fields(const Field& map, const Strings& known_keys);
-// The items or members under `key`; none if it is absent.
-std::vector<Field> items_under(const Fields& fields, std::string_view key);
-std::vector<Field> members_under(const Fields& fields, std::string_view key);
 // The number under `key`, from `least` up to the limit on replicas.
 int count_under(const Fields& fields, std::string_view key, int least, int otherwise);
 

@@ -57,8 +57,8 @@ class SkyTaskReader {
     read_nodes();
     read_variables();
     if (const auto field = fields_["workdir"]) read_workdir(*field);
-    for (const auto& mount : members_under(fields_, "file_mounts")) read_file_mount(mount);
-    for (const auto& volume : members_under(fields_, "volumes")) require_mount(volume, path_of(volume));
+    for (const auto& mount : fields_.members("file_mounts")) read_file_mount(mount);
+    for (const auto& volume : fields_.members("volumes")) require_mount(volume, path_of(volume));
     read_commands();
     import_.ignore_unread(fields_);
     return std::move(import_.job);
@@ -80,7 +80,7 @@ class SkyTaskReader {
 
   void read_variables() {
     for (const auto* key : {"envs", "secrets"}) {
-      for (const auto& variable : members_under(fields_, key)) {
+      for (const auto& variable : fields_.members(key)) {
         const auto& name = variable.key();
         const auto value = variable.value().is_null() ? "" : variable.text();
         if (name.starts_with("SKYPILOT_DOCKER_")) {

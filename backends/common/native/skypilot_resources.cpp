@@ -125,13 +125,13 @@ void read_sky_layer(const Field& map, JobImport& import, Size& size) {
   fields.read("use_spot", spec.spot);
   if (const auto field = fields["image_id"]) read_sky_image(*field, import);
   if (const auto field = fields["job_recovery"]) read_sky_recovery(*field, import);
-  for (const auto& label : members_under(fields, "labels")) import.add_label(label);
+  for (const auto& label : fields.members("labels")) import.add_label(label);
   for (const auto* key : {"infra", "cloud", "region", "zone"}) {
     if (const auto field = fields[key]) import.ignore(*field, "the target says where a job runs");
   }
 
   for (const auto* key : {"any_of", "ordered"}) {
-    const auto candidates = items_under(fields, key);
+    const auto candidates = fields.items(key);
     if (candidates.empty()) continue;
     read_sky_layer(candidates.front(), import, size);
     if (candidates.size() > 1) import.ignore(candidates[1], "only the first candidate is asked for");

@@ -22,11 +22,6 @@ namespace {
 constexpr std::string_view kDraftPrefix = ".new-";
 constexpr std::string_view kTrashPrefix = ".old-";
 
-bool is_older_than_a_day(const Path& path, Time now) {
-  struct stat info{};
-  return stat(path.c_str(), &info) == 0 && now - Time(Seconds(info.st_mtime)) > std::chrono::days(1);
-}
-
 // For housekeeping, which must not fail a command on a full or read-only disk. A later command tries again.
 template <typename Action>
 void ignoring_disk_errors(const Action& action) {
@@ -158,7 +153,7 @@ void JobTable::discard_if_dead(const JobFolder& draft) const {
 
   // Version 0.1.0 fills a draft before it locks it, so only the age tells whether its submit is still running.
   const bool was_empty = rmdir(draft.path().c_str()) == 0;
-  if (!was_empty && is_older_than_a_day(draft.path(), clock_.now())) discard_draft(draft);
+  if (!was_empty && is_older_than(draft.path(), std::chrono::days(1), clock_.now())) discard_draft(draft);
 }
 
 Path JobTable::hidden_folder(std::string_view prefix) const {

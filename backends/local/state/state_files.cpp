@@ -26,6 +26,11 @@ bool is_same_file(const File& file, const Path& path) {
   return opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
+bool is_older_than(const Path& path, Seconds age, Time now) {
+  struct stat info{};
+  return stat(path.c_str(), &info) == 0 && now - Time(Seconds(info.st_mtime)) > age;
+}
+
 bool try_lock(const File& file, int kind) { return flock(file.descriptor(), kind | LOCK_NB) == 0; }
 
 void allocate_file(const Path& path, std::size_t size) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "core/base/time.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
 
@@ -12,6 +13,8 @@ namespace train::local {
 File open_if_present(const Path& path, int flags);
 // Whether `path` still leads to the open `file`.
 bool is_same_file(const File& file, const Path& path);
+// By its last change. False if there is no such file.
+bool is_older_than(const Path& path, Seconds age, Time now);
 // Takes flock(2)'s LOCK_SH or LOCK_EX without waiting. False if that fails.
 bool try_lock(const File& file, int kind);
 // Creates a file of `size` zero bytes, which can be overwritten even when the disk is full.

@@ -70,10 +70,11 @@ const FlagList& connection_flags() {
 
 const Backend& chosen_backend(const Invocation& invocation) {
   if (!invocation.backend.empty()) return find_backend(invocation.backend);
-  throw usage_error("no backend is chosen",
-                    fmt::format("use --backend {} to run on this machine, or save a target with "
-                                "`train target add NAME --backend B` and use --target NAME; the backends are {}",
-                                local_backend().info().name, join(backend_names(), ", ")));
+  const auto* save = invocation.project_file.empty() ? "`train init`" : "`train target add NAME --backend B`";
+  throw usage_error(
+      "no backend is chosen",
+      fmt::format("add --backend {} to run on this machine, or save a target with {}; the backends are {}",
+                  local_backend().info().name, save, join(backend_names(), ", ")));
 }
 
 SettingValues backend_settings(const Invocation& invocation, SettingValues values) {

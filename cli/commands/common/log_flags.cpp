@@ -47,7 +47,8 @@ LogQuery read_log_query(Invocation& invocation) {
   const auto& flags = invocation.flags;
   const auto now = invocation.context().clock.now();
   LogQuery query{.tail = flags.parsed(kTail, parse_count),
-                 .since = flags.parsed(kSince, [&](const std::string& text) { return parse_since(text, now); })};
+                 .since = flags.parsed(kSince, [&](const std::string& text) { return parse_since(text, now); }),
+                 .shows_times = flags.is_on(kTimestamps)};
   for (const auto* flag : {&kReplica, &kTaskName}) {
     for (const auto& name : flags.items(*flag)) query.replicas.push_back(replica_of_task(name));
   }

@@ -8,7 +8,7 @@
 
 namespace train::cli {
 
-const Flag kConfig = text_flag(kProgramGroup, "config", "FILE", "A job file, or a gcloud config; - reads stdin")
+const Flag kConfig = text_flag(kProgramGroup, "config", "FILE", "A job file of train or another tool; - reads stdin")
                          .everyday()
                          .path()
                          .user_only();

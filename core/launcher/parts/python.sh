@@ -4,7 +4,7 @@
 
 tl_has_python() { command -v "$tl_python" >/dev/null; }
 tl_require_python() {
-  tl_has_python || tl_fail "cannot find Python: there is no $tl_python here; choose another --image, or --python on local"
+  tl_has_python || tl_fail "cannot find Python: there is no $tl_python here; choose another --image or --python"
 }
 
 if [ "$1" = "$tl_python" ] || { [ "$1" = python ] && ! command -v python >/dev/null; }; then

@@ -12,6 +12,18 @@
 namespace train::k8s {
 namespace {
 
+// The pod whose node has the volume, or null.
+const Value* find_holder(const List& users) {
+  const Value* holder = nullptr;
+  for (const auto& pod : users) {
+    if (!is_pod_scheduled(pod) || has_pod_ended(pod)) continue;
+    // One that has not started may be on another node, and waiting for the volume itself.
+    if (!is_pod_pending(pod)) return &pod;
+    if (!holder) holder = &pod;
+  }
+  return holder;
+}
+
 constexpr std::string_view kClaimScript =
 #include "backends/common/kubernetes/claims/claim_pod.sh.inc"
     ;
@@ -204,17 +216,6 @@ bool mounts_claim(const Value& pod, const std::string& claim) {
     if (volume.has("ephemeral")) return name_of_object(pod) + "-" + volume["name"].text() == claim;
     return volume["persistentVolumeClaim"]["claimName"].text() == claim;
   });
-}
-
-const Value* find_holder(const List& users) {
-  const Value* holder = nullptr;
-  for (const auto& pod : users) {
-    if (!is_pod_scheduled(pod) || has_pod_ended(pod)) continue;
-    // One that has not started may be on another node, and waiting for the volume itself.
-    if (!is_pod_pending(pod)) return &pod;
-    if (!holder) holder = &pod;
-  }
-  return holder;
 }
 
 }  // namespace train::k8s

@@ -42,7 +42,5 @@ Strings serve_command(const std::string& token);
 
 bool has_access_mode(const Value& pvc, std::string_view mode);
 bool mounts_claim(const Value& pod, const std::string& claim);
-// The pod whose node has the volume, or null.
-const Value* find_holder(const List& users);
 
 }  // namespace train::k8s

@@ -26,7 +26,7 @@ std::vector<ConfigFile> files_of_config_map(const Field& source, const Field& co
   const auto& usual_mode = source.value()["defaultMode"];
 
   std::vector<ConfigFile> files;
-  for (const auto& item : items_under(fields, "items")) {
+  for (const auto& item : fields.items("items")) {
     const auto item_fields = native_fields(item, {"key", "path", "mode"});
     const auto key = item_fields.required("key");
     if (!data.contains(key.text())) throw key.error("the ConfigMap has no key " + key.text());

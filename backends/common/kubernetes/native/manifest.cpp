@@ -46,14 +46,14 @@ void refuse_unreadable_job(const Field& object) {
 }
 
 void read_job_labels(const Fields& metadata, JobImport& import) {
-  for (const auto& label : members_under(metadata, "labels")) {
+  for (const auto& label : metadata.members("labels")) {
     if (label.key() == kQueueLabel) {
       import.spec.queue = label.text();
     } else if (!is_bookkeeping(label)) {
       import.add_label(label);
     }
   }
-  for (const auto& annotation : members_under(metadata, "annotations")) {
+  for (const auto& annotation : metadata.members("annotations")) {
     if (!is_bookkeeping(annotation)) import.ignore(annotation, "only the annotations of pods are kept");
   }
 }

@@ -53,7 +53,7 @@ std::size_t index_of_main_container(const std::vector<Field>& containers, const 
 void read_pod_metadata(const Field& metadata, PodImport& pod) {
   const auto fields = metadata_fields(metadata);
   for (const auto* key : {"labels", "annotations"}) {
-    for (const auto& member : members_under(fields, key)) {
+    for (const auto& member : fields.members(key)) {
       if (is_bookkeeping(member) || (member.key() == kTpuVersionAnnotation && pod.import.spec.tpu)) continue;
       if (pod.import.is_at_home()) {
         pod.pod.role.overlay.slot("metadata").slot(key).set(member.key(), member.text());
@@ -165,12 +165,12 @@ ImportedPod read_pod_template(const Field& pod_template, const PodSetting& setti
   PodImport pod{.import = import, .manifest = manifest, .setting = setting};
   pod.pod.kind = setting.role;
   pod.pod.role.replicas = setting.replicas;
-  pod.has_command = !items_under(container, "command").empty();
+  pod.has_command = !container.items("command").empty();
   container.read("image", pod.pod.role.image);
   if (names_project_file(container) || import.runs_here()) import.job.needs_project = true;
   for (const auto& host : setting.first_host) pod.new_names.emplace_back(host, LateText::variable("MASTER_ADDR"));
 
-  const auto init_containers = items_under(pod_fields, "initContainers");
+  const auto init_containers = pod_fields.items("initContainers");
   for (const auto& each : init_containers) read_init_container(each, pod);
   for (const auto& each : others) read_sidecar(each, pod);
   others.insert(others.end(), init_containers.begin(), init_containers.end());

@@ -14,14 +14,14 @@ using LateTexts = std::vector<LateText>;
 Strings written_words(const Fields& container) {
   Strings words;
   for (const auto* key : {"command", "args"}) {
-    for (const auto& item : items_under(container, key)) words.push_back(item.text());
+    for (const auto& item : container.items(key)) words.push_back(item.text());
   }
   return words;
 }
 
 LateTexts texts_under(const Fields& container, const char* key, const PodImport& pod) {
   LateTexts texts;
-  for (const auto& item : items_under(container, key)) texts.push_back(pod.text_of(item));
+  for (const auto& item : container.items(key)) texts.push_back(pod.text_of(item));
   return texts;
 }
 

@@ -35,9 +35,9 @@ class Entries {
 class ResourceReader {
  public:
   ResourceReader(const Fields& resources, const Fields& pod_spec, PodImport& pod)
-      : requests_(members_under(resources, "requests")),
-        limits_(members_under(resources, "limits")),
-        selectors_(members_under(pod_spec, "nodeSelector")),
+      : requests_(resources.members("requests")),
+        limits_(resources.members("limits")),
+        selectors_(pod_spec.members("nodeSelector")),
         pod_(pod),
         size_(pod.pod.role.size) {}
 

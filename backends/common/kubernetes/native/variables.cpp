@@ -188,7 +188,7 @@ void add_controller_variables(PodImport& pod) {
 // Nothing tells which variables an object in the cluster holds, so any name in capitals may be one.
 void expect_unknown_variables(const Fields& container, PodImport& pod) {
   for (const auto* key : {"command", "args", "env"}) {
-    for (const auto& item : items_under(container, key)) {
+    for (const auto& item : container.items(key)) {
       const auto& text = item.value().is_map() ? item.value()["value"].text() : item.value().text();
       for (const auto& piece : split(text, "$(")) {
         const auto name = cut(piece, ")").first;
@@ -202,9 +202,9 @@ void expect_unknown_variables(const Fields& container, PodImport& pod) {
 
 void read_variables(const Fields& container, PodImport& pod) {
   add_controller_variables(pod);
-  for (const auto& source : items_under(container, "envFrom")) read_variables_from(source, pod);
+  for (const auto& source : container.items("envFrom")) read_variables_from(source, pod);
   if (pod.pod.role.overlay["spec"]["containers"].first().has("envFrom")) expect_unknown_variables(container, pod);
-  for (const auto& variable : items_under(container, "env")) read_variable(variable, pod);
+  for (const auto& variable : container.items("env")) read_variable(variable, pod);
 }
 
 Value with_file_variables(const Field& container, PodImport& pod) {

@@ -72,14 +72,14 @@ class VolumeReader {
  public:
   VolumeReader(const Fields& pod_spec, const std::vector<Field>& other_containers, PodImport& pod)
       : pod_(pod), import_(pod.import) {
-    for (const auto& volume : items_under(pod_spec, "volumes")) volumes_.push_back(read_pod_volume(volume));
+    for (const auto& volume : pod_spec.items("volumes")) volumes_.push_back(read_pod_volume(volume));
     for (const auto& container : other_containers) {
       for (const auto& mount : container.value()["volumeMounts"].items()) shared_.insert(mount["name"].text());
     }
   }
 
   void read(const Fields& container) {
-    for (const auto& mount : items_under(container, "volumeMounts")) read_mount(mount);
+    for (const auto& mount : container.items("volumeMounts")) read_mount(mount);
     for (const auto& volume : volumes_) {
       const bool is_replaced = replaced_.contains(volume.name) && !kept_.contains(volume.name);
       if (import_.is_at_home()) {

@@ -11,24 +11,13 @@
 #include "backends/common/kubernetes/render/storage.hpp"
 #include "backends/common/staging.hpp"
 #include "core/base/error.hpp"
+#include "core/document/json.hpp"
 
 namespace train::k8s {
 namespace {
 
 // The API server's own limit for the body of a request.
 constexpr std::size_t kMaxRequestBytes = 3 * kMiB;
-
-// The size of `value` as JSON, but for escapes.
-std::size_t least_json_size(const Value& value) {
-  constexpr std::size_t kQuotes = 2;
-  constexpr std::size_t kSeparator = 1;
-  auto size = value.text().size() + (value.type() == Value::Type::string ? kQuotes : 0);
-  for (const auto& item : value.items()) size += least_json_size(item) + kSeparator;
-  for (const auto& [key, member] : value.members()) {
-    size += key.size() + kQuotes + kSeparator + least_json_size(member) + kSeparator;
-  }
-  return size;
-}
 
 std::optional<Job> job_without_missing_driver(const Job& job, const Facts& facts) {
   auto spec = facts.lacks_job_dir_driver ? without_job_dir_mount(job.spec) : std::nullopt;

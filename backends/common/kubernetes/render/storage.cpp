@@ -85,6 +85,20 @@ std::string workload_identity_requirements(const Uri& uri) {
       is_share ? "Storage File Data SMB MI Admin" : "Storage Blob Data Contributor", uri.account);
 }
 
+// A StorageClass and a PVC for each --new-share.
+List new_share_objects(const Settings& settings) {
+  List objects;
+  for (const auto& share : settings.new_shares.get()) {
+    // The shares of one account use the same class.
+    const auto storage_class = azure_files_storage_class(share.account);
+    if (std::ranges::find(objects, storage_class) == objects.end()) objects.push_back(storage_class);
+
+    objects.push_back(pvc_object(share.pvc, settings.cluster.name_space, name_of_object(storage_class),
+                                 format_quantity(share.bytes)));
+  }
+  return objects;
+}
+
 }  // namespace
 
 std::string csi_driver_for(Uri::Kind kind) {
@@ -153,19 +167,6 @@ void note_s3_pvcs(const std::vector<Mount>& mounts, const Settings& settings, No
     notices.note(fmt::format("{} requires the PVC {}, which an administrator creates once, from this manifest:\n{}",
                              uri.root().text(), s3_pvc_name(uri), s3_pvc_manifest(uri, name_space)));
   }
-}
-
-List new_share_objects(const Settings& settings) {
-  List objects;
-  for (const auto& share : settings.new_shares.get()) {
-    // The shares of one account use the same class.
-    const auto storage_class = azure_files_storage_class(share.account);
-    if (std::ranges::find(objects, storage_class) == objects.end()) objects.push_back(storage_class);
-
-    objects.push_back(pvc_object(share.pvc, settings.cluster.name_space, name_of_object(storage_class),
-                                 format_quantity(share.bytes)));
-  }
-  return objects;
 }
 
 void add_storage(Plan& plan, const std::vector<Mount>& mounts, const JobSpec& spec, const Settings& settings) {

@@ -31,9 +31,6 @@ std::string s3_pvc_manifest(const Uri& bucket, const std::string& name_space);
 // Shows that manifest for each bucket among `mounts`.
 void note_s3_pvcs(const std::vector<Mount>& mounts, const Settings& settings, Notices& notices);
 
-// A StorageClass and a PVC for each --new-share.
-List new_share_objects(const Settings& settings);
-
 // Adds to `plan` the Secrets and PVCs that train creates for `mounts`, and notes about those that it expects to exist.
 void add_storage(Plan& plan, const std::vector<Mount>& mounts, const JobSpec& spec, const Settings& settings);
 

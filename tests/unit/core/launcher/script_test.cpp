@@ -300,7 +300,7 @@ TEST_CASE("the launcher's own failures exit with 125 and say why") {
       {{"--code", "/absent"}, "train: cannot read /absent\n"},
       {{"--digest", "0"}, "train: the code is damaged: its SHA-256 is not 0\n"},
       {{"--python", "/absent"},
-       "train: cannot find Python: there is no /absent here; choose another --image, or --python on local\n"},
+       "train: cannot find Python: there is no /absent here; choose another --image or --python\n"},
       {{"--python", fake_python(sandbox), "--setup", "exit 3"}, "train: --setup exited with code 3\n"},
   };
 
