@@ -63,7 +63,7 @@ void add_size(SbatchOptions& options, const Size& size, const Facts& facts) {
             fmt::format("{}{}{}", type, type.empty() ? "" : ":", gpus.count));
   }
   if (size.memory_bytes > 0)
-    replace({"mem", "mem-per-cpu", "mem-per-gpu"}, "mem", fmt::format("{}M", rounded_up(size.memory_bytes, kMiB)));
+    replace({"mem", "mem-per-cpu", "mem-per-gpu"}, "mem", fmt::format("{}M", whole_mebibytes(size)));
   if (size.millicpus > 0) replace({"cpus-per-task", "cpus-per-gpu"}, "cpus-per-task", std::to_string(whole_cpus(size)));
 }
 
@@ -81,6 +81,15 @@ std::vector<Group> groups_of(const JobSpec& spec) {
 }  // namespace
 
 std::int64_t whole_cpus(const Size& size) { return rounded_up(size.millicpus, kMillicpusPerCpu); }
+std::int64_t whole_mebibytes(const Size& size) { return rounded_up(size.memory_bytes, kMiB); }
+
+bool may_be_requeued(const Group& group) {
+  bool is_allowed = true;
+  for (const auto& [name, value] : group.options) {
+    if (name == "requeue" || name == "no-requeue") is_allowed = name == "requeue";
+  }
+  return is_allowed;
+}
 
 std::vector<Group> plan_allocation(const JobSpec& spec, const std::string& folder, const Settings& settings,
                                    const Facts& facts) {
@@ -92,7 +101,9 @@ std::vector<Group> plan_allocation(const JobSpec& spec, const std::string& folde
 
     auto& options = group.options;
     options = {{"job-name", dns_name(spec.name)}, {"chdir", folder}, {"output", "slurm.out"}, {"open-mode", "append"}};
-    options.emplace_back(spec.spot || spec.max_restarts > 0 ? "requeue" : "no-requeue", "");
+    // A user's own script keeps the site's default, since it may requeue itself.
+    const bool restarts = spec.spot || spec.max_restarts > 0;
+    if (restarts || !calls_srun(spec)) options.emplace_back(restarts ? "requeue" : "no-requeue", "");
     options.insert(options.end(), asked.begin(), asked.end());
     if (!calls_srun(spec) || group.replicas > 1) options.emplace_back("nodes", std::to_string(group.replicas));
     if (!calls_srun(spec)) options.emplace_back("ntasks-per-node", "1");

@@ -25,7 +25,11 @@ inline bool calls_srun(const JobSpec& spec) { return spec.overlay[kCallsSrunKey]
 std::vector<Group> plan_allocation(const JobSpec& spec, const std::string& folder, const Settings& settings,
                                    const Facts& facts);
 
+// Whether Slurm may start the job again. If its options do not say, most sites do.
+bool may_be_requeued(const Group& group);
+
 // Zero if the job does not say.
 std::int64_t whole_cpus(const Size& size);
+std::int64_t whole_mebibytes(const Size& size);
 
 }  // namespace train::slurm

@@ -11,6 +11,9 @@ namespace {
 constexpr std::string_view kJobScript =
 #include "backends/slurm/job.sh.inc"
     ;
+constexpr std::string_view kOwnScriptFunctions =
+#include "backends/slurm/own_script.sh.inc"
+    ;
 
 // sbatch refuses a script with a CRLF, so the quotes are closed between the two.
 std::string script_word(std::string_view word) { return replace_all(shell_quote(word), "\r\n", "\r''\n"); }
@@ -59,8 +62,10 @@ std::string naming_function(const JobSpec& spec) {
   return function("tj_name_replica", statements);
 }
 
-std::string start_function(RoleKind kind, const RoleStart& start, const BatchJob& job) {
+std::string start_function(const JobSpec& spec, RoleKind kind, const BatchJob& job) {
+  const auto& start = job.roles.at(kind);
   Strings statements;
+  if (calls_srun(spec)) statements.emplace_back("tj_note_process");
   if (!job.python_folder.empty()) statements.push_back(fmt::format("PATH={}:$PATH", script_word(job.python_folder)));
   for (const auto& [name, value] : start.variables)
     statements.push_back(fmt::format("export {}={}", name, script_word(value)));
@@ -71,33 +76,53 @@ std::string start_function(RoleKind kind, const RoleStart& start, const BatchJob
   return function("tj_start_" + name_of(kind), statements);
 }
 
-std::string tasks_command(const JobSpec& spec, const BatchJob& job) {
-  constexpr std::string_view kTask = R"(/bin/sh "$tj_folder/job.sbatch" task "$@")";
-  if (calls_srun(spec)) return std::string(kTask);
+// Those that a script may trap, and the one in --signal=B:SIGNAL@SECONDS.
+Strings signals_for_script(const Group& group) {
+  Strings signals{"HUP", "USR1", "USR2"};
+  for (const auto& [name, value] : group.options) {
+    const auto [flags, rest] = cut(upper(value), ":");
+    const auto signal = replace_all(cut(rest, "@").first, "SIG", "");
+    if (name == "signal" && contains(flags, "B") && !signal.empty() && !contains(signals, signal))
+      signals.push_back(signal);
+  }
+  return signals;
+}
 
+Strings task_statements(const JobSpec& spec, const BatchJob& job) {
+  constexpr std::string_view kTask = R"(/bin/sh "$tj_folder/job.sbatch" task "$@")";
+  if (calls_srun(spec))
+    return {fmt::format("{} &", kTask), "tj_attend_script $! " + script_words(signals_for_script(job.groups.front()))};
+
+  const bool is_heterogeneous = job.groups.size() > 1;
   Strings parts;
   for (const auto& group : job.groups) {
     Strings words{"--kill-on-bad-exit=1", "--export=ALL", "--wait=0"};
     // Some releases do not pass it on from sbatch.
     if (group.size.millicpus > 0) words.push_back(fmt::format("--cpus-per-task={}", whole_cpus(group.size)));
+    if (is_heterogeneous && group.size.memory_bytes > 0)
+      words.push_back(fmt::format("--mem={}M", whole_mebibytes(group.size)));
     append(words, job.container.words);
     parts.push_back(fmt::format("{} {}", script_words(words), kTask));
   }
-  return "srun " + join(parts, " : \\\n    ");
+  const auto srun = "srun " + join(parts, " : \\\n    ");
+  if (!is_heterogeneous) return {srun};
+  // They describe one group, and srun would apply them to all.
+  return {"unset SLURM_CPUS_PER_TASK SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU SLURM_MEM_PER_NODE", srun};
 }
 
 }  // namespace
 
 std::string batch_script(const JobSpec& spec, const BatchJob& job) {
   auto script = header(job.groups) + job_variables(spec, job) + naming_function(spec);
-  for (const auto& [kind, start] : job.roles) script += start_function(kind, start, job);
+  for (const auto& [kind, start] : job.roles) script += start_function(spec, kind, job);
 
   Strings preparations;
   if (!spec.job_dir.empty() && !is_remote(spec.job_dir))
     preparations.push_back("mkdir -p -- " + script_word(spec.job_dir) + " || return");
   if (!job.container.pull.empty()) preparations.push_back(job.container.pull);
-  return script + function("tj_prepare", preparations) + function("tj_start_tasks", {tasks_command(spec, job)}) +
-         std::string(kJobScript);
+  script += function("tj_prepare", preparations) + function("tj_start_tasks", task_statements(spec, job));
+  if (calls_srun(spec)) script += kOwnScriptFunctions;
+  return script + std::string(kJobScript);
 }
 
 JobSpec with_replicas_that_run(JobSpec spec) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/slurm/allocation.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/error.hpp"
 #include "core/os/paths.hpp"
@@ -55,8 +56,10 @@ Container in_apptainer(const JobSpec& spec, const std::string& shared_folder) {
 Container plan_container(const JobSpec& spec, const std::string& shared_folder, ContainerRuntime runtime,
                          Notices& notices) {
   if (spec.image.empty() || runtime == ContainerRuntime::none) {
-    if (!spec.image.empty())
-      notices.ignored("the image is ignored: the job runs in no container (--container-runtime none)");
+    if (!spec.image.empty()) {
+      notices.ignored(calls_srun(spec) ? "the image is ignored: a batch script starts its own containers"
+                                       : "the image is ignored: it needs Pyxis or Apptainer; see --container-runtime");
+    }
     for (const auto& mount : spec.mounts) {
       if (mount.read_only)
         notices.ignored(

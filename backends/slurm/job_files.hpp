@@ -11,12 +11,15 @@
 // A TIME is in seconds since 1970.
 //   job.json                   what was submitted, on one line
 //   id                         a symbolic link whose text is Slurm's ID for it
+//   cluster                    the name of the cluster that it was submitted to
 //   cancelled                  TIME REASON, once it has been told to stop. With a reason, it counts as failed
 //   ended                      TIME succeeded|failed|stopped, from the batch script. A stopped job may be requeued
 //   slurm-state                TIME STATE, from whoever saw that Slurm had ended a job with no such result
 //   attempts/N/REPLICA.start   TIME NODE
 //   attempts/N/REPLICA.exit    TIME CODE, and "stopped" if it had been sent SIGTERM
 //   attempts/N/REPLICA.log     its output
+//   attempts/N/REPLICA.done    it has succeeded, and the job's success waits for it
+//   secrets.sh, secrets.json   the values of --secret, for the replicas and for masking their logs
 //   slurm.out                  what Slurm and the batch script have printed
 namespace train::slurm {
 
@@ -37,6 +40,7 @@ struct Attempt {
 struct JobFiles {
   Value job;
   std::string id;
+  std::string cluster;
   std::optional<TimedText> cancelled;
   std::optional<TimedText> ended;
   std::optional<TimedText> slurm_state;

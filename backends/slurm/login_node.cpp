@@ -40,11 +40,12 @@ void LoginNode::connect() {
   auto shell = open_shell(fmt::format("mark={}\n{}", mark_, kServeScript));
   const auto greeting = shell->read_until(mark_);
   const auto lines = split(greeting.value_or(""), "\n");
-  if (lines.size() < 3) throw connection_error(settings_.host, shell->errors());
+  if (lines.size() < 4) throw connection_error(settings_.host, shell->errors());
   if (home_.empty()) {
     home_ = lines[0];
     start_folder_ = lines[1];
-    search_path_ = lines[2];
+    slurm_variables_ = fmt::format("PATH={}\n", shell_quote(lines[2]));
+    if (!lines[3].empty()) slurm_variables_ += fmt::format("export SLURM_CONF={}\n", shell_quote(lines[3]));
   }
   shell_ = std::move(shell);
 }
@@ -83,17 +84,17 @@ std::string LoginNode::require(const std::string& script, std::string_view actio
   return std::move(result.output);
 }
 
-std::string LoginNode::with_slurm_in_path(const std::string& script) {
+std::string LoginNode::with_slurm_variables(const std::string& script) {
   if (home_.empty()) connect();
-  return fmt::format("PATH={}\n{}", shell_quote(search_path_), script);
+  return slurm_variables_ + script;
 }
 
 std::unique_ptr<ShellProcess> LoginNode::start(const std::string& script) {
-  return open_shell(with_slurm_in_path(script));
+  return open_shell(with_slurm_variables(script));
 }
 
 Strings LoginNode::command_for(const std::string& script, bool has_terminal) {
-  return shell_command(settings_.host, with_slurm_in_path(script), has_terminal);
+  return shell_command(settings_.host, with_slurm_variables(script), has_terminal);
 }
 
 const std::string& LoginNode::home() {

@@ -38,7 +38,7 @@ class LoginNode {
 
  private:
   [[nodiscard]] std::unique_ptr<ShellProcess> open_shell(const std::string& script) const;
-  std::string with_slurm_in_path(const std::string& script);
+  std::string with_slurm_variables(const std::string& script);
   void connect();
   std::optional<ScriptResult> exchange(const std::string& script, std::string_view input);
 
@@ -49,7 +49,8 @@ class LoginNode {
   std::string mark_;
   std::string home_;
   std::string start_folder_;
-  std::string search_path_;
+  // The assignments with which another shell finds Slurm.
+  std::string slurm_variables_;
 };
 
 // The error for a script that has failed.

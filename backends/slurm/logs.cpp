@@ -133,7 +133,7 @@ class FileLogReader : public LogReader {
 
 std::unique_ptr<LogReader> read_logs(LoginNode& node, const std::string& folder, const LogQuery& query,
                                      Reporter& reporter) {
-  if (query.since) reporter.warn("--since has no effect: the lines of a Slurm job's log have no times");
+  warn_of_missing_times(query, reporter);
   return filter_logs(std::make_unique<FileLogReader>(node, folder, query), query);
 }
 

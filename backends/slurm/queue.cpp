@@ -33,6 +33,11 @@ void Queue::expect(const std::string& id, const std::string& folder_name) {
   if (next_look_.passed()) next_look_ = Deadline(clock_, interval_);
 }
 
+const std::string& Queue::cluster_name() {
+  if (!cluster_name_) cluster_name_ = trim(node_.run(kPrintClusterName).output);
+  return *cluster_name_;
+}
+
 void Queue::look() {
   constexpr std::size_t kFields = 4;
   const auto lines = split(node_.require(kQueueScript, "ask Slurm for its jobs"), "\n");

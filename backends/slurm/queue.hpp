@@ -9,6 +9,9 @@
 
 namespace train::slurm {
 
+// A command that prints the cluster's name.
+constexpr const char* kPrintClusterName = "scontrol show config | sed -n 's/^ClusterName *= *//p'";
+
 // What squeue has said of a job.
 struct QueueEntry {
   std::string state;
@@ -30,6 +33,8 @@ class Queue {
   void forget(const std::string& id, const std::string& folder_name);
   // Spares a look for a job that has just been submitted.
   void expect(const std::string& id, const std::string& folder_name);
+  // Empty if Slurm does not say.
+  const std::string& cluster_name();
 
  private:
   using Key = std::pair<std::string, std::string>;
@@ -40,6 +45,7 @@ class Queue {
   Clock& clock_;
   // With the folder, since a controller that has lost its state gives out the same IDs again.
   std::map<Key, QueueEntry> entries_;
+  std::optional<std::string> cluster_name_;
   Milliseconds interval_{500};
   Deadline next_look_;
   Deadline next_urgent_look_;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "backends/common/grant_lookups.hpp"
 #include "backends/slurm/batch_script.hpp"
 #include "backends/slurm/job_files.hpp"
@@ -130,8 +128,7 @@ class Renderer {
     Value job = Map{{"version", kJobFileVersion},   {"name", spec_.name},     {"digest", job_.identity.digest},
                     {"parts", job_.identity.parts}, {"labels", spec_.labels}, {"roles", role_layout(spec_)}};
     for (const auto& group : batch.groups) job.slot("groups").push(group.replicas);
-    job.set("requeues",
-            std::ranges::count(batch.groups.front().options, "requeue", &SbatchOptions::value_type::first) > 0);
+    job.set("requeues", may_be_requeued(batch.groups.front()));
     job.set_unless_empty("container", batch.container.words);
     if (spec_.ttl) job.set("ttl", static_cast<std::int64_t>(spec_.ttl->count()));
     job.set("record", std::move(record));

@@ -10,7 +10,7 @@ if ! command -v squeue >/dev/null; then
 fi
 
 # shellcheck disable=SC2154
-printf '%s\n%s\n%s\n%s' "$HOME" "$PWD" "$PATH" "$mark"
+printf '%s\n%s\n%s\n%s\n%s' "$HOME" "$PWD" "$PATH" "$SLURM_CONF" "$mark"
 while read -r script_size input_size; do
   script=$(head -c "$script_size")
   if [ "$input_size" = 0 ]; then

@@ -7,6 +7,7 @@
 #include "backends/common/staging.hpp"
 #include "backends/common/stored_record.hpp"
 #include "backends/slurm/cluster_store.hpp"
+#include "backends/slurm/doctor.hpp"
 #include "backends/slurm/logs.hpp"
 #include "backends/slurm/replica_access.hpp"
 #include "backends/slurm/search_notes.hpp"
@@ -80,8 +81,7 @@ class SlurmService : public DiscoveringService<Facts> {
   }
 
   std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job) override {
-    return make_replica_access(node_, folder_of(job), read_files(dns_name(job.name)).value_or(JobFiles()),
-                               context_.reporter);
+    return make_replica_access(node_, folder_of(job), files_on_this_cluster(job), context_.reporter);
   }
 
   std::unique_ptr<Store> open_volume(const Uri& root, const std::string&) override {
@@ -95,6 +95,7 @@ class SlurmService : public DiscoveringService<Facts> {
   Strings list_searches() override { return searches_on_cluster(node_); }
 
   void cancel(const JobStatus& job, const std::string& failure) override {
+    files_on_this_cluster(job);
     // A job that Slurm gets only after this finds the file, and does not run.
     const auto script = fmt::format(R"sh([ -e cancelled ] || printf '%s %s\n' "$(date +%s)" {} >cancelled || exit
 if [ -L id ]; then unset $(env | grep -o '^SCANCEL_[A-Z_]*'); scancel "$(readlink id)"; else echo "$(date +%s) CANCELLED" >slurm-state; fi)sh",
@@ -142,6 +143,27 @@ exit 0)sh",
     return jobs.empty() ? std::nullopt : std::optional(std::move(jobs.begin()->second));
   }
 
+  // Clusters may share their users' homes. A job's ID means nothing on another, or names another job.
+  bool is_on_another_cluster(const JobFiles& files) {
+    return !files.cluster.empty() && !queue_.cluster_name().empty() && files.cluster != queue_.cluster_name();
+  }
+
+  // For a command that acts on the job through its ID.
+  JobFiles files_on_this_cluster(const JobStatus& job) {
+    auto files = read_files(dns_name(job.name)).value_or(JobFiles());
+    if (!is_on_another_cluster(files)) return files;
+    throw Error(
+        ErrorKind::rejected,
+        fmt::format("job {} is on the cluster {}, and this is {}", job.name, files.cluster, queue_.cluster_name()),
+        "run the command on that cluster's login node, or name that with --ssh");
+  }
+
+  JobStatus describe_from_afar(const JobFiles& files) {
+    auto job = describe(files, QueueEntry{.state = files.attempts.empty() ? "PENDING" : "RUNNING"});
+    job.reason = fmt::format("it is on the cluster {}, which shares this --slurm-dir", files.cluster);
+    return job;
+  }
+
   JobStatus describe(const JobFiles& files, const std::optional<QueueEntry>& entry) {
     auto job = read_status(files, entry, context_.clock.now());
     job.link = "slurm://" + folder_of(job);
@@ -168,6 +190,7 @@ exit 0)sh",
     }
     std::optional<QueueEntry> entry;
     if (!files.are_final() && !files.id.empty()) {
+      if (is_on_another_cluster(files)) return describe_from_afar(files);
       entry = queue_.find(files.id, folder_name, /*is_stopping=*/files.cancelled || files.ended);
       if (!entry || is_over(*entry, files)) {
         record_slurms_end(files, entry);

@@ -25,12 +25,16 @@ std::pair<std::string, std::string> parse_sbatch_option(const std::string& text)
 Settings parse_settings(const SettingValues& values) {
   Settings settings{.host = values.get(kSsh), .folder = values.get(kSlurmDir, ".train")};
   if (settings.host.starts_with('-') || has_control(settings.host) || contains(settings.host, " ")) {
-    throw usage_error("--ssh takes one host, such as login or ada@login.example",
+    throw usage_error("--ssh takes one host, such as login or me@login.example",
                       "put its port, key and jump host in ~/.ssh/config");
   }
   // Slurm expands the first two in a job's folder, and the lists of a container's mounts cannot hold the others.
   if (settings.folder.find_first_of("%\\,:") != std::string::npos || has_control(settings.folder)) {
     throw usage_error("--slurm-dir cannot have any of % \\ , : in its path");
+  }
+  if (contains(settings.folder, "$")) {
+    throw usage_error("--slurm-dir is a path, in which no variable is expanded",
+                      "write it out; `echo $NAME` on the login node prints a variable");
   }
 
   for (const auto* setting : {&kPartition, &kAccount, &kQos, &kConstraint}) {

@@ -125,8 +125,8 @@ void read_progress(const JobFiles& files, const QueueEntry& entry, JobStatus& jo
 }  // namespace
 
 bool is_over(const QueueEntry& entry, const JobFiles& files) {
-  const bool may_be_requeued = contains({"NODE_FAIL", "BOOT_FAIL", "PREEMPTED"}, entry.state);
-  if (may_be_requeued) return !files.job["requeues"].is_true() || files.cancelled;
+  const bool was_interrupted = contains({"NODE_FAIL", "BOOT_FAIL", "PREEMPTED"}, entry.state);
+  if (was_interrupted) return !files.job["requeues"].is_true() || files.cancelled;
   return contains({"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "DEADLINE", "OUT_OF_MEMORY"}, entry.state);
 }
 

@@ -4,6 +4,7 @@
 
 #include "backends/common/packages.hpp"
 #include "backends/slurm/cluster_store.hpp"
+#include "backends/slurm/queue.hpp"
 #include "core/document/json.hpp"
 #include "core/os/random.hpp"
 #include "core/spec/names.hpp"
@@ -33,7 +34,8 @@ done
 
 // In the job's folder. It prints the ID.
 std::string sbatch_commands(const Plan& plan) {
-  return without_rival_variables(plan) + R"sh(id=$(sbatch --parsable job.sbatch) || exit
+  return without_rival_variables(plan) + kPrintClusterName + R"sh( >cluster &
+id=$(sbatch --parsable job.sbatch) || exit
 id=${id##*[!0-9;a-zA-Z_-]}
 ln -s "${id%%;*}" id 2>/dev/null
 echo "${id%%;*}"

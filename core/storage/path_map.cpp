@@ -169,6 +169,8 @@ void PathMapper::map_job_dir() {
   auto job_dir =
       bucket_path_as_uri(original) ? map_bucket_path(original) : reach_bucket_path(apply_map(spec_.path_map, original));
   job_dir = as_own_path(job_dir);
+  constexpr std::string_view kOwnHome = "slurm://~";
+  if (access_.has_own_folders && job_dir.starts_with(kOwnHome)) job_dir.replace(0, kOwnHome.size(), "~");
   if (access_.mounts_job_dir) {
     const auto uri = try_parse_uri(job_dir);
     if (uri && access_.can_mount(uri->kind)) mount_if_needed(*uri);

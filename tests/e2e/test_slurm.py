@@ -89,7 +89,53 @@ def test_a_users_own_script_runs_with_the_real_srun(train, slurm):
     result = train("submit", "--config=job.sbatch", "--source=.", "--stream-logs", "--strict")
     assert_learned(result.stderr, 4)
     script = (slurm.job_folder("fit-line") / "job.sbatch").read_text()
-    assert {"--nodes=2", "--ntasks-per-node=2", "--time=10"} <= set(re.findall("^#SBATCH (.*)", script, re.MULTILINE))
+    assert {"--nodes=2", "--ntasks-per-node=2", "--time=10:00"} <= set(
+        re.findall("^#SBATCH (.*)", script, re.MULTILINE)
+    )
+
+
+def test_a_users_own_script_loads_modules_gets_its_signal_and_requeues_itself(train, slurm):
+    script = """#!/bin/bash -eu
+#SBATCH -J j -N 2 --signal=B:ALRM@60
+module load null
+echo "has $LOADEDMODULES on $SLURM_JOB_NUM_NODES"
+[[ -z ${SLURM_RESTART_COUNT:-} ]] || exit 0
+trap 'scontrol requeue "$SLURM_JOB_ID"; exit 0' ALRM
+echo waiting
+sleep 300 & wait
+"""
+    train.write("job.sbatch", script)
+    job = train.json("submit", "--config=job.sbatch", "--nodes=1")["nativeId"]
+    until_logged(train, "waiting")
+    as_admin(f"scancel --batch --signal=ALRM {job}")
+    assert train.json("wait", "j")["restarts"] == 1
+    assert train("logs", "j").stdout.count("has null on 1") == 2
+
+
+def test_a_job_of_another_cluster_with_the_same_home_is_left_alone(train, slurm):
+    job = train.json("submit", "j", *SLEEP)["nativeId"]
+    until_logged(train, "started")
+    folder = slurm.job_folder("j")
+    assert (folder / "cluster").read_text() == "lab\n"
+
+    (folder / "cluster").write_text("other\n")
+    (folder / "id").rename(folder / "true-id")
+    (folder / "id").symlink_to("999999")
+    assert "it is on the cluster other" in train("status", "j").stdout
+    assert "is on the cluster other, and this is lab" in train.refused("cancel", "j", code=3)
+
+    (folder / "cluster").write_text("lab\n")
+    (folder / "true-id").replace(folder / "id")
+    assert train("status", "j", "--format=value(state,nativeId)").stdout == f"RUNNING\t{job}\n"
+
+
+def test_each_role_gets_its_own_memory_and_the_timer_ends_with_the_job(train, slurm):
+    roles = {"chief": {}, "worker": {"memory": "3Gi", "cpu": 2}}
+    shell = '[ "$RANK" = 0 ] || scontrol show steps'
+    train.write("job.yaml", json.dumps({"apiVersion": "train/v1", "name": "j", "shell": shell, "roles": roles}))
+    log = train("submit", "--config=job.yaml", "--success=all", "--max-run-time=54321s", "--stream-logs").stderr
+    assert "TRES=cpu=2,mem=3G,node=1" in log
+    eventually(lambda: "sleep 54321" not in as_admin("ps -eo args"))
 
 
 def test_roles_of_two_sizes_are_one_heterogeneous_job(train, slurm):
@@ -112,6 +158,7 @@ def test_roles_of_two_sizes_are_one_heterogeneous_job(train, slurm):
 
 def test_what_the_cluster_does_not_have_is_refused_and_leaves_nothing(train, slurm):
     assert "it has a100, t4" in train.refused("submit", "j", *SLEEP, "--gpu=h100:1", code=3)
+    assert "so the job gets its a100" in train("submit", "j", *SLEEP, "--gpu=a100-80gb:1", "--dry-run=server").stderr
     for mode in ([], ["--dry-run=server"]):
         assert "nvalid partition" in train.refused("submit", "j", *SLEEP, "--partition=none", *mode, code=3)
     assert train("submit", "j", *SLEEP, "--dry-run=server").stdout.startswith("#!/bin/sh\n#SBATCH")
@@ -175,6 +222,14 @@ def test_results_come_home_and_data_goes_there(train, slurm):
     assert train("logs", "j", f"--job-dir=slurm://{slurm.folder}/out").stdout == "saved\n"
 
 
+def test_a_job_dir_may_be_in_the_home_there(train, slurm):
+    in_home = slurm.folder.rsplit("/", 1)[1]
+    job = train.json("submit", "j", f"--job-dir=slurm://~/{in_home}/out", '--shell=: >"$TRAIN_JOB_DIR/a"', "--wait")
+    assert job["jobDir"] == f"slurm://{slurm.folder}/out"
+    assert (slurm.here(slurm.folder) / "out/a").exists()
+    assert "--timestamps has no effect" in train("logs", "j", "--timestamps").stderr
+
+
 def test_large_code_is_sent_once(train, slurm):
     train.write("src/ballast", random.randbytes(1 << 20))
     train.write("src/run.sh", "wc -c <ballast")
@@ -194,6 +249,7 @@ def test_following_outlasts_a_dropped_connection(train, slurm, gates):
 def test_doctor_names_what_is_wrong(train, slurm):
     assert re.search(r"ok +gpus +a100, t4", train("doctor").stdout)
     assert "the partitions are main, short, urgent" in train("doctor", "--partition=none", code=None).stdout
+    assert "no variable is expanded" in train("doctor", "--slurm-dir=$SCRATCH/x", code=2).stdout
     assert "you cannot write to /etc/x" in train("doctor", "--slurm-dir=/etc/x", code=None).stdout
 
 

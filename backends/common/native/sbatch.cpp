@@ -14,6 +14,10 @@
 namespace train {
 namespace {
 
+constexpr std::string_view kModulesScript =
+#include "backends/common/native/modules.sh.inc"
+    ;
+
 int divide_rounding_up(int total, int parts) { return (total + parts - 1) / parts; }
 
 // MINUTES, MINUTES:SECONDS, HOURS:MINUTES:SECONDS, DAYS-HOURS, DAYS-HOURS:MINUTES or DAYS-HOURS:MINUTES:SECONDS.
@@ -85,13 +89,13 @@ class SbatchReader {
     refuse_what_is_no_single_job();
     spec_.name = Path(file_.name).stem();
     fields_.read("--job-name", spec_.name);
+    if (const auto field = fields_["--export"]) read_export(*field);
+    if (import_.is_at_home()) return read_for_slurm();
+
     if (const auto field = fields_["--time"]) {
       const auto limit = field->parsed(parse_slurm_time);
       if (limit > Seconds(0)) spec_.max_run_time = limit;
     }
-    if (const auto field = fields_["--export"]) read_export(*field);
-    if (import_.is_at_home()) return read_for_slurm();
-
     // Pyxis separates the registry with a #.
     if (const auto field = fields_["--container-image"]) read_image(*field);
 
@@ -111,6 +115,7 @@ class SbatchReader {
     Prelude prelude;
     prelude.set("SLURM_SUBMIT_DIR", "$PWD");
     prelude.add("unset RANK WORLD_SIZE MASTER_ADDR MASTER_PORT TF_CONFIG CLUSTER_SPEC");
+    if (may_load_modules()) prelude.add(kModulesScript);
     spec_.program = program_with(prelude);
 
     report_own_options();
@@ -122,6 +127,7 @@ class SbatchReader {
       spec_.overlay.set(field.key(),
                         field.text() == "yes" && !takes_value(field.key()) ? Value(true) : Value(field.text()));
     }
+    if (const auto nodes = import_.request().nodes) spec_.overlay.set("--nodes", std::to_string(*nodes));
     return std::move(import_.job);
   }
 
@@ -314,6 +320,10 @@ class SbatchReader {
     return words;
   }
 
+  [[nodiscard]] bool may_load_modules() const {
+    return runs_command(commands_, "module") || contains("\n" + commands_, "\nml ");
+  }
+
   Program program() {
     const auto prelude = slurm_stand_ins({.nodes = nodes_,
                                           .tasks = tasks_,
@@ -322,7 +332,7 @@ class SbatchReader {
                                           .cpus_per_node = cpus_,
                                           .gpus_per_task = gpus_ > 0 ? gpus_per_task_ : 0,
                                           .gpus_per_node = gpus_});
-    if (runs_command(commands_, "module") || contains("\n" + commands_, "\nml ")) {
+    if (may_load_modules()) {
       import_.job.notices.warn(
           "the script may load modules, which only its cluster has; give an --image, or "
           "--requirements, with that software");

@@ -67,7 +67,9 @@ tj_find_addresses() {
   done
 }
 tj_enforce_time_limit() {
-  sleep "$tj_time_limit" || return
+  trap 'kill $! 2>/dev/null; exit' TERM
+  sleep "$tj_time_limit" &
+  wait $! || return
   echo "$(date +%s) it ran for longer than --max-run-time" >cancelled
   scancel "$SLURM_JOB_ID"
 }
@@ -85,14 +87,18 @@ tj_run_job() {
   cd "$tj_folder" || exit 125
   ln -s "$SLURM_JOB_ID" id 2>/dev/null
   if [ "$(readlink id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
-  tj_stopped='' tj_result=''
+  tj_stopped='' tj_result='' tj_timer=''
   trap tj_stopped=yes TERM
   trap : HUP USR1 USR2
   rm -f ended && mkdir -p attempts
-  if [ -n "$tj_time_limit" ]; then tj_enforce_time_limit & fi
+  if [ -n "$tj_time_limit" ]; then
+    tj_enforce_time_limit &
+    tj_timer=$!
+  fi
   tj_find_addresses
   tj_prepare || tj_result=failed
   while [ -z "$tj_result" ]; do tj_run_attempt; done
+  if [ -n "$tj_timer" ]; then kill "$tj_timer" 2>/dev/null; fi
   echo "$(date +%s) $tj_result" >ended
   [ "$tj_result" = succeeded ]
 }
