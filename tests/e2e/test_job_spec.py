@@ -97,7 +97,7 @@ def test_a_job_file_of_a_later_version_is_refused(train):
 def test_no_backend_is_assumed(train):
     message = train.refused("submit", *JOB)
     assert "--backend local" in message
-    assert "train target add" in message
+    assert "train init" in message
 
 
 def test_an_ignored_setting_is_named_and_strict_refuses_it(train):
