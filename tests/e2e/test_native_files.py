@@ -87,7 +87,9 @@ def test_a_kubeflow_job_trains_on_a_cluster_with_no_operator(kube, namespace, fr
 @pytest.mark.cluster
 def test_an_sbatch_script_trains_on_kubernetes(kube):
     copy_example(kube, "stdlib")
-    assert_learned(kube("submit", "--config=job.sbatch", "--source=.", "--stream-logs").stderr, 4)
+    # The script's four tasks would ask for more CPUs than the node has.
+    flags = ["--source=.", "--image=lab.test/bash:1", "--cpu=0.1", "--stream-logs"]
+    assert_learned(kube("submit", "--config=job.sbatch", *flags).stderr, 4)
 
 
 POD_WITH_EVERYTHING = """
