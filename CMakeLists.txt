@@ -26,6 +26,12 @@ train_precompile_headers(train-lib)
 # The one place where train computes. Only this file includes Eigen.
 set_source_files_properties(core/search/model/gaussian_process.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-isystem;${TRAIN_EIGEN}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+if(TRAIN_STATIC_LIBRARIES)
+  # Every command spends most of its own time on text and documents. -O2 for all would take a package past 12 MB.
+  file(GLOB busy_sources core/base/*.cpp core/document/*.cpp core/launcher/*.cpp)
+  set_source_files_properties(${busy_sources} PROPERTIES
+    COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 # Scripts that are sent with a job lose their comments. Those that the CLI prints keep them.
 train_embed_script_folder(train-lib ${PROJECT_SOURCE_DIR}/core/launcher/parts)

@@ -7,6 +7,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # train spends its time in libraries and on the network, and -O1 compiles in 70% of the time. Packages get -Os.
 if(TRAIN_STATIC_LIBRARIES)
   string(REPLACE "-O3" "-Os" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # -Os would copy every string with `rep movsb`, which is slow for short ones.
+    add_compile_options(-mstringop-strategy=libcall)
+  endif()
 else()
   string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
