@@ -19,7 +19,9 @@ tj_attend_script() {
   while kill -0 "$tj_task" 2>/dev/null; do wait "$tj_task"; done
 
   # A script that has called `scontrol requeue` may exit before Slurm's SIGTERM comes. It has not finished.
+  trap '' TERM
   case $(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%T 2>/dev/null) in
     COMPLETING | PENDING | REQUEUE*) tj_stopped=yes && rm -f "$tj_attempt"/*.done ;;
   esac
+  trap tj_stopped=yes TERM
 }
