@@ -16,17 +16,22 @@ constexpr const char* kServeScript =
     ;
 constexpr std::size_t kMarkDigits = 32;
 
+bool send_request(ShellProcess& shell, const std::string& script, std::string_view input, const std::string& mark) {
+  if (input.empty()) return shell.write(fmt::format("serve {}\n", shell_quote(script)));
+  return shell.write(fmt::format("serve_with_input {} {}\n", shell_quote(script), input.size())) &&
+         shell.read_until(mark) && shell.write(input);
+}
+
 }  // namespace
 
-std::unique_ptr<ShellProcess> LoginNode::open_shell(const std::string& script) const {
+std::unique_ptr<ShellProcess> LoginNode::open_shell(const Strings& command, const std::string& input,
+                                                    const std::string& mark) const {
   constexpr int kMaxTries = 8;
   constexpr Milliseconds kPauseStep{250};
-  const auto mark = random_hex(kMarkDigits);
   for (int tries = 1;; ++tries) {
-    auto shell =
-        std::make_unique<ShellProcess>(shell_command(settings_.host, fmt::format("printf {}\n{}", mark, script)));
+    auto shell = std::make_unique<ShellProcess>(command);
     // What comes before the mark is from the user's start-up files.
-    if (shell->read_until(mark)) return shell;
+    if (shell->write(input) && shell->read_until(mark)) return shell;
     if (tries == kMaxTries || !was_turned_away(shell->errors()))
       throw connection_error(settings_.host, shell->errors());
     context_.clock.sleep(kPauseStep * tries);
@@ -37,7 +42,8 @@ void LoginNode::connect() {
   const std::scoped_lock lock(mutex_);
   if (shell_) return;
   mark_ = random_hex(kMarkDigits);
-  auto shell = open_shell(fmt::format("mark={}\n{}", mark_, kServeScript));
+  auto shell = open_shell(input_shell_command(settings_.host),
+                          fmt::format("printf {0}\nmark={0}\n{1}", mark_, kServeScript), mark_);
   const auto greeting = shell->read_until(mark_);
   const auto lines = split(greeting.value_or(""), "\n");
   if (lines.size() < 4) throw connection_error(settings_.host, shell->errors());
@@ -54,8 +60,7 @@ std::optional<ScriptResult> LoginNode::exchange(const std::string& script, std::
   connect();
   // If this is interrupted, the reply must not be taken for the next request's.
   auto shell = std::move(shell_);
-  if (!shell->write(fmt::format("{} {}\n{}", script.size(), input.size(), script)) || !shell->write(input))
-    return std::nullopt;
+  if (!send_request(*shell, script, input, mark_)) return std::nullopt;
   auto output = shell->read_until(mark_);
   const auto outcome = output ? shell->read_until(mark_) : std::nullopt;
   if (!output || !outcome) return std::nullopt;
@@ -84,17 +89,14 @@ std::string LoginNode::require(const std::string& script, std::string_view actio
   return std::move(result.output);
 }
 
-std::string LoginNode::with_slurm_variables(const std::string& script) {
-  if (home_.empty()) connect();
-  return slurm_variables_ + script;
-}
-
 std::unique_ptr<ShellProcess> LoginNode::start(const std::string& script) {
-  return open_shell(with_slurm_variables(script));
+  const auto mark = random_hex(kMarkDigits);
+  return open_shell(command_for(fmt::format("printf {}\n{}", mark, script)), "", mark);
 }
 
 Strings LoginNode::command_for(const std::string& script, bool has_terminal) {
-  return shell_command(settings_.host, with_slurm_variables(script), has_terminal);
+  if (home_.empty()) connect();
+  return shell_command(settings_.host, slurm_variables_ + script, has_terminal);
 }
 
 const std::string& LoginNode::home() {

@@ -37,8 +37,9 @@ class LoginNode {
   std::string path_of(const std::string& name);
 
  private:
-  [[nodiscard]] std::unique_ptr<ShellProcess> open_shell(const std::string& script) const;
-  std::string with_slurm_variables(const std::string& script);
+  // Returns once the shell has printed `mark`.
+  [[nodiscard]] std::unique_ptr<ShellProcess> open_shell(const Strings& command, const std::string& input,
+                                                         const std::string& mark) const;
   void connect();
   std::optional<ScriptResult> exchange(const std::string& script, std::string_view input);
 

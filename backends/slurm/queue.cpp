@@ -1,5 +1,7 @@
 #include "backends/slurm/queue.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "backends/slurm/job_files.hpp"
@@ -15,6 +17,13 @@ constexpr const char* kQueueScript = R"sh(unset $(env | sed -n 's/^\(SQUEUE_[A-Z
 date +%s && squeue --noheader --me --all --states=all --format='%i|%T|%r|%Z')sh";
 
 }  // namespace
+
+std::string cluster_name_commands(LoginNode& node) {
+  return fmt::format(R"sh({{ read -r host </proc/sys/kernel/hostname; known={}/$host
+  [ -s "$known" ] || {{ mkdir -p "${{known%/*}}" && scontrol show config | sed -n 's/^ClusterName *= *//p' >"$known"; }}
+  read -r cluster <"$known"; echo "$cluster"; }} 2>/dev/null)sh",
+                     shell_quote(node.path_of("login-nodes")));
+}
 
 std::optional<QueueEntry> Queue::find(const std::string& id, const std::string& folder_name, bool is_stopping) {
   const Key key{id, folder_name};
@@ -34,7 +43,7 @@ void Queue::expect(const std::string& id, const std::string& folder_name) {
 }
 
 const std::string& Queue::cluster_name() {
-  if (!cluster_name_) cluster_name_ = trim(node_.run(kPrintClusterName).output);
+  if (!cluster_name_) cluster_name_ = trim(node_.run(cluster_name_commands(node_)).output);
   return *cluster_name_;
 }
 

@@ -9,8 +9,8 @@
 
 namespace train::slurm {
 
-// A command that prints the cluster's name.
-constexpr const char* kPrintClusterName = "scontrol show config | sed -n 's/^ClusterName *= *//p'";
+// Commands that print the cluster's name. The controller is asked only once for each login node.
+std::string cluster_name_commands(LoginNode& node);
 
 // What squeue has said of a job.
 struct QueueEntry {

@@ -34,10 +34,7 @@ Strings sharing_options(const std::string& host) {
   return {"-o", "ControlMaster=auto", "-o", "ControlPath=" + socket, "-o", "ControlPersist=600"};
 }
 
-}  // namespace
-
-Strings shell_command(const std::string& host, const std::string& script, bool has_terminal) {
-  if (host.empty()) return {"/bin/sh", "-c", script};
+Strings ssh_command(const std::string& host, const std::string& remote_command, bool has_terminal) {
   if (!find_program("ssh"))
     throw usage_error("--ssh needs the program ssh, which is not installed", "install OpenSSH's client");
 
@@ -45,8 +42,20 @@ Strings shell_command(const std::string& host, const std::string& script, bool h
                   "-o",  "ConnectTimeout=30",         "-o", "ClearAllForwardings=yes"};
   if (has_terminal) append(command, {"-o", "LogLevel=ERROR"});
   append(command, sharing_options(host));
-  append(command, {"--", host, fmt::format(R"sh(/bin/sh -c 'eval "$(echo {} | base64 -d)"')sh", to_base64(script))});
+  append(command, {"--", host, remote_command});
   return command;
+}
+
+}  // namespace
+
+Strings shell_command(const std::string& host, const std::string& script, bool has_terminal) {
+  if (host.empty()) return {"/bin/sh", "-c", script};
+  return ssh_command(host, fmt::format(R"sh(/bin/sh -c 'eval "$(echo {} | base64 -d)"')sh", to_base64(script)),
+                     has_terminal);
+}
+
+Strings input_shell_command(const std::string& host) {
+  return host.empty() ? Strings{"/bin/sh"} : ssh_command(host, "exec /bin/sh", /*has_terminal=*/false);
 }
 
 bool was_turned_away(const std::string& messages) { return contains(messages, "_exchange_identification: "); }

@@ -12,6 +12,8 @@ namespace train::slurm {
 // connection. Whatever the login shell there is, it sees only letters and digits of the script. Others may see it in
 // `ps`.
 Strings shell_command(const std::string& host, const std::string& script, bool has_terminal = false);
+// The same for a script that comes as its input.
+Strings input_shell_command(const std::string& host);
 
 // Whether sshd has dropped the connection before the login, as it does when more than ten arrive at once.
 bool was_turned_away(const std::string& messages);

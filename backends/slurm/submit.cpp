@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kInstanceDigits = 16;
 // Sending this much costs less than asking whether it is there.
-constexpr std::uint64_t kSmallCode = 64 * kKiB;
+constexpr std::uint64_t kSmallCode = 32 * kKiB;
 constexpr int kNameTakenCode = 17;
 
 // sbatch's variables beat a script's options. Those that a site sets as defaults stay, unless the job has its own.
@@ -25,21 +25,26 @@ std::string without_rival_variables(const Plan& plan) {
     if (!contains(plan.body["options"].texts(), name)) kept.push_back("SBATCH_" + upper(name));
   }
   // From inside another job, Slurm's variables would describe that one.
-  return fmt::format(R"sh(for name in $(env | grep -Eo '^(SBATCH|SLURM|SRUN)_[A-Z_0-9]*='); do
-  case ${{name%=}} in {}SLURM_CONF | SLURM_CONF_SERVER | SLURM_JWT) ;; *) unset "${{name%=}}" ;; esac
+  return fmt::format(R"sh(set -f
+for word in $(export -p); do
+  case ${{word%%=*}} in
+    {}SLURM_CONF | SLURM_CONF_SERVER | SLURM_JWT | *[!A-Z_0-9]*) ;;
+    SBATCH_* | SLURM_* | SRUN_*) unset "${{word%%=*}}" ;;
+  esac
 done
 )sh",
                      kept.empty() ? "" : join(kept, " | ") + " | ");
 }
 
 // In the job's folder. It prints the ID.
-std::string sbatch_commands(const Plan& plan) {
-  return without_rival_variables(plan) + kPrintClusterName + R"sh( >cluster &
+std::string sbatch_commands(LoginNode& node, const Plan& plan) {
+  return without_rival_variables(plan) + fmt::format(R"sh({} >cluster
 id=$(sbatch --parsable job.sbatch) || exit
-id=${id##*[!0-9;a-zA-Z_-]}
-ln -s "${id%%;*}" id 2>/dev/null
-echo "${id%%;*}"
-)sh";
+id=${{id##*[!0-9;a-zA-Z_-]}}
+ln -s "${{id%%;*}}" id 2>/dev/null
+echo "${{id%%;*}}"
+)sh",
+                                                     cluster_name_commands(node));
 }
 
 // For a folder whose last submit may or may not have reached Slurm. It ends the script if it finds the job.
@@ -51,37 +56,30 @@ fi
 readlink id && exit
 )sh";
 
-// Files that travel as one script's input.
-class Delivery {
- public:
-  void add(const std::string& name, std::string_view bytes) {
-    commands_ += fmt::format("head -c {} >{} &&\n", bytes.size(), shell_quote(name));
-    input_ += bytes;
+// printf is built into the shell, so this starts no process, and the bytes are on no command line.
+std::string writing_command(const std::string& name, std::string_view bytes) {
+  std::string format;
+  for (const char c : bytes) {
+    const bool is_plain = c >= ' ' && c <= '~' && c != '\\' && c != '%' && c != '\'';
+    format += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
   }
-  [[nodiscard]] const std::string& commands() const { return commands_; }
-  [[nodiscard]] const std::string& input() const { return input_; }
+  return fmt::format("printf -- '{}' >{} &&\n", format, shell_quote(name));
+}
 
- private:
-  std::string commands_;
-  std::string input_;
-};
-
-Delivery small_files(const Job& job, const Plan& plan, const Value& stored) {
-  Delivery delivery;
-  delivery.add("job.json", to_json(stored) + "\n");
-  delivery.add("job.sbatch", plan.body["script"].text());
-  for (const auto& [name, text] : plan.body["files"].members()) delivery.add(name, text.text());
+std::string write_small_files(const Job& job, const Plan& plan, const Value& stored) {
+  auto commands = writing_command("job.json", to_json(stored) + "\n");
+  commands += writing_command("job.sbatch", plan.body["script"].text());
+  for (const auto& [name, text] : plan.body["files"].members()) commands += writing_command(name, text.text());
   if (job.archive && job.archive->size <= kSmallCode)
-    delivery.add("code.tar.gz", job.archive->file->read_at(0, job.archive->size));
-  if (job.secret_values.empty()) return delivery;
+    commands += writing_command("code.tar.gz", job.archive->file->read_at(0, job.archive->size));
+  if (job.secret_values.empty()) return commands;
 
   std::string exports;
   for (const auto& [name, value] : job.secret_values)
     exports += fmt::format("export {}={}\n", name, shell_quote(value));
-  delivery.add("secrets.sh", exports);
+  commands += writing_command("secrets.sh", exports);
   // So that any later `train logs` can hide them.
-  delivery.add("secrets.json", to_json(job.secret_values));
-  return delivery;
+  return commands + writing_command("secrets.json", to_json(job.secret_values));
 }
 
 void upload(LoginNode& node, const File& file, const std::string& name, const std::string& path) {
@@ -121,7 +119,6 @@ std::optional<Submitted> submit_job(LoginNode& node, const Job& job, const Plan&
                                         : "";
 
   // If the connection drops, this runs again, and may then find the name taken by its own first run.
-  const auto delivery = small_files(job, plan, stored);
   const auto script = fmt::format(
       R"sh(({make_draft} && {write_files}{link_code}echo {instance} >instance) && cd {jobs} || exit
 if mv -T {draft} {name} 2>/dev/null; then
@@ -131,11 +128,11 @@ else
   cd {name} 2>/dev/null && [ "$(cat instance)" = {instance} ] || exit {taken}
   {find_submitted}fi
 {sbatch})sh",
-      fmt::arg("make_draft", make_draft), fmt::arg("write_files", delivery.commands()),
+      fmt::arg("make_draft", make_draft), fmt::arg("write_files", write_small_files(job, plan, stored)),
       fmt::arg("link_code", link_code), fmt::arg("instance", instance), fmt::arg("jobs", shell_quote(jobs_folder)),
       fmt::arg("draft", draft), fmt::arg("name", dns_name(job.spec.name)), fmt::arg("taken", kNameTakenCode),
-      fmt::arg("find_submitted", kFindSubmittedJob), fmt::arg("sbatch", sbatch_commands(plan)));
-  const auto result = node.run(script, delivery.input());
+      fmt::arg("find_submitted", kFindSubmittedJob), fmt::arg("sbatch", sbatch_commands(node, plan)));
+  const auto result = node.run(script);
   if (result.exit_code == kNameTakenCode) return std::nullopt;
   if (result.exit_code == 0) {
     if (!result.errors.empty()) context.reporter.warn("Slurm says: " + result.errors);
@@ -157,7 +154,7 @@ void finish_submit(LoginNode& node, const Job& job, const Plan& plan) {
       "for _ in $(seq 100); do [ -L id ] || [ ! -f job.json ] || sleep 0.1; done\n[ -f job.json ] || exit 0\n";
   node.require(
       fmt::format("cd {} 2>/dev/null || exit 0\n{}{}{}", shell_quote(node.path_of("jobs/" + dns_name(job.spec.name))),
-                  kAwaitId, kFindSubmittedJob, sbatch_commands(plan)),
+                  kAwaitId, kFindSubmittedJob, sbatch_commands(node, plan)),
       "submit the job");
 }
 

@@ -1,18 +1,22 @@
 """The slurm backend, on the cluster of tests/slurm."""
 
 import re
+import shutil
 import time
 
 from bench.timing import seconds
-from support.cli import example
-from support.slurm import SlurmSite, as_admin
+from support.cli import ROOT
+from support.slurm import SlurmSite, as_admin, state_folder
 
 
 def slurm_submit(train):
     with SlurmSite(train, "login") as site:
-        # The real ssh, without the tests' wrapper. Neither job starts, so that the nodes take no CPU time.
+        # Without the wrapper that logs ssh's arguments. Neither job starts, so that the nodes take no CPU time.
         site.ssh.unlink()
-        ours = train.argv(["submit", *example("stdlib"), "--sbatch-option=hold"])
+        site.ssh.symlink_to(state_folder() / "bin/ssh")
+        # A copy, since in a git checkout a submit also waits for `git status`.
+        shutil.copytree(ROOT / "examples/stdlib/trainer", train.cwd / "trainer")
+        ours = train.argv(["submit", "--package-path=trainer", "--module-name=trainer.task", "--sbatch-option=hold"])
         train(*ours[1:])
         as_admin(f"printf '#!/bin/sh\\ntrue\\n' >'{site.folder}/there.sbatch'")
 
