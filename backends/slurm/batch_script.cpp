@@ -80,10 +80,8 @@ std::string start_function(const JobSpec& spec, RoleKind kind, const BatchJob& j
 Strings signals_for_script(const Group& group) {
   Strings signals{"HUP", "USR1", "USR2"};
   for (const auto& [name, value] : group.options) {
-    const auto [flags, rest] = cut(upper(value), ":");
-    const auto signal = replace_all(cut(rest, "@").first, "SIG", "");
-    if (name == "signal" && contains(flags, "B") && !signal.empty() && !contains(signals, signal))
-      signals.push_back(signal);
+    const auto signal = name == "signal" ? batch_signal(value) : "";
+    if (!signal.empty() && !contains(signals, signal)) signals.push_back(signal);
   }
   return signals;
 }

@@ -24,14 +24,13 @@ bool send_request(ShellProcess& shell, const std::string& script, std::string_vi
 
 }  // namespace
 
-std::unique_ptr<ShellProcess> LoginNode::open_shell(const Strings& command, const std::string& input,
-                                                    const std::string& mark) const {
+std::unique_ptr<ShellProcess> LoginNode::open_shell(const Strings& command, const std::string& mark) const {
   constexpr int kMaxTries = 8;
   constexpr Milliseconds kPauseStep{250};
   for (int tries = 1;; ++tries) {
     auto shell = std::make_unique<ShellProcess>(command);
     // What comes before the mark is from the user's start-up files.
-    if (shell->write(input) && shell->read_until(mark)) return shell;
+    if (shell->read_until(mark)) return shell;
     if (tries == kMaxTries || !was_turned_away(shell->errors()))
       throw connection_error(settings_.host, shell->errors());
     context_.clock.sleep(kPauseStep * tries);
@@ -42,9 +41,9 @@ void LoginNode::connect() {
   const std::scoped_lock lock(mutex_);
   if (shell_) return;
   mark_ = random_hex(kMarkDigits);
-  auto shell = open_shell(input_shell_command(settings_.host),
-                          fmt::format("printf {0}\nmark={0}\n{1}", mark_, kServeScript), mark_);
-  const auto greeting = shell->read_until(mark_);
+  auto shell = open_shell(input_shell_command(settings_.host, mark_), mark_);
+  const bool was_sent = shell->write(fmt::format("mark={}\n{}", mark_, kServeScript));
+  const auto greeting = was_sent ? shell->read_until(mark_) : std::nullopt;
   const auto lines = split(greeting.value_or(""), "\n");
   if (lines.size() < 4) throw connection_error(settings_.host, shell->errors());
   if (home_.empty()) {
@@ -91,7 +90,7 @@ std::string LoginNode::require(const std::string& script, std::string_view actio
 
 std::unique_ptr<ShellProcess> LoginNode::start(const std::string& script) {
   const auto mark = random_hex(kMarkDigits);
-  return open_shell(command_for(fmt::format("printf {}\n{}", mark, script)), "", mark);
+  return open_shell(command_for(fmt::format("printf {}\n{}", mark, script)), mark);
 }
 
 Strings LoginNode::command_for(const std::string& script, bool has_terminal) {

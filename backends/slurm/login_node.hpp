@@ -38,8 +38,7 @@ class LoginNode {
 
  private:
   // Returns once the shell has printed `mark`.
-  [[nodiscard]] std::unique_ptr<ShellProcess> open_shell(const Strings& command, const std::string& input,
-                                                         const std::string& mark) const;
+  [[nodiscard]] std::unique_ptr<ShellProcess> open_shell(const Strings& command, const std::string& mark) const;
   void connect();
   std::optional<ScriptResult> exchange(const std::string& script, std::string_view input);
 

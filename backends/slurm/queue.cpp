@@ -19,7 +19,8 @@ date +%s && squeue --noheader --me --all --states=all --format='%i|%T|%r|%Z')sh"
 }  // namespace
 
 std::string cluster_name_commands(LoginNode& node) {
-  return fmt::format(R"sh({{ read -r host </proc/sys/kernel/hostname; known={}/$host
+  return fmt::format(R"sh({{ read -r host </proc/sys/kernel/hostname; read -r boot </proc/sys/kernel/random/boot_id
+  known={}/$host-$boot$SLURM_CONF/cluster
   [ -s "$known" ] || {{ mkdir -p "${{known%/*}}" && scontrol show config | sed -n 's/^ClusterName *= *//p' >"$known"; }}
   read -r cluster <"$known"; echo "$cluster"; }} 2>/dev/null)sh",
                      shell_quote(node.path_of("login-nodes")));

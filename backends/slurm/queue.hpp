@@ -9,7 +9,8 @@
 
 namespace train::slurm {
 
-// Commands that print the cluster's name. The controller is asked only once for each login node.
+// Commands that print the cluster's name. The controller is asked only once for each login node and
+// SLURM_CONF. Nodes of two clusters may have one name, so their boot IDs count too.
 std::string cluster_name_commands(LoginNode& node);
 
 // What squeue has said of a job.

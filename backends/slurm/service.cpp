@@ -160,7 +160,8 @@ exit 0)sh",
 
   JobStatus describe_from_afar(const JobFiles& files) {
     auto job = describe(files, QueueEntry{.state = files.attempts.empty() ? "PENDING" : "RUNNING"});
-    job.reason = fmt::format("it is on the cluster {}, which shares this --slurm-dir", files.cluster);
+    job.reason = fmt::format("it {} on the cluster {}, which shares this --slurm-dir; ask there for more",
+                             files.ended ? "has been stopped" : "is", files.cluster);
     return job;
   }
 

@@ -54,8 +54,9 @@ Strings shell_command(const std::string& host, const std::string& script, bool h
                      has_terminal);
 }
 
-Strings input_shell_command(const std::string& host) {
-  return host.empty() ? Strings{"/bin/sh"} : ssh_command(host, "exec /bin/sh", /*has_terminal=*/false);
+Strings input_shell_command(const std::string& host, const std::string& mark) {
+  const auto command = fmt::format("printf {}; exec /bin/sh", mark);
+  return host.empty() ? shell_command(host, command) : ssh_command(host, command, /*has_terminal=*/false);
 }
 
 bool was_turned_away(const std::string& messages) { return contains(messages, "_exchange_identification: "); }

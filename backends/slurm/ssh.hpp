@@ -12,8 +12,9 @@ namespace train::slurm {
 // connection. Whatever the login shell there is, it sees only letters and digits of the script. Others may see it in
 // `ps`.
 Strings shell_command(const std::string& host, const std::string& script, bool has_terminal = false);
-// The same for a script that comes as its input.
-Strings input_shell_command(const std::string& host);
+// The same for a script that comes as its input. It first prints `mark`, which is letters and digits. Input that is
+// sent before that may be read by the user's start-up files.
+Strings input_shell_command(const std::string& host, const std::string& mark);
 
 // Whether sshd has dropped the connection before the login, as it does when more than ten arrive at once.
 bool was_turned_away(const std::string& messages);

@@ -246,6 +246,11 @@ def test_following_outlasts_a_dropped_connection(train, slurm, gates):
     assert re.findall("before|after", process.finish()) == ["before", "after"]
 
 
+def test_a_start_up_file_may_read_the_input(train, slurm):
+    slurm.ssh.write_text(slurm.ssh.read_text().replace("\nexec ", "\ntimeout 0.3 cat >/dev/null\nexec "))
+    assert train.json("list") == []
+
+
 def test_doctor_names_what_is_wrong(train, slurm):
     assert re.search(r"ok +gpus +a100, t4", train("doctor").stdout)
     assert "the partitions are main, short, urgent" in train("doctor", "--partition=none", code=None).stdout

@@ -115,7 +115,8 @@ class SbatchReader {
     Prelude prelude;
     prelude.set("SLURM_SUBMIT_DIR", "$PWD");
     prelude.add("unset RANK WORLD_SIZE MASTER_ADDR MASTER_PORT TF_CONFIG CLUSTER_SPEC");
-    if (may_load_modules()) prelude.add(kModulesScript);
+    const bool reads_other_files = runs_command(commands_, "source") || runs_command(commands_, ".");
+    if (may_load_modules() || reads_other_files || runs_command(commands_, "ml")) prelude.add(kModulesScript);
     spec_.program = program_with(prelude);
 
     report_own_options();

@@ -51,6 +51,7 @@ TEST_CASE("an option of sbatch cannot replace train's own, or add a line to the 
   };
   CHECK(contains(refusal_of("output=x"), "cannot have sbatch's --output"));
   CHECK(contains(refusal_of("ntasks=4"), "sets sbatch's --ntasks by itself"));
+  CHECK(contains(refusal_of("signal=B:SIGINT@60"), "would not reach the script"));
   CHECK(contains(refusal_of("comment=a\nrm -rf ~"), "line break"));
 }
 
