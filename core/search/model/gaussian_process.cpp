@@ -301,6 +301,7 @@ GaussianProcess::GaussianProcess(const Data& data) {
 GaussianProcess::~GaussianProcess() = default;
 
 std::vector<double> GaussianProcess::score(const std::vector<Position>& positions, double exploration) const {
+  if (positions.empty()) return {};  // Eigen's solver would refer to the first element
   const auto& model = *model_;
   Matrix covariance = model.kernel.covariance(model.x, as_columns(positions, model.x.rows()));
   const Vector means = covariance.transpose() * model.alpha;
