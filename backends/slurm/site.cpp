@@ -17,7 +17,9 @@ bool names_variant(const std::string& name, const std::string& type) {
 
 std::string name_gpu_type(const std::string& type, const Strings& names, Notices& notices) {
   if (const auto name = match_gpu_name(type, names)) {
-    if (!names_variant(*name, type) && contains(gpu_model(type), "-"))
+    // An h100 always has 80 GB, but an a100 need not.
+    const auto [model, variant] = cut(gpu_model(type), "-");
+    if (!variant.empty() && contains(gpu_models(), model) && !names_variant(*name, type))
       notices.warn(fmt::format("this cluster has no GPU called {}, so the job gets its {}", gpu_model(type), *name));
     return *name;
   }
@@ -46,6 +48,8 @@ Strings site_gpu_names(LoginNode& node) {
     const auto name = parts.size() > 2 ? parts[1] : "";
     if (parts.front() == "gpu" && !contains(names, name)) names.push_back(name);
   }
+  // sinfo's order changes with the nodes' states.
+  std::ranges::sort(names);
   return names;
 }
 
