@@ -29,8 +29,7 @@ void check_user_option(const std::string& name, const std::string& value, const 
     throw usage_error(fmt::format("train sets sbatch's --{} by itself", name), "use --nodes, and --nproc-per-node");
   }
   // The script is started in the background, where a shell cannot trap these.
-  const auto signal = name == "signal" ? batch_signal(value) : "";
-  if (contains({"INT", "QUIT", "2", "3"}, signal))
+  if (contains({"INT", "QUIT", "2", "3"}, batch_signal(name, value)))
     throw usage_error(fmt::format("sbatch's --signal={} would not reach the script", value), "use USR1 or TERM");
   if (has_control(value))
     throw usage_error(fmt::format("sbatch's --{} cannot hold a line break or another control character", name));
@@ -87,7 +86,8 @@ std::vector<Group> groups_of(const JobSpec& spec) {
 std::int64_t whole_cpus(const Size& size) { return rounded_up(size.millicpus, kMillicpusPerCpu); }
 std::int64_t whole_mebibytes(const Size& size) { return rounded_up(size.memory_bytes, kMiB); }
 
-std::string batch_signal(const std::string& value) {
+std::string batch_signal(const std::string& name, const std::string& value) {
+  if (name != "signal") return "";
   const auto [flags, rest] = cut(upper(value), ":");
   return contains(flags, "B") ? replace_all(cut(rest, "@").first, "SIG", "") : "";
 }

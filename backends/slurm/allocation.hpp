@@ -25,8 +25,8 @@ inline bool calls_srun(const JobSpec& spec) { return spec.overlay[kCallsSrunKey]
 std::vector<Group> plan_allocation(const JobSpec& spec, const std::string& folder, const Settings& settings,
                                    const Facts& facts);
 
-// The SIGNAL in the value of --signal=B:SIGNAL@SECONDS. Empty if it is not for the batch script.
-std::string batch_signal(const std::string& value);
+// The SIGNAL of the option --signal=B:SIGNAL@SECONDS. Empty for any other option.
+std::string batch_signal(const std::string& name, const std::string& value);
 
 // Whether Slurm may start the job again. If its options do not say, most sites do.
 bool may_be_requeued(const Group& group);

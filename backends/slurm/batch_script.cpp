@@ -80,7 +80,7 @@ std::string start_function(const JobSpec& spec, RoleKind kind, const BatchJob& j
 Strings signals_for_script(const Group& group) {
   Strings signals{"HUP", "USR1", "USR2"};
   for (const auto& [name, value] : group.options) {
-    const auto signal = name == "signal" ? batch_signal(value) : "";
+    const auto signal = batch_signal(name, value);
     if (!signal.empty() && !contains(signals, signal)) signals.push_back(signal);
   }
   return signals;

@@ -53,7 +53,8 @@ class FileLogReader : public LogReader {
       : node_(node), folder_(std::move(folder)), query_(std::move(query)) {}
 
   void read(LogSink& sink, bool last) override {
-    if (!std::exchange(knows_secrets_, true)) register_secrets();
+    if (!knows_secrets_) register_secrets();
+    knows_secrets_ = true;
     const auto files = list_logs(node_, folder_);
     for (const auto& file : files) {
       if (!query_.selects(file.replica) || query_.attempt.value_or(file.attempt) != file.attempt) continue;

@@ -81,7 +81,7 @@ class SlurmService : public DiscoveringService<Facts> {
   }
 
   std::unique_ptr<ReplicaAccess> open_replicas(const JobStatus& job) override {
-    return make_replica_access(node_, folder_of(job), files_on_this_cluster(job), context_.reporter);
+    return make_replica_access(node_, folder_of(job), require_this_cluster(job), context_.reporter);
   }
 
   std::unique_ptr<Store> open_volume(const Uri& root, const std::string&) override {
@@ -95,7 +95,7 @@ class SlurmService : public DiscoveringService<Facts> {
   Strings list_searches() override { return searches_on_cluster(node_); }
 
   void cancel(const JobStatus& job, const std::string& failure) override {
-    files_on_this_cluster(job);
+    require_this_cluster(job);
     // A job that Slurm gets only after this finds the file, and does not run.
     const auto script = fmt::format(R"sh([ -e cancelled ] || printf '%s %s\n' "$(date +%s)" {} >cancelled || exit
 if [ -L id ]; then unset $(env | grep -o '^SCANCEL_[A-Z_]*'); scancel "$(readlink id)"; else echo "$(date +%s) CANCELLED" >slurm-state; fi)sh",
@@ -148,8 +148,8 @@ exit 0)sh",
     return !files.cluster.empty() && !queue_.cluster_name().empty() && files.cluster != queue_.cluster_name();
   }
 
-  // For a command that acts on the job through its ID.
-  JobFiles files_on_this_cluster(const JobStatus& job) {
+  // For a command that acts on the job through its ID. Returns the job's files.
+  JobFiles require_this_cluster(const JobStatus& job) {
     auto files = read_files(dns_name(job.name)).value_or(JobFiles());
     if (!is_on_another_cluster(files)) return files;
     throw Error(

@@ -44,7 +44,7 @@ inline const Setting kSbatchOption{.name = "sbatch-option",
 
 enum class ContainerRuntime : std::uint8_t { none, pyxis, apptainer };
 
-// By long name, without the dashes. A later one wins. The value of one that takes none is empty.
+// Pairs of an option's long name, without the dashes, and its value, which is empty for a switch. The last one wins.
 using SbatchOptions = std::vector<std::pair<std::string, std::string>>;
 
 struct Settings {

@@ -33,7 +33,8 @@ void add_parameter(JobSpecBuilder& builder, const FlagValue& value) {
 
 template <bool Minimizes>
 void set_goal(JobSpecBuilder& builder, const FlagValue& value) {
-  if (std::exchange(builder.layer.has_goal, true)) throw usage_error("give either --minimize or --maximize");
+  if (builder.layer.has_goal) throw usage_error("give either --minimize or --maximize");
+  builder.layer.has_goal = true;
   search_of(builder).metric = value.text();
   search_of(builder).minimizes = Minimizes;
 }

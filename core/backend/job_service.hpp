@@ -79,7 +79,7 @@ class JobService {
   // Says that a command is about to be run in a replica, so that the service can prepare while the job is looked up.
   virtual void expect_command() {}
   // A volume that can be reached only through the service. Null if it has no such volumes.
-  // If that takes a container and no setting names its image, it is `job_image`, which may be empty.
+  // If it needs a helper container and no setting names the image, it uses `job_image`, which may be empty.
   virtual std::unique_ptr<Store> open_volume(const Uri& root, const std::string& job_image);
 
   // Stops a job that has not ended and keeps its record. With `failure`, it ends as failed for that reason.

@@ -18,7 +18,10 @@ class SearchLogReader : public LogReader {
       : search_(search.search), logs_(jobs, context, search.name, query) {}
 
   void read(LogSink& sink, bool) override {
-    if (const auto search = std::exchange(search_, nullptr)) logs_.read(*search, sink);
+    if (!search_) return;
+    const auto search = search_;
+    search_ = nullptr;
+    logs_.read(*search, sink);
   }
 
  private:

@@ -33,7 +33,9 @@ void MetricsSink::write(const LogLine& line) {
   auto& text = starts_[replica];
   text += line.text;
   if (text.size() > kLongestLine) text.erase(0, text.size() - kLongestLine);
-  if (!line.continues) read_log_line(std::exchange(text, {}), replica, line.time, metrics_);
+  if (line.continues) return;
+  read_log_line(text, replica, line.time, metrics_);
+  text.clear();
 }
 
 Metrics read_logged_metrics(JobService& service, const JobStatus& job, const LogQuery& query, Context& context) {

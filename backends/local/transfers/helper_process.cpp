@@ -58,7 +58,7 @@ class ChannelReporter : public Reporter {
 
 }  // namespace
 
-// A message is one line: its kind, and its text.
+// A message is one line: the message type, then the text.
 void HelperChannel::send(HelperMessage::Kind kind, std::string_view text) const {
   constexpr std::size_t kMaxLength = 1000;
   const auto line = static_cast<char>(kind) + first_characters(printable(redact(text)), kMaxLength) + "\n";
