@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,6 +81,56 @@ void stop_helper(pid_t helper, bool with_its_group) {
 
 bool is_executable(const Path& path) { return is_file(path) && access(path.c_str(), X_OK) == 0; }
 
+// What execve takes, and the descriptors that become the program's stdin, stdout and stderr.
+struct Execution {
+  std::string program;
+  std::vector<char*> argv;
+  std::vector<char*> envp;
+  std::array<int, 3> streams;
+};
+
+// Unlike fork, it does not copy this process, and the program has started when it returns.
+pid_t spawn(const Execution& execution) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int target = 0; const int stream : execution.streams)
+    posix_spawn_file_actions_adddup2(&actions, stream, target++);
+
+  const auto changed = signals_to_restore();
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &changed);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+
+  pid_t child = 0;
+  const int failure = posix_spawn(&child, execution.program.c_str(), &actions, &attributes, execution.argv.data(),
+                                  execution.envp.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure == 0) return child;
+  errno = failure;
+  throw errno_error("cannot start " + execution.program);
+}
+
+pid_t fork_and_prepare(const Execution& execution, const std::function<void()>& prepare) {
+  // The child of a process with threads must not allocate.
+  const auto failure_message = "train: cannot start " + execution.program + "\n";
+  const pid_t child = fork();
+  if (child < 0) throw errno_error("cannot start " + execution.program);
+  if (child > 0) return child;
+
+  restore_default_signals();
+  for (int target = 0; const int stream : execution.streams) dup2(stream, target++);
+  prepare();
+  execve(execution.program.c_str(), execution.argv.data(), execution.envp.data());
+
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, failure_message.data(), failure_message.size());
+  _exit(kCannotExecute);
+}
+
 }  // namespace
 
 std::optional<std::string> find_program(const std::string& name) {
@@ -98,28 +149,16 @@ pid_t start_process(const ProcessOptions& options) {
   const auto program = find_program(options.command.at(0));
   if (!program) throw Error(ErrorKind::io, "cannot find the program " + options.command[0]);
 
-  // All is prepared before the fork: the child of a process with threads must not allocate.
   auto words = options.command;
   Strings variables;
   for (const auto& [name, value] : options.environment) variables.push_back(join({name, value}, "="));
-  const auto argv = as_c_array(words);
-  const auto envp = as_c_array(variables);
   const auto dev_null = File::open("/dev/null");
-  const auto failure_message = "train: cannot start " + *program + "\n";
-
-  const pid_t child = fork();
-  if (child < 0) throw errno_error("cannot start " + *program);
-  if (child > 0) return child;
-
-  restore_default_signals();
-  dup2(options.input < 0 ? dev_null.descriptor() : options.input, STDIN_FILENO);
-  dup2(options.output, STDOUT_FILENO);
-  dup2(options.errors, STDERR_FILENO);
-  if (options.prepare) options.prepare();
-  execve(program->c_str(), argv.data(), envp.data());
-
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, failure_message.data(), failure_message.size());
-  _exit(kCannotExecute);
+  const Execution execution{
+      .program = *program,
+      .argv = as_c_array(words),
+      .envp = as_c_array(variables),
+      .streams = {options.input < 0 ? dev_null.descriptor() : options.input, options.output, options.errors}};
+  return options.prepare ? fork_and_prepare(execution, options.prepare) : spawn(execution);
 }
 
 int exit_code_of(int wait_status) {

@@ -14,6 +14,7 @@ std::atomic<int> received_rare_signal = 0;
 
 // These count as SIGTERM, until raise_rare_signal.
 constexpr std::array kRareSignals{SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
+constexpr std::array kSignalsToRestore{SIGINT, SIGTERM, SIGPIPE, SIGHUP, SIGQUIT, SIGCHLD, SIGXFSZ};
 
 extern "C" void note_signal(int number) {
   const bool is_rare = number != SIGINT && number != SIGTERM && number != SIGHUP;
@@ -52,8 +53,15 @@ void catch_signals() {
   std::signal(SIGCHLD, SIG_DFL);
 }
 
+sigset_t signals_to_restore() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : kSignalsToRestore) sigaddset(&signals, number);
+  return signals;
+}
+
 void restore_default_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGPIPE, SIGHUP, SIGQUIT, SIGCHLD, SIGXFSZ}) std::signal(number, SIG_DFL);
+  for (const int number : kSignalsToRestore) std::signal(number, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
