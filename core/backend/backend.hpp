@@ -33,6 +33,8 @@ struct BackendInfo {
   bool takes_machine_types = false;
   // Whether its service has a place for a search's notes. Otherwise they are in the job's storage.
   bool keeps_search_notes = false;
+  // Whether its service starts to connect in the background when it is made. A submit then packs the code meanwhile.
+  bool connects_in_background = false;
   // The longest pause between two looks at a search's trials.
   Milliseconds search_poll_interval{2000};
 };

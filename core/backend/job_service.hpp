@@ -55,7 +55,10 @@ class JobService {
   virtual void validate(const Plan& plan);
   // Nothing if the name is taken by another of train's jobs.
   virtual std::optional<JobStatus> create(const Job& job, const Plan& plan) = 0;
-  // The same for many, perhaps at once. `on_result` is told of each that has got an answer, even if this then throws.
+  // Whether `create` costs no more than `status` when the name is taken, so that a submit need not look first.
+  virtual bool creates_cheaply(const Job& /*job*/, const Plan& /*plan*/) { return false; }
+  // Like `create` for many, perhaps at once. `on_result` is told of each that has got an answer, even if this then
+  // throws.
   using OnCreated = std::function<void(std::size_t index, std::optional<JobStatus> job)>;
   virtual void create_all(const std::vector<PlannedJob>& jobs, const OnCreated& on_result);
   // Comes before an ended job is removed to make room for `job`. Throws if `job` could then not be created.

@@ -53,16 +53,22 @@ Error name_taken_error(const JobStatus& existing, const Job& job) {
 }  // namespace
 
 Submission create_or_attach(JobService& service, const Job& job, const Plan& plan, IfExists policy, Context& context,
-                            const std::function<void()>& before_sending) {
+                            bool& was_sent) {
   constexpr int kMaxRounds = 20;
   constexpr Milliseconds kPauseBetweenCreates{100};
+
+  if (service.creates_cheaply(job, plan)) {
+    was_sent = true;
+    if (auto created = service.create(job, plan)) return {.status = std::move(*created), .created = true};
+    was_sent = false;
+  }
 
   // Another submit may take or free the name between any two requests, so each round looks again.
   bool tried_to_create = false;
   for (int round = 0; round < kMaxRounds; ++round) {
     auto existing = service.status(job.spec.name);
     if (!existing) {
-      if (before_sending) before_sending();
+      was_sent = true;
       auto created = service.create(job, plan);
       if (created) return {.status = std::move(*created), .created = true};
       // The job that took the name is usually visible at once, so the first lost race needs no pause.
@@ -73,7 +79,7 @@ Submission create_or_attach(JobService& service, const Job& job, const Plan& pla
 
     switch (resolve_name_conflict(*existing, job, policy, tried_to_create)) {
       case Resolution::attach:
-        if (before_sending) before_sending();
+        was_sent = true;
         // A cancel may have deleted parts of the job, to keep it from starting again.
         if (is_active(existing->state)) service.complete(*existing, job, plan);
         // The service may have accepted it only now.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
 #include "core/backend/context.hpp"
 #include "core/backend/job_service.hpp"
@@ -27,8 +26,8 @@ struct Submission {
 };
 
 // Safe to repeat, and to run twice at once. Throws if another job, or one that `policy` protects, holds the name.
-// `before_sending`, if set, is called before it creates the job or attaches to it.
+// `was_sent` is set before it creates the job or attaches to it, so that a caller knows what a failure may have left.
 Submission create_or_attach(JobService& service, const Job& job, const Plan& plan, IfExists policy, Context& context,
-                            const std::function<void()>& before_sending = nullptr);
+                            bool& was_sent);
 
 }  // namespace train

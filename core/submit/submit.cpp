@@ -24,6 +24,7 @@ PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, 
   auto& reporter = session.context().reporter;
   spec = without_ignored_roles(std::move(spec), session.info().name, session.info().capabilities, notices);
   check_for_job_uris(spec, notices);
+  if (options.discover && session.info().connects_in_background) session.own_service();
   auto job = prepare_job(std::move(spec), session.info(), session.identifying_settings(), options.prepare, notices);
   session.set_job_image(job.spec.image);
 
@@ -56,8 +57,7 @@ Submission submit_job(Session& session, PlannedJob& planned, const SubmitOptions
   }
 
   if (!is_steered) stage(plan, session.context());
-  const auto note_sending = [&] { planned.was_sent = true; };
-  auto submission = create_or_attach(service, job, plan, options.if_exists, session.context(), note_sending);
+  auto submission = create_or_attach(service, job, plan, options.if_exists, session.context(), planned.was_sent);
   if (!is_steered) session.backend().announce_outputs(job, submission.status, session.context().reporter);
   return submission;
 }

@@ -58,6 +58,8 @@ struct FakeService : JobService {
     return job;
   }
 
+  bool creates_cheaply(const Job&, const Plan&) override { return is_cheap_to_create; }
+
   void complete(const JobStatus&, const Job&, const Plan&) override { calls.emplace_back("complete"); }
 
   std::optional<JobStatus> status(const std::string& name) override {
@@ -94,6 +96,7 @@ struct FakeService : JobService {
   std::function<std::optional<JobStatus>(int second)> timeline;
   std::function<std::optional<JobStatus>()> on_create;
   std::function<void()> on_cancel;
+  bool is_cheap_to_create = false;
   FakeLog log;
 
   // The calls that change something.

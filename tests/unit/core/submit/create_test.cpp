@@ -14,7 +14,7 @@ struct CreateFixture : FakeWorld {
     return {.name = "a", .identity = {"v1-other", "image:0002"}, .state = state};
   }
 
-  Submission submit(IfExists policy) { return create_or_attach(service, job, {}, policy, context); }
+  Submission submit(IfExists policy) { return create_or_attach(service, job, {}, policy, context, was_sent); }
 
   // The calls that the service got, and then what came of them.
   std::string outcome(IfExists policy) {
@@ -30,9 +30,19 @@ struct CreateFixture : FakeWorld {
 
   Job job{.spec = {.name = "a"}, .identity = {"v1-mine", "image:0001"}};
   FakeService service{clock};
+  bool was_sent = false;
 };
 
 }  // namespace
+
+TEST_CASE_METHOD(CreateFixture, "a create that is tried before any look does not count as a lost race") {
+  service.is_cheap_to_create = true;
+  service.job = same_job(State::succeeded);
+  service.on_create = [] { return std::nullopt; };
+
+  CHECK(outcome(IfExists::attach) == "create refused");
+  CHECK_FALSE(was_sent);
+}
 
 TEST_CASE("a taken name is handled by --if-exists") {
   using enum State;

@@ -92,6 +92,15 @@ TEST_CASE_METHOD(SubmitFixture, "a mistake in the job is reported before the bac
   CHECK(backend.steps.empty());
 }
 
+TEST_CASE_METHOD(SubmitFixture, "a backend that connects in the background starts before the job is prepared") {
+  backend.description.connects_in_background = true;
+
+  CHECK(contains(refusal([&] { plan({.discover = false}, "maxRunTime: 1h"); }), "does not support --max-run-time"));
+  CHECK(backend.steps.empty());
+  CHECK(contains(refusal([&] { plan({}, "maxRunTime: 1h"); }), "does not support --max-run-time"));
+  CHECK(backend.steps == Strings{"configure"});
+}
+
 TEST_CASE_METHOD(SubmitFixture, "only a backend's identifying settings count towards the digest") {
   const Session configured(backend, setting_values(backend, {{"flavor", "mild"}, {"region", "north"}}), context);
   CHECK(configured.identifying_settings() == StringMap{{"flavor", "mild"}});
