@@ -61,7 +61,8 @@ class SlurmBackend : public Backend {
                  .has_own_folders = true,
                  .fixed_path = folder_on_cluster,
                  .remedy = "give a plain path on the cluster; `train cp URI slurm:///PATH` copies data there"},
-        .keeps_search_notes = true};
+        .keeps_search_notes = true,
+        .connects_in_background = true};
     return kInfo;
   }
 

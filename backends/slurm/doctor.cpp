@@ -56,7 +56,8 @@ CheckResult check_job(LoginNode& node, const JobSpec& spec, const Settings& sett
     return {.subject = "job", .detail = "Slurm would accept one with these settings"};
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::rejected && error.kind() != ErrorKind::usage) throw;
-    const auto partitions = join(split(trim(node.run("sinfo --noheader --format=%R | sort -u").output), "\n"), ", ");
+    const auto listed = node.run(node.unset_command({"SINFO_"}) + "sinfo --noheader --format=%R | sort -u");
+    const auto partitions = join(split(trim(listed.output), "\n"), ", ");
     return {.result = Result::failure,
             .subject = "job",
             .detail = error.what(),

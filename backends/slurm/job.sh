@@ -74,8 +74,8 @@ tj_run_attempt() {
 tj_run_job() {
   cd "$tj_folder" || exit 125
   # A submit that was cut off may have been repeated. Only the job whose ID was written first runs.
-  ln -s "$SLURM_JOB_ID" id 2>/dev/null
-  if [ "$(readlink id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
+  [ -s id ] || echo "$SLURM_JOB_ID" >>id
+  if [ "$(head -n 1 id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
 
   tj_stopped='' tj_result='' tj_timer=''
   trap tj_stopped=yes TERM

@@ -20,7 +20,7 @@ void add_file_line(JobFiles& files, const Strings& path, const std::string& line
   constexpr std::int64_t kMaxAttempts = 1'000'000;
   const auto& name = path.back();
   if (name == "job.json") files.job = parse_json(line).value_or(Map{{"damaged", true}});
-  if (name == "id") files.id = line;
+  if (name == "id" && files.id.empty()) files.id = line;
   if (name == "cluster") files.cluster = line;
   if (name == "cancelled") files.cancelled = parse_timed(line);
   if (name == "ended") files.ended = parse_timed(line);
@@ -44,7 +44,7 @@ std::string reading_script(const std::string& jobs_folder, const std::string& on
   return fmt::format(R"sh(cd {} 2>/dev/null || exit 0
 set -- {}
 [ -d "$1" ] || exit 0
-find "$@" -maxdepth 1 \( -name id -printf '%p:%l\n' \) -o \( -name job.json -o -name cluster -o -name cancelled -o -name ended -o -name slurm-state \) -exec grep -asH '' {{}} +
+find "$@" -maxdepth 1 \( -name job.json -o -name id -o -name cluster -o -name cancelled -o -name ended -o -name slurm-state \) -exec grep -asH '' {{}} +
 find "$@" -maxdepth 3 -name work -prune -o \( -name '*.start' -o -name '*.exit' \) -exec grep -asH '' {{}} + \
   -o -name slurm.out -exec grep -asHi -m 500 -e error -e fatal -e cannot {{}} +
 exit 0)sh",

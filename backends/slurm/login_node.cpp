@@ -16,13 +16,37 @@ constexpr const char* kServeScript =
     ;
 constexpr std::size_t kMarkDigits = 32;
 
+// The lines with which serve.sh greets. None if the connection has dropped.
+Strings start_serving(ShellProcess& shell, const std::string& mark) {
+  constexpr std::size_t kGreetingLines = 5;
+  if (!shell.write(fmt::format("mark={}\n{}", mark, kServeScript))) return {};
+  auto lines = split(shell.read_until(mark).value_or(""), "\n");
+  return lines.size() < kGreetingLines ? Strings() : lines;
+}
+
+// The names in what `export -p` has printed. A value of several lines may add one that is not set, which does no harm.
+Strings exported_names(const Strings& lines) {
+  Strings names;
+  for (const auto& line : lines) {
+    const auto [command, name] = cut(cut(line, "=").first, " ");
+    if (command == "export" && !name.empty() && only_alnum_or(name, "_")) names.push_back(name);
+  }
+  return names;
+}
+
 bool send_request(ShellProcess& shell, const std::string& script, std::string_view input, const std::string& mark) {
-  if (input.empty()) return shell.write(fmt::format("serve {}\n", shell_quote(script)));
-  return shell.write(fmt::format("serve_with_input {} {}\n", shell_quote(script), input.size())) &&
-         shell.read_until(mark) && shell.write(input);
+  const auto call = input.empty() ? "serve" : fmt::format("serve_with_input {}", input.size());
+  if (!shell.write(fmt::format("script() {{\n{}\n}}; {}\n", script, call))) return false;
+  return input.empty() || (shell.read_until(mark) && shell.write(input));
 }
 
 }  // namespace
+
+LoginNode::LoginNode(const Settings& settings, Context& context)
+    : settings_(settings), context_(context), mark_(random_hex(kMarkDigits)) {
+  if (const auto command = input_shell_on_open_connection(settings_.host, mark_))
+    early_shell_ = std::make_unique<ShellProcess>(*command);
+}
 
 std::unique_ptr<ShellProcess> LoginNode::open_shell(const Strings& command, const std::string& mark) const {
   constexpr int kMaxTries = 8;
@@ -40,18 +64,22 @@ std::unique_ptr<ShellProcess> LoginNode::open_shell(const Strings& command, cons
 void LoginNode::connect() {
   const std::scoped_lock lock(mutex_);
   if (shell_) return;
-  mark_ = random_hex(kMarkDigits);
-  auto shell = open_shell(input_shell_command(settings_.host, mark_), mark_);
-  const bool was_sent = shell->write(fmt::format("mark={}\n{}", mark_, kServeScript));
-  const auto greeting = was_sent ? shell->read_until(mark_) : std::nullopt;
-  const auto lines = split(greeting.value_or(""), "\n");
-  if (lines.size() < 4) throw connection_error(settings_.host, shell->errors());
+  auto shell = std::move(early_shell_);
+  auto lines = shell && shell->read_until(mark_) ? start_serving(*shell, mark_) : Strings();
+  if (lines.empty()) {
+    mark_ = random_hex(kMarkDigits);
+    shell = open_shell(input_shell_command(settings_.host, mark_), mark_);
+    lines = start_serving(*shell, mark_);
+  }
+  if (lines.empty()) throw connection_error(settings_.host, shell->errors());
   if (home_.empty()) {
     home_ = lines[0];
     start_folder_ = lines[1];
     slurm_variables_ = fmt::format("PATH={}\n", shell_quote(lines[2]));
     if (!lines[3].empty()) slurm_variables_ += fmt::format("export SLURM_CONF={}\n", shell_quote(lines[3]));
   }
+  umask_ = lines[4];
+  variable_names_ = exported_names(lines);
   shell_ = std::move(shell);
 }
 
@@ -98,6 +126,17 @@ Strings LoginNode::command_for(const std::string& script, bool has_terminal) {
   return shell_command(settings_.host, slurm_variables_ + script, has_terminal);
 }
 
+std::string LoginNode::unset_command(const Strings& prefixes, const Strings& kept) {
+  const std::scoped_lock lock(mutex_);
+  if (home_.empty()) connect();
+  Strings names;
+  for (const auto& name : variable_names_) {
+    const auto starts_name = [&](const std::string& prefix) { return name.starts_with(prefix); };
+    if (std::ranges::any_of(prefixes, starts_name) && !contains(kept, name)) names.push_back(name);
+  }
+  return names.empty() ? "" : fmt::format("unset {}\n", join(names, " "));
+}
+
 const std::string& LoginNode::home() {
   if (home_.empty()) connect();
   return home_;
@@ -106,6 +145,11 @@ const std::string& LoginNode::home() {
 const std::string& LoginNode::start_folder() {
   if (home_.empty()) connect();
   return start_folder_;
+}
+
+const std::string& LoginNode::umask() {
+  if (home_.empty()) connect();
+  return umask_;
 }
 
 std::string LoginNode::path_of(const std::string& name) {

@@ -20,8 +20,8 @@ struct ScriptResult {
 // its connection has dropped. So a script may run twice. Safe to share between threads.
 class LoginNode {
  public:
-  // Both must outlive this.
-  LoginNode(const Settings& settings, Context& context) : settings_(settings), context_(context) {}
+  // Both must outlive this. If a connection is open already, the shell starts in the background.
+  LoginNode(const Settings& settings, Context& context);
 
   ScriptResult run(const std::string& script, std::string_view input = {});
   // The script's output. If it fails, this throws "cannot ACTION".
@@ -31,8 +31,13 @@ class LoginNode {
   // The command for such a script, for a caller that gives it streams of its own.
   Strings command_for(const std::string& script, bool has_terminal = false);
 
+  // A script's line that unsets the variables with these prefixes. Slurm's commands take many options from variables.
+  std::string unset_command(const Strings& prefixes, const Strings& kept = {});
+
   const std::string& home();
   const std::string& start_folder();
+  // The one that scripts start with, in octal.
+  const std::string& umask();
   // The absolute path of `name` in --slurm-dir.
   std::string path_of(const std::string& name);
 
@@ -45,10 +50,14 @@ class LoginNode {
   const Settings& settings_;
   Context& context_;
   std::recursive_mutex mutex_;
+  // The shell that the constructor has started, until it is needed.
+  std::unique_ptr<ShellProcess> early_shell_;
   std::unique_ptr<ShellProcess> shell_;
   std::string mark_;
   std::string home_;
   std::string start_folder_;
+  std::string umask_;
+  Strings variable_names_;
   // The assignments with which another shell finds Slurm.
   std::string slurm_variables_;
 };

@@ -12,9 +12,8 @@ namespace {
 
 constexpr Seconds kLongestQueueInterval{30};
 
-// SQUEUE_ variables would filter the list. The folder comes last, since it may hold a bar.
-constexpr const char* kQueueScript = R"sh(unset $(env | sed -n 's/^\(SQUEUE_[A-Z_0-9]*\)=.*/\1/p')
-date +%s && squeue --noheader --me --all --states=all --format='%i|%T|%r|%Z')sh";
+// The folder comes last, since it may hold a bar.
+constexpr const char* kQueueScript = "date +%s && squeue --noheader --me --all --states=all --format='%i|%T|%r|%Z'";
 
 }  // namespace
 
@@ -50,7 +49,8 @@ const std::string& Queue::cluster_name() {
 
 void Queue::look() {
   constexpr std::size_t kFields = 4;
-  const auto lines = split(node_.require(kQueueScript, "ask Slurm for its jobs"), "\n");
+  const auto lines =
+      split(node_.require(node_.unset_command({"SQUEUE_"}) + kQueueScript, "ask Slurm for its jobs"), "\n");
   const auto now = parse_epoch(lines.front()).value_or(Time());
   entries_.clear();
   for (const auto& line : lines) {

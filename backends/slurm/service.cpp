@@ -44,6 +44,8 @@ class SlurmService : public DiscoveringService<Facts> {
     return describe({.job = submitted->job, .id = submitted->id}, std::nullopt);
   }
 
+  bool creates_cheaply(const Job& job, const Plan& plan) override { return fits_one_request(job, plan); }
+
   void complete(const JobStatus& existing, const Job& job, const Plan& plan) override {
     if (existing.native_id.empty()) finish_submit(node_, job, plan);
   }
@@ -98,9 +100,9 @@ class SlurmService : public DiscoveringService<Facts> {
     require_this_cluster(job);
     // A job that Slurm gets only after this finds the file, and does not run.
     const auto script = fmt::format(R"sh([ -e cancelled ] || printf '%s %s\n' "$(date +%s)" {} >cancelled || exit
-if [ -L id ]; then unset $(env | grep -o '^SCANCEL_[A-Z_]*'); scancel "$(readlink id)"; else echo "$(date +%s) CANCELLED" >slurm-state; fi)sh",
+if [ -s id ]; then scancel "$(head -n 1 id)"; else echo "$(date +%s) CANCELLED" >slurm-state; fi)sh",
                                     shell_quote(replace_all(failure, "\n", " ")));
-    node_.require(in_folder_of(job, script), "cancel the job");
+    node_.require(node_.unset_command({"SCANCEL_"}) + in_folder_of(job, script), "cancel the job");
     queue_.forget(job.native_id, dns_name(job.name));
   }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -16,7 +17,8 @@
 
 namespace train::slurm {
 
-ShellProcess::ShellProcess(const Strings& command) {
+ShellProcess::ShellProcess(const Strings& command) : errors_(memfd_create("errors", MFD_CLOEXEC), command.front()) {
+  if (!errors_.is_open()) throw errno_error("cannot create a file in memory");
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw errno_error("cannot create a socket");
   socket_ = File(ends[0], command.front());

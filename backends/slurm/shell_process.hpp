@@ -34,7 +34,7 @@ class ShellProcess {
 
   pid_t process_ = 0;
   File socket_;
-  File errors_ = File::temporary();
+  File errors_;
   std::string unread_;
 };
 

@@ -42,7 +42,8 @@ std::string name_gpu_type(const std::string& type, const Strings& names, Notices
 // The types in lines such as "gpu:a100:2(S:0-1),gpu:t4:1". A GPU with no type gives "".
 Strings site_gpu_names(LoginNode& node) {
   Strings names;
-  const auto output = node.require("sinfo --noheader --format=%G", "ask Slurm for its GPUs");
+  const auto output =
+      node.require(node.unset_command({"SINFO_"}) + "sinfo --noheader --format=%G", "ask Slurm for its GPUs");
   for (const auto& resource : split(replace_all(output, "\n", ","), ",")) {
     const auto parts = split(cut(trim(resource), "(").first, ":");
     const auto name = parts.size() > 2 ? parts[1] : "";

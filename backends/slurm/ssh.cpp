@@ -24,27 +24,38 @@ std::string folder_for_sockets() {
   return is_ours ? folder : "";
 }
 
-// None if the user's configuration shares connections already, since a second one could ask for a password again.
-Strings sharing_options(const std::string& host) {
+// Empty if there is no safe place for one.
+std::string socket_for(const std::string& host) {
   constexpr std::size_t kNameDigits = 16;
   const auto folder = folder_for_sockets();
-  if (folder.empty()) return {};
-  const auto socket = join_path(folder, sha256_hex(home_folder() + "\n" + host).substr(0, kNameDigits));
+  return folder.empty() ? "" : join_path(folder, sha256_hex(home_folder() + "\n" + host).substr(0, kNameDigits));
+}
+
+// None if the user's configuration shares connections already, since a second one could ask for a password again.
+Strings sharing_options(const std::string& host) {
+  const auto socket = socket_for(host);
+  if (socket.empty()) return {};
   if (!path_exists(socket) && contains(run_quietly({"ssh", "-G", "--", host}, {}).output, "\ncontrolpath /")) return {};
   return {"-o", "ControlMaster=auto", "-o", "ControlPath=" + socket, "-o", "ControlPersist=600"};
+}
+
+Strings ssh_with(const Strings& options, const std::string& host, const std::string& remote_command) {
+  Strings command{"ssh", "-o", "ServerAliveInterval=15", "-o", "ConnectTimeout=30", "-o", "ClearAllForwardings=yes"};
+  append(command, options);
+  append(command, {"--", host, remote_command});
+  return command;
 }
 
 Strings ssh_command(const std::string& host, const std::string& remote_command, bool has_terminal) {
   if (!find_program("ssh"))
     throw usage_error("--ssh needs the program ssh, which is not installed", "install OpenSSH's client");
 
-  Strings command{"ssh", has_terminal ? "-tt" : "-T", "-o", "ServerAliveInterval=15",
-                  "-o",  "ConnectTimeout=30",         "-o", "ClearAllForwardings=yes"};
-  if (has_terminal) append(command, {"-o", "LogLevel=ERROR"});
-  append(command, sharing_options(host));
-  append(command, {"--", host, remote_command});
-  return command;
+  auto options = has_terminal ? Strings{"-tt", "-o", "LogLevel=ERROR"} : Strings{"-T"};
+  append(options, sharing_options(host));
+  return ssh_with(options, host, remote_command);
 }
+
+std::string start_input_shell(const std::string& mark) { return fmt::format("printf {}; exec /bin/sh", mark); }
 
 }  // namespace
 
@@ -55,8 +66,16 @@ Strings shell_command(const std::string& host, const std::string& script, bool h
 }
 
 Strings input_shell_command(const std::string& host, const std::string& mark) {
-  const auto command = fmt::format("printf {}; exec /bin/sh", mark);
+  const auto command = start_input_shell(mark);
   return host.empty() ? shell_command(host, command) : ssh_command(host, command, /*has_terminal=*/false);
+}
+
+std::optional<Strings> input_shell_on_open_connection(const std::string& host, const std::string& mark) {
+  if (host.empty() || !find_program("ssh")) return std::nullopt;
+  // ssh turns to the proxy only if it finds no open connection: ours, or else one of the user's configuration.
+  Strings options{"-T", "-o", "ControlMaster=no", "-o", "ProxyCommand=false"};
+  if (const auto socket = socket_for(host); path_exists(socket)) append(options, {"-o", "ControlPath=" + socket});
+  return ssh_with(options, host, start_input_shell(mark));
 }
 
 bool was_turned_away(const std::string& messages) { return contains(messages, "_exchange_identification: "); }

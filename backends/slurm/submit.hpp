@@ -13,6 +13,8 @@ struct Submitted {
   std::string id;
 };
 
+// Whether submit_job sends nothing ahead of its one script.
+bool fits_one_request(const Job& job, const Plan& plan);
 // Fills a hidden folder, claims the job's name by renaming it, and calls sbatch. Nothing if the name is taken.
 std::optional<Submitted> submit_job(LoginNode& node, const Job& job, const Plan& plan, Context& context);
 // For a job whose submit was cut off between the last two of those steps.

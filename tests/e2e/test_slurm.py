@@ -4,6 +4,8 @@ import concurrent.futures
 import json
 import random
 import re
+import secrets
+import shlex
 import shutil
 import subprocess
 
@@ -119,13 +121,12 @@ def test_a_job_of_another_cluster_with_the_same_home_is_left_alone(train, slurm)
     assert (folder / "cluster").read_text() == "lab\n"
 
     (folder / "cluster").write_text("other\n")
-    (folder / "id").rename(folder / "true-id")
-    (folder / "id").symlink_to("999999")
+    (folder / "id").write_text("999999\n")
     assert "it is on the cluster other" in train("status", "j").stdout
     assert "is on the cluster other, and this is lab" in train.refused("cancel", "j", code=3)
 
     (folder / "cluster").write_text("lab\n")
-    (folder / "true-id").replace(folder / "id")
+    (folder / "id").write_text(f"{job}\n")
     assert train("status", "j", "--format=value(state,nativeId)").stdout == f"RUNNING\t{job}\n"
 
 
@@ -246,6 +247,21 @@ def test_following_outlasts_a_dropped_connection(train, slurm, gates):
     assert re.findall("before|after", process.finish()) == ["before", "after"]
 
 
+@pytest.mark.parametrize("shared_by", ["train", "the user's configuration"])
+def test_commands_log_in_once_and_a_mistake_needs_no_login(train, slurm, shared_by):
+    logins = train.write("logins", "")
+    options = ["PermitLocalCommand=yes", f"LocalCommand=echo login >>{shlex.quote(str(logins))}"]
+    if shared_by != "train":
+        options += ["ControlMaster=auto", f"ControlPath=/tmp/test-ssh-{secrets.token_hex(4)}", "ControlPersist=10"]
+    slurm.use_ssh_options(*(f"-o{option}" for option in options))
+
+    assert "missing.py" in train.refused("submit", "j", "--script=missing.py")
+    assert logins.read_text() == ""
+    train("submit", "j", *SLEEP, "--sbatch-option=hold")
+    assert train.state("j") == "QUEUED"
+    assert logins.read_text() == "login\n"
+
+
 def test_a_start_up_file_may_read_the_input(train, slurm):
     slurm.ssh.write_text(slurm.ssh.read_text().replace("\nexec ", "\ntimeout 0.3 cat >/dev/null\nexec "))
     assert train.json("list") == []
@@ -264,3 +280,19 @@ def test_on_the_login_node_no_ssh_is_needed(train, slurm):
     command = "./train submit j --backend=slurm --slurm-dir=\"$PWD\" --shell='echo on $(hostname)' --stream-logs 2>&1"
     assert "on node" in on_login_node("--login", f"cd '{slurm.folder}' && SBATCH_PARTITION=short {command}")
     assert train.state("j") == "SUCCEEDED"
+
+
+def test_variables_on_the_login_node_neither_hide_nor_change_a_job(train, slurm):
+    slurm.make_folder()
+    shutil.copy(train.binary, slurm.here(slurm.folder) / "train")
+    variables = "SBATCH_ARRAY_INX=0-3 SQUEUE_PARTITION=urgent SCANCEL_PARTITION=urgent SINFO_PARTITION=none"
+
+    def there(words):
+        command = f'./train {words} --backend=slurm --slurm-dir="$PWD"'
+        return on_login_node("--login", f"cd '{slurm.folder}' && {variables} {command}")
+
+    there("submit j --shell=true --gpu=t4:1 --sbatch-option=hold")
+    state, job = there("status j --format='value(state,nativeId)'").split()
+    assert (state, [job]) == ("QUEUED", slurm.jobs_in_queue())
+    there("cancel j")
+    assert slurm.jobs_in_queue("%T") == ["CANCELLED"]

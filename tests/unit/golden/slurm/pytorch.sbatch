@@ -85,8 +85,8 @@ tj_run_attempt() {
 }
 tj_run_job() {
   cd "$tj_folder" || exit 125
-  ln -s "$SLURM_JOB_ID" id 2>/dev/null
-  if [ "$(readlink id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
+  [ -s id ] || echo "$SLURM_JOB_ID" >>id
+  if [ "$(head -n 1 id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
   tj_stopped='' tj_result='' tj_timer=''
   trap tj_stopped=yes TERM
   trap : HUP USR1 USR2
