@@ -59,7 +59,8 @@ def dry_run(train):
             train,
             train.argv(words),
             [KUBECTL, "create", "job", "j", "--image=i", "--dry-run=client", "-o=yaml"],
-            runs=100,
+            runs=20,
+            rounds=10,
         ),
         20,
     )
@@ -85,7 +86,8 @@ def read(train):
     with Namespace() as space:
         kubectl = on_cluster(train, space)
         train("submit", "j", "--nodes=2", *example("stdlib"), "--wait")
-        yield faster("status", seconds(train, train.argv(["status", "j"]), [*kubectl, "get", "job", "j"]), 2)
+        status = train.argv(["status", "j"])
+        yield faster("status", seconds(train, status, [*kubectl, "get", "job", "j"], runs=10, rounds=5), 2)
         add_idle_jobs(train, space, 1999)
         time.sleep(5)
         yield faster("list of 2,000 jobs", seconds(train, train.argv(["list"]), [*kubectl, "get", "jobs"], runs=10), 2)
@@ -98,7 +100,7 @@ def inside(train):
         eventually(lambda: train.state("j") == "RUNNING")
         pod = space.get("pods")[0]["metadata"]["name"]
         ours, theirs = train.argv(["exec", "j", "--", "true"]), [*kubectl, "exec", pod, "--", "true"]
-        yield faster("exec of `true`", seconds(train, ours, theirs, runs=40), 2)
+        yield faster("exec of `true`", seconds(train, ours, theirs, runs=10, rounds=5), 2)
 
 
 def wait(train):
@@ -187,7 +189,7 @@ def copy(train):
 
 
 def tenfold(train, what, small, large):
-    times = seconds(train, train.argv(small), train.argv(large), runs=7)
+    times = seconds(train, train.argv(small), train.argv(large), runs=3, rounds=3)
     ratios = [times[1] / times[0], train.measure(*large)[1] / train.measure(*small)[1]]
     return (
         f"Ten times the {what}",

@@ -6,7 +6,15 @@ import time
 
 from bench.timing import seconds
 from support.cli import ROOT
+from support.projects import commit_all
 from support.slurm import SlurmSite, as_admin, state_folder
+
+
+def beside_sbatch(where, train, ours, theirs):
+    ours_took, theirs_took = seconds(train, ours, theirs, runs=10, rounds=10)
+    ratio = ours_took / theirs_took
+    figure = f"{ratio:.2f} times the time ({ours_took * 1000:.0f} ms against {theirs_took * 1000:.0f} ms)"
+    return f"A submit with code to Slurm {where}, beside ssh HOST sbatch", figure, ratio <= 1.5
 
 
 def slurm_submit(train):
@@ -14,7 +22,6 @@ def slurm_submit(train):
         # Without the wrapper that logs ssh's arguments. Neither job starts, so that the nodes take no CPU time.
         site.ssh.unlink()
         site.ssh.symlink_to(state_folder() / "bin/ssh")
-        # A copy, since in a git checkout a submit also waits for `git status`.
         shutil.copytree(ROOT / "examples/stdlib/trainer", train.cwd / "trainer")
         ours = train.argv(["submit", "--package-path=trainer", "--module-name=trainer.task", "--sbatch-option=hold"])
         train(*ours[1:])
@@ -22,11 +29,10 @@ def slurm_submit(train):
 
         shared = ["-o", "ControlMaster=auto", "-o", f"ControlPath={train.home}/peer", "-o", "ControlPersist=30"]
         theirs = ["ssh", *shared, "login", f"sbatch --hold --chdir='{site.folder}' '{site.folder}/there.sbatch'"]
-        ours_took, theirs_took = seconds(train, ours, theirs)
-    figure = (
-        f"{ours_took / theirs_took:.2f} times the time ({ours_took * 1000:.0f} ms against {theirs_took * 1000:.0f} ms)"
-    )
-    yield "A submit with code to Slurm, beside ssh HOST sbatch", figure, ours_took / theirs_took <= 1.5
+        yield beside_sbatch("outside git", train, ours, theirs)
+        # There a submit also records the commit, and whether there are changes.
+        commit_all(train)
+        yield beside_sbatch("in a git checkout", train, ours, theirs)
 
 
 def requests_of(user):
