@@ -2,12 +2,11 @@
 
 import re
 import resource
-import subprocess
 
 import pytest
 import yaml
 
-from support.cli import TIMEOUT
+from support.projects import git
 
 PRIVATE = "private/text"
 
@@ -37,11 +36,6 @@ def list_files(train, *words, **options):
 
 def sent(train, *words):
     return list_files(train, *words).stdout.split()
-
-
-def git(folder, *words):
-    identity = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
-    subprocess.run(["git", "-C", folder, *identity, *words], check=True, capture_output=True, timeout=TIMEOUT)
 
 
 @pytest.mark.parametrize("rule", ["!*", "!data\n!vocab.txt\n!chain", "!**/*"])
@@ -280,7 +274,7 @@ def test_a_project_cannot_hide_logs_or_jobs(train, outside, settings):
 def test_a_linked_worktree_has_its_repositorys_exclude_file(train):
     main = train.write("main/a.py", "").parent
     for words in (["init"], ["add", "."], ["commit", "-m", "first"], ["worktree", "add", "../linked"]):
-        git(main, *words)
+        git(train, "-C", main, *words)
     train.write("main/.git/info/exclude", "*.log")
     train.write("linked/run.log", "")
     assert sent(train, "--source=linked") == ["a.py"]

@@ -3,27 +3,14 @@
 import json
 import secrets
 import shutil
-import subprocess
 
 import pytest
 import yaml
 
-from support.cli import PRINT_ARGS, TIMEOUT, eventually, printed
+from support.cli import PRINT_ARGS, eventually, printed
+from support.projects import commit_all, git
 
 SIGNED_URL = "https://a.blob.core.windows.net/c/x?sv=1&sig=topsecret"
-
-
-def git(train, *words):
-    command = ["git", "-c", "user.name=a", "-c", "user.email=a@example.test", *words]
-    options = {"cwd": train.cwd, "env": train.env, "capture_output": True, "text": True, "timeout": TIMEOUT}
-    return subprocess.run(command, check=True, **options).stdout.strip()
-
-
-def commit_all(train):
-    git(train, "init", "--initial-branch=work")
-    git(train, "add", ".")
-    git(train, "commit", "--message=all")
-    return git(train, "rev-parse", "HEAD")
 
 
 def planned_record(train, *words, command="submit"):

@@ -4,12 +4,12 @@ import json
 import re
 import shutil
 import signal
-import subprocess
 
 import pytest
 import yaml
 
 from support.cli import AWKWARD, PRINT_ARGS, ROOT, assert_learned, printed
+from support.projects import git
 
 PYPROJECT = """\
 [build-system]
@@ -32,11 +32,6 @@ def main():
         print("SEEN", json.dumps([int(os.environ["TRAIN_RANK"]), version("demo"), json.load(config)]))
 """
 LOCAL_AND_PODS = pytest.mark.parametrize("where", ["local", pytest.param("kube", marks=pytest.mark.cluster)])
-
-
-def git(train, *words):
-    identity = ["-c", "user.name=n", "-c", "user.email=n@example.com"]
-    subprocess.run(["git", *identity, *words], cwd=train.cwd, env=train.env, check=True, capture_output=True)
 
 
 def write_src_project(train):

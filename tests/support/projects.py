@@ -40,9 +40,11 @@ def git(train, *words):
 
 
 def commit_all(train):
-    git(train, "init")
+    """Makes a repository with the one branch `work`, and returns its commit."""
+    git(train, "init", "--initial-branch=work")
     git(train, "add", "--all")
     git(train, "commit", "--message=one")
+    return git(train, "rev-parse", "HEAD").strip()
 
 
 def write_files(train, files):
