@@ -74,8 +74,10 @@ tj_run_attempt() {
 tj_run_job() {
   cd "$tj_folder" || exit 125
   # A submit that was cut off may have been repeated. Only the job whose ID was written first runs.
-  [ -s id ] || echo "$SLURM_JOB_ID" >>id
-  if [ "$(head -n 1 id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
+  (set -C && echo "$SLURM_JOB_ID" >id) 2>/dev/null
+  # Whoever has created the file may not have written to it yet.
+  grep -q . id || sleep 5
+  if [ "$(cat id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
 
   tj_stopped='' tj_result='' tj_timer=''
   trap tj_stopped=yes TERM

@@ -20,7 +20,7 @@ void add_file_line(JobFiles& files, const Strings& path, const std::string& line
   constexpr std::int64_t kMaxAttempts = 1'000'000;
   const auto& name = path.back();
   if (name == "job.json") files.job = parse_json(line).value_or(Map{{"damaged", true}});
-  if (name == "id" && files.id.empty()) files.id = line;
+  if (name == "id") files.id = line;
   if (name == "cluster") files.cluster = line;
   if (name == "cancelled") files.cancelled = parse_timed(line);
   if (name == "ended") files.ended = parse_timed(line);

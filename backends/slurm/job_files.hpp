@@ -10,7 +10,7 @@
 // A job is the folder jobs/NAME in --slurm-dir, which says all about it long after Slurm has forgotten it.
 // A TIME is in seconds since 1970.
 //   job.json                   what was submitted, on one line
-//   id                         Slurm's ID for it. If submits have raced, the first line counts
+//   id                         Slurm's ID for it. It is created exclusively, and never changed
 //   cluster                    the name of the cluster that it was submitted to
 //   cancelled                  TIME REASON, once it has been told to stop. With a reason, it counts as failed
 //   ended                      TIME succeeded|failed|stopped, from the batch script. A stopped job may be requeued

@@ -16,14 +16,6 @@ constexpr const char* kServeScript =
     ;
 constexpr std::size_t kMarkDigits = 32;
 
-// The lines with which serve.sh greets. None if the connection has dropped.
-Strings start_serving(ShellProcess& shell, const std::string& mark) {
-  constexpr std::size_t kGreetingLines = 5;
-  if (!shell.write(fmt::format("mark={}\n{}", mark, kServeScript))) return {};
-  auto lines = split(shell.read_until(mark).value_or(""), "\n");
-  return lines.size() < kGreetingLines ? Strings() : lines;
-}
-
 // The names in what `export -p` has printed. A value of several lines may add one that is not set, which does no harm.
 Strings exported_names(const Strings& lines) {
   Strings names;
@@ -32,6 +24,21 @@ Strings exported_names(const Strings& lines) {
     if (command == "export" && !name.empty() && only_alnum_or(name, "_")) names.push_back(name);
   }
   return names;
+}
+
+// Nothing if the connection has dropped.
+std::optional<Greeting> start_serving(ShellProcess& shell, const std::string& mark) {
+  constexpr std::size_t kFixedLines = 5;
+  // The user may have exported a variable of that name.
+  if (!shell.write(fmt::format("unset mark; mark={}\n{}", mark, kServeScript))) return std::nullopt;
+  const auto lines = split(shell.read_until(mark).value_or(""), "\n");
+  if (lines.size() < kFixedLines) return std::nullopt;
+  return Greeting{.home = lines[0],
+                  .start_folder = lines[1],
+                  .path = lines[2],
+                  .slurm_conf = lines[3],
+                  .umask = lines[4],
+                  .variable_names = exported_names(lines)};
 }
 
 bool send_request(ShellProcess& shell, const std::string& script, std::string_view input, const std::string& mark) {
@@ -43,9 +50,14 @@ bool send_request(ShellProcess& shell, const std::string& script, std::string_vi
 }  // namespace
 
 LoginNode::LoginNode(const Settings& settings, Context& context)
-    : settings_(settings), context_(context), mark_(random_hex(kMarkDigits)) {
-  if (const auto command = input_shell_on_open_connection(settings_.host, mark_))
-    early_shell_ = std::make_unique<ShellProcess>(*command);
+    : settings_(settings), context_(context), start_mark_(random_hex(kMarkDigits)) {
+  try {
+    if (const auto command = input_shell_on_open_connection(settings_.host, start_mark_))
+      early_shell_ = std::make_unique<ShellProcess>(*command);
+  } catch (const Error& error) {
+    // `connect` meets it again, after any mistake in the job has been reported.
+    context_.reporter.debug(error.what());
+  }
 }
 
 std::unique_ptr<ShellProcess> LoginNode::open_shell(const Strings& command, const std::string& mark) const {
@@ -64,23 +76,22 @@ std::unique_ptr<ShellProcess> LoginNode::open_shell(const Strings& command, cons
 void LoginNode::connect() {
   const std::scoped_lock lock(mutex_);
   if (shell_) return;
+  mark_ = random_hex(kMarkDigits);
   auto shell = std::move(early_shell_);
-  auto lines = shell && shell->read_until(mark_) ? start_serving(*shell, mark_) : Strings();
-  if (lines.empty()) {
-    mark_ = random_hex(kMarkDigits);
-    shell = open_shell(input_shell_command(settings_.host, mark_), mark_);
-    lines = start_serving(*shell, mark_);
+  auto greeting = shell && shell->read_until(start_mark_) ? start_serving(*shell, mark_) : std::nullopt;
+  if (!greeting) {
+    shell = open_shell(input_shell_command(settings_.host, start_mark_), start_mark_);
+    greeting = start_serving(*shell, mark_);
   }
-  if (lines.empty()) throw connection_error(settings_.host, shell->errors());
-  if (home_.empty()) {
-    home_ = lines[0];
-    start_folder_ = lines[1];
-    slurm_variables_ = fmt::format("PATH={}\n", shell_quote(lines[2]));
-    if (!lines[3].empty()) slurm_variables_ += fmt::format("export SLURM_CONF={}\n", shell_quote(lines[3]));
-  }
-  umask_ = lines[4];
-  variable_names_ = exported_names(lines);
+  if (!greeting) throw connection_error(settings_.host, shell->errors());
+  if (!greeting_) greeting_ = std::make_unique<Greeting>(std::move(*greeting));
   shell_ = std::move(shell);
+}
+
+const Greeting& LoginNode::greeting() {
+  const std::scoped_lock lock(mutex_);
+  if (!greeting_) connect();
+  return *greeting_;
 }
 
 std::optional<ScriptResult> LoginNode::exchange(const std::string& script, std::string_view input) {
@@ -122,34 +133,19 @@ std::unique_ptr<ShellProcess> LoginNode::start(const std::string& script) {
 }
 
 Strings LoginNode::command_for(const std::string& script, bool has_terminal) {
-  if (home_.empty()) connect();
-  return shell_command(settings_.host, slurm_variables_ + script, has_terminal);
+  auto variables = fmt::format("PATH={}\n", shell_quote(greeting().path));
+  if (!greeting().slurm_conf.empty())
+    variables += fmt::format("export SLURM_CONF={}\n", shell_quote(greeting().slurm_conf));
+  return shell_command(settings_.host, variables + script, has_terminal);
 }
 
 std::string LoginNode::unset_command(const Strings& prefixes, const Strings& kept) {
-  const std::scoped_lock lock(mutex_);
-  if (home_.empty()) connect();
   Strings names;
-  for (const auto& name : variable_names_) {
+  for (const auto& name : greeting().variable_names) {
     const auto starts_name = [&](const std::string& prefix) { return name.starts_with(prefix); };
     if (std::ranges::any_of(prefixes, starts_name) && !contains(kept, name)) names.push_back(name);
   }
   return names.empty() ? "" : fmt::format("unset {}\n", join(names, " "));
-}
-
-const std::string& LoginNode::home() {
-  if (home_.empty()) connect();
-  return home_;
-}
-
-const std::string& LoginNode::start_folder() {
-  if (home_.empty()) connect();
-  return start_folder_;
-}
-
-const std::string& LoginNode::umask() {
-  if (home_.empty()) connect();
-  return umask_;
 }
 
 std::string LoginNode::path_of(const std::string& name) {

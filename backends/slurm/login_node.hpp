@@ -16,6 +16,17 @@ struct ScriptResult {
   std::string errors;
 };
 
+// What the shell on the login node says of itself when it starts.
+struct Greeting {
+  std::string home;
+  std::string start_folder;
+  // With these two, another shell finds Slurm.
+  std::string path;
+  std::string slurm_conf;
+  std::string umask;
+  Strings variable_names;
+};
+
 // Runs shell scripts where Slurm's commands are: in one shell, which is opened when it is first needed, and again when
 // its connection has dropped. So a script may run twice. Safe to share between threads.
 class LoginNode {
@@ -23,6 +34,7 @@ class LoginNode {
   // Both must outlive this. If a connection is open already, the shell starts in the background.
   LoginNode(const Settings& settings, Context& context);
 
+  // A script that is empty or cannot be parsed ends the shell.
   ScriptResult run(const std::string& script, std::string_view input = {});
   // The script's output. If it fails, this throws "cannot ACTION".
   std::string require(const std::string& script, std::string_view action, std::string_view input = {});
@@ -34,10 +46,9 @@ class LoginNode {
   // A script's line that unsets the variables with these prefixes. Slurm's commands take many options from variables.
   std::string unset_command(const Strings& prefixes, const Strings& kept = {});
 
-  const std::string& home();
-  const std::string& start_folder();
-  // The one that scripts start with, in octal.
-  const std::string& umask();
+  const std::string& home() { return greeting().home; }
+  const std::string& start_folder() { return greeting().start_folder; }
+  const std::string& umask() { return greeting().umask; }
   // The absolute path of `name` in --slurm-dir.
   std::string path_of(const std::string& name);
 
@@ -45,6 +56,8 @@ class LoginNode {
   // Returns once the shell has printed `mark`.
   [[nodiscard]] std::unique_ptr<ShellProcess> open_shell(const Strings& command, const std::string& mark) const;
   void connect();
+  // That of the first shell.
+  const Greeting& greeting();
   std::optional<ScriptResult> exchange(const std::string& script, std::string_view input);
 
   const Settings& settings_;
@@ -53,13 +66,11 @@ class LoginNode {
   // The shell that the constructor has started, until it is needed.
   std::unique_ptr<ShellProcess> early_shell_;
   std::unique_ptr<ShellProcess> shell_;
+  // A new shell prints the first, and its replies hold the second. They differ because sshd may put the shell's
+  // command, and so the first, in a variable that the greeting shows.
+  std::string start_mark_;
   std::string mark_;
-  std::string home_;
-  std::string start_folder_;
-  std::string umask_;
-  Strings variable_names_;
-  // The assignments with which another shell finds Slurm.
-  std::string slurm_variables_;
+  std::unique_ptr<Greeting> greeting_;
 };
 
 // The error for a script that has failed.

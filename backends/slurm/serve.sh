@@ -24,6 +24,7 @@ if ! command -v squeue >/dev/null; then
   eval "$(bash -l -c 'echo; for name in PATH SLURM_CONF; do [ -z "${!name}" ] || printf "export $name=%q; " "${!name}"; done' </dev/null 2>/dev/null | tail -n 1)"
 fi
 
+# The greeting.
 printf '%s\n' "$HOME" "$PWD" "$PATH" "$SLURM_CONF"
 umask
 export -p

@@ -100,7 +100,7 @@ class SlurmService : public DiscoveringService<Facts> {
     require_this_cluster(job);
     // A job that Slurm gets only after this finds the file, and does not run.
     const auto script = fmt::format(R"sh([ -e cancelled ] || printf '%s %s\n' "$(date +%s)" {} >cancelled || exit
-if [ -s id ]; then scancel "$(head -n 1 id)"; else echo "$(date +%s) CANCELLED" >slurm-state; fi)sh",
+if [ -s id ]; then scancel "$(cat id)"; else echo "$(date +%s) CANCELLED" >slurm-state; fi)sh",
                                     shell_quote(replace_all(failure, "\n", " ")));
     node_.require(node_.unset_command({"SCANCEL_"}) + in_folder_of(job, script), "cancel the job");
     queue_.forget(job.native_id, dns_name(job.name));

@@ -16,7 +16,8 @@ Strings shell_command(const std::string& host, const std::string& script, bool h
 // The same for a script that comes as its input. It first prints `mark`, which is letters and digits. Input that is
 // sent before that may be read by the user's start-up files.
 Strings input_shell_command(const std::string& host, const std::string& mark);
-// The same, but it never logs in or asks for a password: it fails unless a connection is open. Nothing without ssh.
+// The same, but it never logs in or asks for a password: it fails unless a connection is open.
+// Nothing if `host` is empty or ssh is not installed.
 std::optional<Strings> input_shell_on_open_connection(const std::string& host, const std::string& mark);
 
 // Whether sshd has dropped the connection before the login, as it does when more than ten arrive at once.

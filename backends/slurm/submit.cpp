@@ -18,6 +18,8 @@ constexpr std::size_t kInstanceDigits = 16;
 // Sending this much costs less than asking whether it is there.
 constexpr std::uint64_t kSmallCode = 32 * kKiB;
 constexpr int kNameTakenCode = 17;
+// With -C the file is created exclusively, so of several IDs the first stays. job.sh does the same.
+constexpr std::string_view kRecordId = R"sh(set -C; echo "$id" 2>/dev/null >id; set +C)sh";
 
 bool has_large_code(const Job& job) { return job.archive && job.archive->size > kSmallCode; }
 
@@ -36,20 +38,23 @@ std::string sbatch_commands(LoginNode& node, const Plan& plan) {
   return without_rival_variables(node, plan) + fmt::format(R"sh({} >cluster
 id=$(sbatch --parsable job.sbatch) || exit
 id=${{id##*[!0-9;a-zA-Z_-]}}
-[ -s id ] || echo "${{id%%;*}}" >>id
-echo "${{id%%;*}}"
+id=${{id%%;*}}
+{}
+echo "$id"
 )sh",
-                                                           cluster_name_commands(node));
+                                                           cluster_name_commands(node), kRecordId);
 }
 
 // For a folder whose last submit may or may not have reached Slurm. It ends the script if it finds the job.
 std::string finding_commands(LoginNode& node) {
-  return node.unset_command({"SQUEUE_"}) + R"sh(if [ ! -s id ]; then
+  return node.unset_command({"SQUEUE_"}) + fmt::format(R"sh(if [ ! -s id ]; then
   queued=$(squeue --noheader --me --all --format='%Z|%i') || exit
-  printf '%s\n' "$queued" | grep -F "$PWD|" | sed 's/.*|//; s/+.*//; q' >>id
+  id=$(printf '%s\n' "$queued" | grep -F "$PWD|" | sed 's/.*|//; s/+.*//; q')
+  if [ -n "$id" ]; then {}; fi
 fi
-[ -s id ] && head -n 1 id && exit
-)sh";
+grep -s . id && exit
+)sh",
+                                                       kRecordId);
 }
 
 // printf is built into the shell, so this starts no process, and the bytes are on no command line.
@@ -121,11 +126,14 @@ std::optional<Submitted> submit_job(LoginNode& node, const Job& job, const Plan&
                                              : "";
 
   // If the connection drops, this runs again, and may then find the name taken by its own first run.
+  // The umask is put back because the job inherits that of sbatch.
   const auto script = fmt::format(
-      R"sh(if [ ! -e {folder}/instance ] && {{
+      R"sh(is_claimed=false
+if [ ! -e {folder}/instance ]; then
   {make_draft} && {write_files}{link_code}echo {instance} >instance && umask {umask} || exit
-  mv -T {draft} {folder} 2>/dev/null
-}}; then
+  mv -T {draft} {folder} 2>/dev/null && is_claimed=true
+fi
+if $is_claimed; then
   cd {folder} || exit
 else
   rm -rf {draft}

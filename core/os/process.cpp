@@ -176,9 +176,8 @@ ProcessResult run_helper(const Strings& command, const StringMap& extra_environm
   // A group of its own lets us stop its children too, which would keep our stderr open. But only the foreground group
   // may ask for a password on the terminal.
   const bool has_own_group = time_left().has_value() && !has_controlling_terminal();
-  const auto choose_group = [has_own_group] {
-    if (has_own_group) setpgid(0, 0);
-  };
+  std::function<void()> choose_group;
+  if (has_own_group) choose_group = [] { setpgid(0, 0); };
 
   Pipe pipe;
   const pid_t child = start_process({.command = command,

@@ -13,7 +13,7 @@ void catch_signals();
 void raise_rare_signal();
 // For a child process, between fork and exec.
 void restore_default_signals();
-// The signals that it restores, for posix_spawn.
+// The signals that restore_default_signals restores, for posix_spawn.
 sigset_t signals_to_restore();
 
 // Whether a signal has arrived, or the TimeLimit has passed.

@@ -57,6 +57,7 @@ Submission create_or_attach(JobService& service, const Job& job, const Plan& pla
   constexpr int kMaxRounds = 20;
   constexpr Milliseconds kPauseBetweenCreates{100};
 
+  // If the name is taken, this has sent nothing and counts as a look: the job there may have ended long ago.
   if (service.creates_cheaply(job, plan)) {
     was_sent = true;
     if (auto created = service.create(job, plan)) return {.status = std::move(*created), .created = true};

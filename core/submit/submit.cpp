@@ -24,6 +24,7 @@ PlannedJob plan_job(Session& session, JobSpec spec, const PlanOptions& options, 
   auto& reporter = session.context().reporter;
   spec = without_ignored_roles(std::move(spec), session.info().name, session.info().capabilities, notices);
   check_for_job_uris(spec, notices);
+  // Making such a service starts its connection, which then gets ready while the code is packed.
   if (options.discover && session.info().connects_in_background) session.own_service();
   auto job = prepare_job(std::move(spec), session.info(), session.identifying_settings(), options.prepare, notices);
   session.set_job_image(job.spec.image);

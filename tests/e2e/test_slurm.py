@@ -267,6 +267,28 @@ def test_a_start_up_file_may_read_the_input(train, slurm):
     assert train.json("list") == []
 
 
+def test_a_forced_command_may_show_the_original_in_a_variable(train, slurm):
+    # What sshd does for a ForceCommand that checks a second factor, and then runs the user's command.
+    real = slurm.ssh.rename(slurm.ssh.with_name("real-ssh"))
+    slurm.ssh.write_text(f"""#!/bin/bash
+exec {real} "${{@:1:$#-1}}" "export SSH_ORIGINAL_COMMAND=${{!#@Q}} mark=mine; ${{!#}}"
+""")
+    slurm.ssh.chmod(0o755)
+    assert [train.json("submit", "j", *SLEEP, "--sbatch-option=hold")["nativeId"]] == slurm.jobs_in_queue()
+    assert train.state("j") == "QUEUED"
+
+
+def test_an_ssh_that_cannot_start_does_not_hide_a_mistake(train, slurm):
+    slurm.ssh.write_text("#!/no/such/shell\n")
+    assert "missing.py" in train.refused("submit", "j", "--script=missing.py")
+    assert "cannot start" in train.refused("submit", "j", *SLEEP, code=74)
+
+
+def test_a_job_gets_the_users_umask_and_its_folder_is_private(train, slurm):
+    assert "umask 0022" in train("submit", "j", "--shell=echo umask $(umask)", "--stream-logs").stderr
+    assert slurm.job_folder("j").stat().st_mode & 0o777 == 0o700
+
+
 def test_doctor_names_what_is_wrong(train, slurm):
     assert re.search(r"ok +gpus +a100, t4", train("doctor").stdout)
     assert "the partitions are main, short, urgent" in train("doctor", "--partition=none", code=None).stdout

@@ -85,8 +85,9 @@ tj_run_attempt() {
 }
 tj_run_job() {
   cd "$tj_folder" || exit 125
-  [ -s id ] || echo "$SLURM_JOB_ID" >>id
-  if [ "$(head -n 1 id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
+  (set -C && echo "$SLURM_JOB_ID" >id) 2>/dev/null
+  grep -q . id || sleep 5
+  if [ "$(cat id)" != "$SLURM_JOB_ID" ] || [ -e cancelled ]; then exit 143; fi
   tj_stopped='' tj_result='' tj_timer=''
   trap tj_stopped=yes TERM
   trap : HUP USR1 USR2
