@@ -31,8 +31,8 @@ ReplicaCommand command_on_our_streams(const Invocation& invocation, const JobSta
 
   // A terminal would merge the two outputs and add carriage returns, which spoils one that goes to a file.
   const auto& terminal = invocation.terminal;
-  command.has_terminal =
-      isatty(command.input) == 1 && terminal.is_terminal(Stream::out) && terminal.is_terminal(Stream::err);
+  const bool sends_terminal = command.input == STDIN_FILENO && isatty(STDIN_FILENO) == 1;
+  command.has_terminal = sends_terminal && terminal.is_terminal(Stream::out) && terminal.is_terminal(Stream::err);
   if (!command.has_terminal) return command;
 
   command.variables["TERM"] = environment_or("TERM", "xterm");
