@@ -24,8 +24,10 @@ target_link_libraries(train-lib PUBLIC ${train_public_libraries} PRIVATE ${train
 train_batch_by_folder(train-lib)
 train_precompile_headers(train-lib)
 # The one place where train computes. Only this file includes Eigen.
+# In a debug build, GCC 12 reports a bad free where Eigen copies a std::vector of indices.
 set_source_files_properties(core/search/model/gaussian_process.cpp PROPERTIES
-  COMPILE_OPTIONS "-O2;-isystem;${TRAIN_EIGEN}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+  COMPILE_OPTIONS "-O2;-isystem;${TRAIN_EIGEN};-Wno-free-nonheap-object"
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 if(TRAIN_STATIC_LIBRARIES)
   # Every command spends most of its own time on text and documents. -O2 for all would take a package past 12 MB.
   file(GLOB busy_sources core/base/*.cpp core/document/*.cpp core/launcher/*.cpp)
