@@ -11,6 +11,7 @@
 #include "core/launcher/results.hpp"
 #include "core/os/paths.hpp"
 #include "core/spec/names.hpp"
+#include "core/spec/replicas.hpp"
 #include "core/storage/grantor.hpp"
 
 namespace train::slurm {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/redaction.hpp"
+#include "core/base/text.hpp"
 #include "core/base/unicode.hpp"
 
 namespace train::cli {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/base/digest.hpp"
+#include "core/base/error.hpp"
 #include "core/base/number.hpp"
 #include "core/base/redaction.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "core/base/reporter.hpp"
 #include "core/catalog/hardware.hpp"
+#include "core/spec/job_spec.hpp"
 
 namespace train {
 

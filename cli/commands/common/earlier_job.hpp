@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/commands/common/invocation.hpp"
+#include "core/backend/backend.hpp"
 #include "core/submit/recorded_code.hpp"
 
 // Finding the job that `train rerun` repeats.
