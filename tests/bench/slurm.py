@@ -11,7 +11,7 @@ from support.slurm import SlurmSite, as_admin, state_folder
 
 
 def beside_sbatch(where, train, ours, theirs):
-    ours_took, theirs_took = seconds(train, ours, theirs, runs=10, rounds=10)
+    ours_took, theirs_took = seconds(train, ours, theirs, runs=5, rounds=40)
     ratio = ours_took / theirs_took
     figure = f"{ratio:.2f} times the time ({ours_took * 1000:.0f} ms against {theirs_took * 1000:.0f} ms)"
     return f"A submit with code to Slurm {where}, beside ssh HOST sbatch", figure, ratio <= 1.5
