@@ -4,10 +4,9 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <array>
-#include <csignal>
+#include <cerrno>
 
 #include "core/base/units.hpp"
 #include "core/os/environment.hpp"
@@ -33,8 +32,7 @@ ShellProcess::ShellProcess(const Strings& command) : errors_(memfd_create("error
 
 ShellProcess::~ShellProcess() {
   socket_ = File();
-  kill(process_, SIGKILL);
-  waitpid(process_, nullptr, 0);
+  discard_process(process_);
 }
 
 void ShellProcess::wait_for(short events) const {

@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <mutex>
 
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
@@ -226,6 +227,15 @@ void detach_from_caller(const std::vector<int>& kept_descriptors) {
     const bool is_kept = descriptor <= STDERR_FILENO || std::ranges::count(kept_descriptors, descriptor) > 0;
     if (!is_kept) close(descriptor);
   }
+}
+
+void discard_process(pid_t process) {
+  static std::mutex mutex;
+  static std::vector<pid_t> unreaped;
+  kill(process, SIGKILL);
+  const std::scoped_lock lock(mutex);
+  unreaped.push_back(process);
+  std::erase_if(unreaped, [](pid_t child) { return waitpid(child, nullptr, WNOHANG) != 0; });
 }
 
 bool is_running(pid_t process) {

@@ -28,6 +28,9 @@ std::optional<std::string> find_program(const std::string& name);
 // Starts a program without a shell. Throws if there is no such program.
 pid_t start_process(const ProcessOptions& options);
 
+// Kills a child without waiting for the system to free it. A later call reaps it, or else init once we have ended.
+void discard_process(pid_t process);
+
 // Closes the caller's terminal and pipes, so that nobody waits for this process.
 void detach_from_caller(const std::vector<int>& kept_descriptors);
 
