@@ -91,6 +91,13 @@ void upload(LoginNode& node, const File& file, const std::string& name, const st
   copy_file(source_of(file, name), *make_cluster_store(node, "/"), path);
 }
 
+// Uploads large code, and gives the command that links it into the current folder.
+std::string store_large_code(LoginNode& node, const Job& job) {
+  if (!job.archive || !has_large_code(job)) return "";
+  return fmt::format("{{ ln -f {0} code.tar.gz || cp {0} code.tar.gz; }} && ",
+                     shell_quote(store_code(node, *job.archive)));
+}
+
 }  // namespace
 
 std::string store_code(LoginNode& node, const Archive& archive) {
@@ -121,9 +128,7 @@ std::optional<Submitted> submit_job(LoginNode& node, const Job& job, const Plan&
   if (!plan.body["packages"].empty()) node.require(make_draft, "create a folder in " + node.path_of("jobs"));
   for (const auto& [name, location] : plan.body["packages"].members())
     upload(node, download_package(context, location.text()), location.text(), join_path(draft_path, name));
-  const auto link_code = has_large_code(job) ? fmt::format("{{ ln -f {0} code.tar.gz || cp {0} code.tar.gz; }} && ",
-                                                           shell_quote(store_code(node, *job.archive)))
-                                             : "";
+  const auto link_code = store_large_code(node, job);
 
   // If the connection drops, this runs again, and may then find the name taken by its own first run.
   // The umask is put back because the job inherits that of sbatch.
