@@ -10,7 +10,6 @@
 #include "core/os/environment.hpp"
 #include "core/os/paths.hpp"
 #include "core/os/process.hpp"
-#include "core/os/signals.hpp"
 
 namespace train::local {
 namespace {
@@ -70,7 +69,6 @@ std::string prepare_image(const ContainerEngine& engine, const std::string& imag
   reporter.note("pulling the image " + image);
   run_in_foreground(
       {.command = {engine.program, "pull", "--", image}, .environment = whole_environment(), .output = STDERR_FILENO});
-  throw_if_interrupted();
   if (const auto folder = start_folder_of(engine, image)) return *folder;
   throw Error(ErrorKind::rejected, "cannot pull the image " + image,
               fmt::format("check its name, and `{} login` if it is private", base_name(engine.program)));

@@ -68,6 +68,8 @@ int run_in_foreground(const ProcessOptions& options) {
   wait_and_forward_signals(child);
   int status = 0;
   waitpid(child, &status, 0);
+  // A signal that came too early to be passed on decides the exit code, and not the hang-up that stood in for it.
+  throw_if_interrupted();
   return exit_code_of(status);
 }
 
