@@ -113,9 +113,11 @@ void WebSocket::wait(Milliseconds timeout) const {
 
 void WebSocket::pump(const MessageSink& sink) {
   if (is_closed_) return;
-  ping_when_due();
   send_frames();
   receive_frames(sink);
+  // Only once a read has found nothing. While a slow reader held us up, the server may have sent its last bytes and
+  // closed. A ping would make it reset the connection, and drop those that are still on their way.
+  ping_when_due();
 }
 
 void WebSocket::ping_when_due() {
@@ -157,6 +159,7 @@ void WebSocket::receive_frames(const MessageSink& sink) {
     unparsed_ = std::string_view(incoming_).substr(0, *count);
     const bool was_parsed = wslay_event_recv(frames_) == 0;
     for (const auto& message : std::exchange(arrived_, {})) sink(message);
+    next_ping_ = Deadline(clock_, kTimeBetweenPings);
 
     is_closed_ = *count == 0 || wslay_event_get_close_received(frames_) != 0;
     if (is_closed_) return;

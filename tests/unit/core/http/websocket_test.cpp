@@ -41,6 +41,15 @@ TEST_CASE_METHOD(SocketFixture, "a quiet WebSocket pings every five seconds") {
   CHECK(server.received_messages().size() == 1);
 }
 
+TEST_CASE_METHOD(SocketFixture, "a WebSocket does not ping for the time that its reader took") {
+  const auto socket = open().socket;
+  server.send_message("output");
+  clock.sleep(Seconds(60));
+  socket->pump([&](std::string_view) { clock.sleep(Seconds(60)); });
+  pump(*socket);
+  CHECK(server.from_client.empty());
+}
+
 TEST_CASE_METHOD(SocketFixture, "a refused WebSocket leaves the reply to its caller") {
   server.reply = {.status = 403, .body = "no"};
   const auto reply = open();
