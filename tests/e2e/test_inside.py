@@ -137,12 +137,22 @@ def test_a_slow_reader_on_either_side_costs_no_memory(kube):
     start(kube, IDLE)
     train = "/usr/bin/time -f%M " + " ".join(kube.argv(["exec", "j", "--"]))
     for script in (
-        f"{train} head -c 100000000 /dev/zero | (sleep 1; wc -c)",
+        f"{train} head -c 100000000 /dev/zero </dev/null | (sleep 1; wc -c)",
         f"head -c 100000000 /dev/zero | {train} sh -c 'sleep 1; wc -c'",
     ):
         process = kube.spawn(["sh", "-c", script])
         assert process.stdout.read().strip() == "100000000"
         assert int(process.finish()) < 50 << 10
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("size", [1_000_000, 12_000_000])
+def test_a_reader_that_pauses_for_longer_than_a_ping_gets_all_output(kube, size):
+    start(kube, IDLE)
+    train = " ".join(kube.argv(["exec", "j", "--"]))
+    process = kube.spawn(["sh", "-c", f"{train} head -c {size} /dev/zero </dev/null | (sleep 7; wc -c)"])
+    assert process.stdout.read().strip() == str(size)
+    assert process.finish() == ""
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)

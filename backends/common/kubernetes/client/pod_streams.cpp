@@ -44,6 +44,13 @@ std::unique_ptr<WebSocket> open_subresource(Api& api, Request request, const Str
   return std::move(reply.socket);
 }
 
+// The API server translates the later one, and can then lose the end of an output that is read slowly, with no error.
+// https://github.com/kubernetes/kubernetes/issues/124571
+Strings protocols_for(const PodCommand& command) {
+  if (command.has_input && command.may_close_input) return {kChannelsV5, kChannelsV4};
+  return {kChannelsV4};
+}
+
 Request exec_request(const Api& api, const PodCommand& command) {
   StringMap options{{"container", command.container}, {"stdout", "true"}};
   if (command.has_input) options["stdin"] = "true";
@@ -60,8 +67,7 @@ RemoteCommand::RemoteCommand(Api& api, const PodCommand& command, ByteSink on_ou
     : pod_(command.pod),
       on_output_(std::move(on_output)),
       on_errors_(std::move(on_errors)),
-      socket_(open_subresource(api, exec_request(api, command),
-                               command.may_close_input ? Strings{kChannelsV5, kChannelsV4} : Strings{kChannelsV4},
+      socket_(open_subresource(api, exec_request(api, command), protocols_for(command),
                                "run a command in the pod " + command.pod)) {}
 
 void RemoteCommand::write(std::string_view bytes) { send_on_channel(*socket_, kInputChannel, bytes); }
