@@ -44,7 +44,7 @@ std::unique_ptr<WebSocket> open_subresource(Api& api, Request request, const Str
   return std::move(reply.socket);
 }
 
-// The API server translates the later one, and can then lose the end of an output that is read slowly, with no error.
+// The API server translates v5, and can then lose the end of an output that is read slowly, with no error.
 // https://github.com/kubernetes/kubernetes/issues/124571
 Strings protocols_for(const PodCommand& command) {
   if (command.has_input && command.may_close_input) return {kChannelsV5, kChannelsV4};

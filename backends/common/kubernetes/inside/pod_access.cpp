@@ -43,12 +43,19 @@ class PodTunnel : public Tunnel {
 
     // After an answer, the node also reports the ordinary ways in which a connection ends.
     const auto& failure = stream_.failure();
-    if (has_answered_ || failure.empty()) return std::exchange(received_, {});
+    if (!has_answered_ && !failure.empty()) throw_unreachable(failure);
+
+    auto bytes = std::move(received_);
+    received_.clear();
+    return bytes;
+  }
+
+ private:
+  [[noreturn]] void throw_unreachable(const std::string& failure) const {
     if (contains(lower(failure), "connection refused")) throw NothingListens(replica_, port_);
     throw Error(ErrorKind::unavailable, fmt::format("cannot reach port {} of {}: {}", port_, replica_.name(), failure));
   }
 
- private:
   Replica replica_;
   int port_;
   std::string received_;
