@@ -83,6 +83,20 @@ def slurm(request, train):
         yield site
 
 
+@pytest.fixture(
+    params=[
+        "local",
+        pytest.param("podman", marks=pytest.mark.podman),
+        pytest.param("kube", marks=pytest.mark.cluster),
+        pytest.param("slurm", marks=pytest.mark.slurm),
+    ]
+)
+def anywhere(request, train):
+    """`train`, with each default target whose replicas can be entered."""
+    request.getfixturevalue(request.param)
+    return train
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(call):
     report = (yield).get_result()

@@ -1,4 +1,4 @@
-"""local --container, with Podman. test_inside.py and test_conformance.py run there too."""
+"""local --container, with Podman. The tests that use `anywhere`, and test_conformance.py, run there too."""
 
 import json
 import os
