@@ -6,6 +6,7 @@
 #include "core/base/encoding.hpp"
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
+#include "core/document/fields.hpp"
 #include "core/document/json.hpp"
 #include "core/document/tree_builder.hpp"
 #include "core/document/yaml.hpp"
@@ -44,7 +45,11 @@ List parse_documents(const std::string& text, const std::string& origin) {
 }
 
 Value parse_document(const std::string& text, const std::string& origin) {
-  return only_document(parse_documents(text, origin), origin);
+  auto documents = parse_documents(text, origin);
+  if (documents.size() > 1) {
+    throw Field(documents[1], origin).error("a second YAML document starts here", "keep one per file");
+  }
+  return documents.empty() ? Value() : std::move(documents.front());
 }
 
 // yaml-cpp can decode UTF-16 itself, but it reports nothing: it passes on stray bytes, replaces damaged UTF-16, and

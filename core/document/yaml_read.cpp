@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/error.hpp"
 #include "core/base/unicode.hpp"
-#include "core/document/fields.hpp"
 #include "core/document/json.hpp"
 #include "core/document/tree_builder.hpp"
 #include "core/document/yaml.hpp"
@@ -234,17 +234,6 @@ List parse_yaml_documents(const std::string& text, const std::string& origin) {
   }
   if (!guard.exceeded_limit().empty()) throw usage_error(guard.exceeded_limit()).at(origin);
   return documents;
-}
-
-Value only_document(List documents, const std::string& origin) {
-  if (documents.size() > 1) {
-    throw Field(documents[1], origin).error("a second YAML document starts here", "keep one per file");
-  }
-  return documents.empty() ? Value() : std::move(documents.front());
-}
-
-Value parse_yaml(const std::string& text, const std::string& origin) {
-  return only_document(parse_yaml_documents(text, origin), origin);
 }
 
 }  // namespace train

@@ -56,7 +56,7 @@ void finish_job(Builders& builders) {
   const auto file = write_spec(spec);
   JobSpec again;
   try {
-    read_spec(Field(parse_yaml(to_yaml(file), "written"), "written"), again);
+    read_spec(Field(parse_document(to_yaml(file), "written"), "written"), again);
   } catch (const Error&) {
     require(false);
   }
@@ -132,7 +132,7 @@ void duration(const std::string& text) {
 
 void output(const std::string& text) {
   const Strings fields{"name", "replicas"};
-  const auto record = parse_yaml("{name: a, replicas: [{index: 0}]}", "fuzz");
+  const auto record = parse_document("{name: a, replicas: [{index: 0}]}", "fuzz");
   if (contains(text, "(")) (void)Format(text, fields).print(record, fields);
   // The C library's regular expressions are not ours to fuzz.
   if (!contains(text, "~")) parse_filter(text, fields)(record);

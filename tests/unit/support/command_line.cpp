@@ -1,7 +1,7 @@
 #include "unit/support/command_line.hpp"
 
 #include "cli/app.hpp"
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "core/os/files.hpp"
 #include "unit/support/catch.hpp"
 
@@ -21,7 +21,7 @@ Value TestShell::spec(const Strings& arguments) {
   const auto outcome = run(words);
   INFO(outcome.err);
   REQUIRE(outcome.exit_code == 0);
-  return parse_yaml(outcome.out, "stdout");
+  return parse_document(outcome.out, "stdout");
 }
 
 }  // namespace train::cli

@@ -1,7 +1,7 @@
 #include "unit/support/native.hpp"
 
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/command_line.hpp"
 #include "unit/support/testing.hpp"
 
@@ -20,8 +20,8 @@ void check_conversion(const Conversion& conversion, const std::string& file_name
   CHECK_FALSE(contains(outcome.out + outcome.err, "hunter2"));
   if (conversion.is_refused) return;
 
-  const auto job = parse_yaml(outcome.out, "out");
-  const auto expected = parse_yaml(conversion.job, "expected");
+  const auto job = parse_document(outcome.out, "out");
+  const auto expected = parse_document(conversion.job, "expected");
   for (const auto& [key, value] : expected.members()) CHECK(to_json(job[key]) == to_json(value));
   CHECK(contains(join(job["command"].texts(), " ") + job["shell"].text(), conversion.command));
 }

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "backends/registry.hpp"
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "core/os/environment.hpp"
 #include "core/os/files.hpp"
 #include "core/os/paths.hpp"
@@ -22,7 +22,7 @@ const bool kUpdateGoldenFiles = !environment_or("TRAIN_UPDATE_GOLDEN").empty();
 }  // namespace
 
 JobSpec spec_from_yaml(const std::string& job_file) {
-  auto document = parse_yaml(job_file, "job.yaml");
+  auto document = parse_document(job_file, "job.yaml");
   document.set("apiVersion", kFileVersion);
   JobSpec spec;
   read_spec(Field(document, "job.yaml"), spec);

@@ -1,3 +1,4 @@
+#include "core/document/document.hpp"
 #include "core/document/yaml.hpp"
 #include "core/os/paths.hpp"
 #include "unit/support/command_line.hpp"
@@ -80,8 +81,8 @@ TEST_CASE("run's words say what runs, and with which code") {
   CAPTURE(row.words, outcome.err);
   REQUIRE(outcome.exit_code == 0);
 
-  const auto spec = parse_yaml(outcome.out, "stdout");
-  const auto expected = parse_yaml(replace_all(row.expected, "ROOT", real_path(".")), "expected");
+  const auto spec = parse_document(outcome.out, "stdout");
+  const auto expected = parse_document(replace_all(row.expected, "ROOT", real_path(".")), "expected");
   for (const auto& [key, value] : expected.members()) CHECK(to_yaml(spec[key]) == to_yaml(value));
 }
 

@@ -1,12 +1,12 @@
 #include "cli/output/filter.hpp"
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train::cli {
 
 TEST_CASE("filters match as gcloud's do") {
   const auto job =
-      parse_yaml("{name: od_01, state: RUNNING, labels: {team: vision}, createTime: '2026-02-01T00:00:00Z'}", "f");
+      parse_document("{name: od_01, state: RUNNING, labels: {team: vision}, createTime: '2026-02-01T00:00:00Z'}", "f");
   const auto matches = [&](const char* text) {
     return parse_filter(text, {"name", "state", "labels", "createTime"})(job);
   };
@@ -26,7 +26,8 @@ TEST_CASE("filters match as gcloud's do") {
 }
 
 TEST_CASE("filters take lists, times before now, and either spelling of a state") {
-  const auto job = parse_yaml("{state: JOB_STATE_RUNNING, displayName: a, createTime: '2026-02-01T00:00:00Z'}", "f");
+  const auto job =
+      parse_document("{state: JOB_STATE_RUNNING, displayName: a, createTime: '2026-02-01T00:00:00Z'}", "f");
   const auto matches = [&](const std::string& text) {
     return parse_filter(text, {"state", "displayName", "createTime"}, parse_time("2026-02-02T12:00:00Z").value())(job);
   };

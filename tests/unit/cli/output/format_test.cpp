@@ -1,12 +1,12 @@
 #include "cli/output/format.hpp"
 #include "cli/output/table.hpp"
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train::cli {
 
 TEST_CASE("formats pick fields") {
-  const auto jobs = parse_yaml("[{name: 'a,b', replicas: [{exitCode: 0}, {exitCode: 7}]}]", "f");
+  const auto jobs = parse_document("[{name: 'a,b', replicas: [{exitCode: 0}, {exitCode: 7}]}]", "f");
   const auto print = [&](const char* format) {
     return Format(format, Strings{"name", "replicas"}).print(jobs, {"name"});
   };
@@ -23,7 +23,7 @@ TEST_CASE("columns line up, also after wide characters") {
 }
 
 TEST_CASE("a column may have a transform and a label") {
-  const auto job = parse_yaml("{name: p/1/jobs/7, createTime: '2026-02-01T10:20:30Z'}", "f");
+  const auto job = parse_document("{name: p/1/jobs/7, createTime: '2026-02-01T10:20:30Z'}", "f");
   const auto print = [&](const std::string& format) {
     return Format(format, {"name", "createTime", "endTime"}).print(job, {});
   };
@@ -42,7 +42,7 @@ TEST_CASE("a column may have a transform and a label") {
 }
 
 TEST_CASE("gcloud's style sorts keys, leaves out what is missing, and makes each item a document") {
-  const auto jobs = parse_yaml("[{state: A, name: a}, {name: b}]", "f");
+  const auto jobs = parse_document("[{state: A, name: a}, {name: b}]", "f");
   CHECK(Format("yaml(state,name)", Strings{"name", "state"}, Format::Style::gcloud).print(jobs, {}) ==
         "---\nname: a\nstate: A\n---\nname: b\n");
 }

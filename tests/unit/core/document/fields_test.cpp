@@ -1,6 +1,6 @@
 #include "core/document/fields.hpp"
 
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
@@ -14,7 +14,7 @@ TEST_CASE("a field is read strictly, and its errors name the file, the line and 
       {"nodeCount: 010", "f:1: nodeCount: '010' may be octal or decimal | drop the leading zero"},
       {"nodeCount: 0", "f:1: nodeCount: '0' is not a whole number from 1 to 20"}};
   for (const auto& [text, message] : rows) {
-    const auto document = parse_yaml(text, "f");
+    const auto document = parse_document(text, "f");
     const auto read = [&] { return Fields(Field(document, "f"), {"nodeCount"}).required("nodeCount").integer(1, 20); };
     CHECK(refusal(read) == message);
   }

@@ -1,12 +1,13 @@
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
 
 // The expected bytes are those of version 0.1.0. If they change, running jobs no longer match their own commands.
 TEST_CASE("canonical JSON has the bytes that job digests were made from") {
-  const auto tree = parse_yaml("{z: [0644, 2.10, 1E3, -0, 99999999999999999999], a: [On, no, ~, '1', [], {}]}", "f");
+  const auto tree =
+      parse_document("{z: [0644, 2.10, 1E3, -0, 99999999999999999999], a: [On, no, ~, '1', [], {}]}", "f");
   CHECK(to_canonical_json(tree) == R"({"z":[420,2.10,1E3,-0,99999999999999999999],"a":[true,false,null,"1",[],{}]})");
 
   const StringMap strings{{"\"\\/", R"("\"\\/")"},

@@ -1,11 +1,11 @@
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
 
 TEST_CASE("JSON keeps the spelling of numbers, except octal") {
-  CHECK(to_json(parse_yaml("[0644, 2.10, 1e3, -5, 18446744073709551615, 99999999999999999999]", "f")) ==
+  CHECK(to_json(parse_document("[0644, 2.10, 1e3, -5, 18446744073709551615, 99999999999999999999]", "f")) ==
         "[420,2.10,1e3,-5,18446744073709551615,99999999999999999999]");
 }
 
@@ -15,7 +15,7 @@ TEST_CASE("JSON escapes what a terminal would obey, and no other character") {
 }
 
 TEST_CASE("indented JSON keeps the order of keys") {
-  CHECK(to_pretty_json(parse_yaml("{z: [0.50, {}], a: [], m: ~}", "f")) == R"({
+  CHECK(to_pretty_json(parse_document("{z: [0.50, {}], a: [], m: ~}", "f")) == R"({
   "z": [
     0.50,
     {}

@@ -1,14 +1,14 @@
 #include "core/document/value.hpp"
 
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
 
 TEST_CASE("a patch merges maps by key and lists by name") {
-  auto base = parse_yaml("{a: {b: 1, c: 2}, named: [{name: x, v: 1}], plain: [1]}", "f");
-  merge_into(base, parse_yaml("{a: {b: null}, named: [{name: x, w: 2}, {name: y}], plain: [2]}", "f"));
+  auto base = parse_document("{a: {b: 1, c: 2}, named: [{name: x, v: 1}], plain: [1]}", "f");
+  merge_into(base, parse_document("{a: {b: null}, named: [{name: x, w: 2}, {name: y}], plain: [2]}", "f"));
   CHECK(to_json(base) == R"({"a":{"c":2},"named":[{"name":"x","v":1,"w":2},{"name":"y"}],"plain":[2]})");
 }
 

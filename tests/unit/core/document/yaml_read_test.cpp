@@ -1,16 +1,16 @@
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
 
 TEST_CASE("anchors and merge keys are expanded, and a map's own keys win") {
-  const auto document = parse_yaml("base: &b {x: 1, y: 2}\nother:\n  y: 3\n  <<: *b\n", "f");
+  const auto document = parse_document("base: &b {x: 1, y: 2}\nother:\n  y: 3\n  <<: *b\n", "f");
   CHECK(to_json(document["other"]) == R"({"y":3,"x":1})");
 }
 
 TEST_CASE("only unquoted scalars are numbers and booleans") {
-  CHECK(to_json(parse_yaml(R"([1, '1', yes, "yes", ~, 1.2.3, 09, "\_"])", "f")) ==
+  CHECK(to_json(parse_document(R"([1, '1', yes, "yes", ~, 1.2.3, 09, "\_"])", "f")) ==
         "[1,\"1\",true,\"yes\",null,\"1.2.3\",\"09\",\"\u00a0\"]");
 }
 
@@ -27,9 +27,9 @@ TEST_CASE("YAML that is malformed, ambiguous or too large is refused with its li
       {"a: !env HOME", "f:1: unknown tag: YAML reads a value that starts with ! as one | quote the value"},
       {"a: &a\n  b: *a\n", "f:2: an alias refers to the node that holds it"},
       {"<<: 1", "f:1: only maps can be merged with <<"},
-      {std::string(100, '[') + std::string(100, ']'), "f:1: nesting is deeper than the limit of 64 levels"},
+      {"a: " + std::string(100, '[') + std::string(100, ']'), "f:1: nesting is deeper than the limit of 64 levels"},
       {bomb, "f:5: more than the limit of 100000 nodes, with aliases expanded"}};
-  for (const auto& row : rows) CHECK(refusal([&] { parse_yaml(row.first, "f"); }) == row.second);
+  for (const auto& row : rows) CHECK(refusal([&] { parse_document(row.first, "f"); }) == row.second);
 }
 
 }  // namespace train

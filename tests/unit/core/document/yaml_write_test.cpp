@@ -1,6 +1,7 @@
 #include <random>
 
 #include "core/base/unicode.hpp"
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
 #include "core/document/yaml.hpp"
 #include "unit/support/testing.hpp"
@@ -36,7 +37,7 @@ TEST_CASE("any string survives YAML and JSON") {
     for (auto count = random() % 5; count > 0; --count) text += pieces[random() % pieces.size()];
     const Value tree = Map{{"list", Strings{text}}, {text + "k", text}};
     CAPTURE(printable(text));
-    REQUIRE(parse_yaml(to_yaml(tree), "f") == tree);
+    REQUIRE(parse_document(to_yaml(tree), "f") == tree);
     REQUIRE(parse_json(to_json(tree)) == tree);
   }
 }

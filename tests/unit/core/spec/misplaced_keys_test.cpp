@@ -1,6 +1,6 @@
 #include "core/spec/misplaced_keys.hpp"
 
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
@@ -18,7 +18,7 @@ TEST_CASE("a job file's key that is written like a flag gets a hint that shows w
       {"roles: {worker: {replicas: 2, cpu: 1}, x-base: {gpu: 1}, chief: null}\nenv: {nodes: 2}", "no error"},
   };
   for (const auto& row : error_of_file) {
-    const auto file = parse_yaml(row.first, "f");
+    const auto file = parse_document(row.first, "f");
     const auto error = refusal([&] { refuse_misplaced_keys(Field(file, "f")); });
     CHECK(error.substr(0, row.second.size()) == row.second);
   }

@@ -1,6 +1,6 @@
 #include "core/spec/overlay_file.hpp"
 
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
@@ -9,7 +9,7 @@ namespace {
 // "~" stands for a no-break space.
 std::string overlay_refusal(const std::string& text) {
   return refusal([&] {
-    const auto document = parse_yaml(replace_all(text, "~", "\u00a0"), "f");
+    const auto document = parse_document(replace_all(text, "~", "\u00a0"), "f");
     read_overlay(Field(document, "f"));
   });
 }

@@ -1,7 +1,7 @@
 #include "core/spec/spec_file.hpp"
 
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/testing.hpp"
 
 namespace train {
@@ -69,7 +69,7 @@ google: {serviceAccount: s, maxWaitTime: 60s, models: [m], priority: 5, disableR
 std::string rewritten(const Strings& files) {
   JobSpec spec;
   for (const auto& file : files) {
-    const auto document = parse_yaml(file, "job.yaml");
+    const auto document = parse_document(file, "job.yaml");
     read_spec(Field(document, "job.yaml"), spec);
   }
   return to_json(write_spec(spec));
@@ -77,7 +77,7 @@ std::string rewritten(const Strings& files) {
 
 std::string job_file(const std::string& rest) { return "apiVersion: train/v1\nname: a\n" + rest; }
 
-std::string as_json(const std::string& file) { return to_json(parse_yaml(file, "expected.yaml")); }
+std::string as_json(const std::string& file) { return to_json(parse_document(file, "expected.yaml")); }
 
 }  // namespace
 

@@ -1,6 +1,6 @@
 #include "backends/common/azure/client.hpp"
 
-#include "core/document/yaml.hpp"
+#include "core/document/document.hpp"
 #include "unit/backends/common/azure/fake_azure.hpp"
 #include "unit/support/testing.hpp"
 
@@ -60,7 +60,8 @@ TEST_CASE_METHOD(ArmTest, "a Resource Manager error says what failed and what to
 }
 
 TEST_CASE("an Azure error is described with both kinds of detail") {
-  const auto error = parse_yaml("{code: Bad, message: m, details: [{message: inner}, {name: Node, value: n1}]}", "e");
+  const auto error =
+      parse_document("{code: Bad, message: m, details: [{message: inner}, {name: Node, value: n1}]}", "e");
   CHECK(azure::describe_error(error) == "Bad: m; inner; Node n1");
   CHECK(azure::describe_error(Map{{"message", "alone"}}) == "alone");
 }

@@ -1,7 +1,7 @@
 #include "unit/backends/common/azure/fake_azure.hpp"
 
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 
 namespace train {
 
@@ -41,7 +41,7 @@ Response FakeAzure::answer(const SentRequest& request) {
 }
 
 Response azure_reply(const std::string& yaml, int status) {
-  return {.status = status, .body = to_json(parse_yaml(yaml, "reply"))};
+  return {.status = status, .body = to_json(parse_document(yaml, "reply"))};
 }
 
 Strings read_labelled_lines(LogReader& reader, bool last) {

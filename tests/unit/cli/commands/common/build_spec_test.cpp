@@ -1,5 +1,5 @@
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/command_line.hpp"
 #include "unit/support/testing.hpp"
 
@@ -44,7 +44,7 @@ TEST_CASE("size flags resolve to roles") {
   auto arguments = row.flags;
   append(arguments, {"--image=i", "--shell=x"});
   CAPTURE(row.flags);
-  CHECK(to_json(shell.spec(arguments)["roles"]) == to_json(parse_yaml(row.roles, "roles")));
+  CHECK(to_json(shell.spec(arguments)["roles"]) == to_json(parse_document(row.roles, "roles")));
 }
 
 TEST_CASE("a target's size fills gaps, and does not cut down a machine type that the user chose") {

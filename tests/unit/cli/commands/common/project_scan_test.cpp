@@ -1,5 +1,6 @@
 #include "cli/commands/common/project_scan.hpp"
 
+#include "core/document/document.hpp"
 #include "core/document/yaml.hpp"
 #include "unit/support/sandbox.hpp"
 #include "unit/support/testing.hpp"
@@ -40,7 +41,7 @@ TEST_CASE("a project's scripts and entry points are found, with their framework"
 
   Value found = Map();
   for (const auto& job : find_jobs_in(".")) found.set(job.name, job.flags);
-  CHECK(to_yaml(found) == to_yaml(parse_yaml(row.jobs, "expected")));
+  CHECK(to_yaml(found) == to_yaml(parse_document(row.jobs, "expected")));
 }
 
 }  // namespace train::cli

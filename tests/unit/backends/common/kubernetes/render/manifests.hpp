@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 #include "unit/support/rendering.hpp"
 #include "unit/support/testing.hpp"
 
@@ -14,7 +14,7 @@ namespace train {
 inline const std::string kPlainJob = "name: a\nimage: img\ncommand: [run]\n";
 
 // Lets a test write the value that it expects as YAML, and compare it with `to_json` of the real one.
-inline std::string yaml_as_json(const std::string& yaml) { return to_json(parse_yaml(yaml, "expected")); }
+inline std::string yaml_as_json(const std::string& yaml) { return to_json(parse_document(yaml, "expected")); }
 
 // These are for a plan whose body is a Job.
 inline Value pod_spec_in(const Plan& plan) { return plan.body["spec"]["template"]["spec"]; }

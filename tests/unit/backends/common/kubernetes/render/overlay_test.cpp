@@ -1,13 +1,15 @@
 #include "backends/common/kubernetes/render/overlay.hpp"
 
+#include "core/document/document.hpp"
 #include "unit/backends/common/kubernetes/render/manifests.hpp"
 
 namespace train {
 
 TEST_CASE("an overlay merges into the main container, and adds to the tolerations") {
-  auto pod_template = parse_yaml("spec: {containers: [{name: pytorch, image: a}], tolerations: [{key: ours}]}", "pod");
+  auto pod_template =
+      parse_document("spec: {containers: [{name: pytorch, image: a}], tolerations: [{key: ours}]}", "pod");
   const auto overlay =
-      parse_yaml("{containers: [{image: b}, {name: train, tty: true}], tolerations: [{key: yours}]}", "o");
+      parse_document("{containers: [{image: b}, {name: train, tty: true}], tolerations: [{key: yours}]}", "o");
   k8s::apply_overlay(pod_template, overlay, "pytorch");
 
   CHECK(to_json(pod_template) == yaml_as_json(R"(
@@ -38,7 +40,7 @@ TEST_CASE("an overlay can take PID 1 away from the launcher") {
   };
   for (const auto& [overlay, shares] : rows) {
     CAPTURE(overlay);
-    CHECK(k8s::shares_process_namespace({.overlay = parse_yaml(overlay, "overlay")}) == shares);
+    CHECK(k8s::shares_process_namespace({.overlay = parse_document(overlay, "overlay")}) == shares);
   }
 }
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "backends/registry.hpp"
+#include "core/document/document.hpp"
 #include "core/document/json.hpp"
-#include "core/document/yaml.hpp"
 
 namespace train {
 namespace {
@@ -59,13 +59,13 @@ void ScriptedCluster::install(const k8s::Kind& kind) {
 }
 
 void ScriptedCluster::add(const k8s::Kind& kind, const std::string& name, const std::string& yaml) {
-  auto object = parse_yaml(yaml, "object");
+  auto object = parse_document(yaml, "object");
   object.slot("metadata").set("name", name);
   objects_[object_path(kind, name)] = object;
 }
 
 void ScriptedCluster::answer(const std::string& path, const std::string& yaml) {
-  objects_[path] = parse_yaml(yaml, "reply");
+  objects_[path] = parse_document(yaml, "reply");
 }
 
 void ScriptedCluster::reject(const std::string& text, int status, const std::string& message) {
@@ -101,7 +101,7 @@ Response ScriptedCluster::handle(const SentRequest& request) {
     return json_reply(200, Map());
   }
 
-  const auto body = parse_yaml(request.body, "request");
+  const auto body = parse_document(request.body, "request");
   if (body["kind"].text() == "SelfSubjectAccessReview") return review_access(body["spec"]["resourceAttributes"]);
   return create(path, body, contains(query, "dryRun=All"));
 }
