@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "backends/common/native/sbatch_options.hpp"
 #include "backends/common/native/script.hpp"
@@ -115,8 +116,9 @@ class SbatchReader {
     Prelude prelude;
     prelude.set("SLURM_SUBMIT_DIR", "$PWD");
     prelude.add("unset RANK WORLD_SIZE MASTER_ADDR MASTER_PORT TF_CONFIG CLUSTER_SPEC");
-    const bool reads_other_files = runs_command(commands_, "source") || runs_command(commands_, ".");
-    if (may_load_modules() || reads_other_files || runs_command(commands_, "ml")) prelude.add(kModulesScript);
+    // Defining `module` in vain does no harm, and a file that the script sources may call it too.
+    const auto is_run = [&](const char* name) { return runs_command(commands_, name); };
+    if (std::ranges::any_of(std::array{"module", "ml", "source", "."}, is_run)) prelude.add(kModulesScript);
     spec_.program = program_with(prelude);
 
     report_own_options();
@@ -321,10 +323,6 @@ class SbatchReader {
     return words;
   }
 
-  [[nodiscard]] bool may_load_modules() const {
-    return runs_command(commands_, "module") || contains("\n" + commands_, "\nml ");
-  }
-
   Program program() {
     const auto prelude = slurm_stand_ins({.nodes = nodes_,
                                           .tasks = tasks_,
@@ -333,7 +331,8 @@ class SbatchReader {
                                           .cpus_per_node = cpus_,
                                           .gpus_per_task = gpus_ > 0 ? gpus_per_task_ : 0,
                                           .gpus_per_node = gpus_});
-    if (may_load_modules()) {
+    // Within a line, "ml" is more often the name of an environment or a folder.
+    if (runs_command(commands_, "module") || contains("\n" + commands_, "\nml ")) {
       import_.job.notices.warn(
           "the script may load modules, which only its cluster has; give an --image, or "
           "--requirements, with that software");
