@@ -38,7 +38,9 @@ bool is_relative_location(const std::string& text) {
 // The folder or archive that a requirement installs, without its extras, markers and options. Empty for a name or URL.
 std::string path_in_requirement(std::string requirement) {
   for (const char* end : {";", " --", "#"}) requirement = cut(requirement, end).first;
-  if (contains(requirement, "@")) requirement = cut(requirement, "@").second;
+  // In "NAME @ LOCATION". A URL or a path may have an @ of its own, as in git+ssh://git@host/a.git@v1.
+  const auto separator = requirement.find_first_of("@/:");
+  if (separator != std::string::npos && requirement[separator] == '@') requirement.erase(0, separator + 1);
   requirement = trim(cut(requirement, "[").first);
   if (requirement.starts_with("file:")) requirement = cut(requirement, ":").second;
 
