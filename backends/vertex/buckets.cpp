@@ -15,10 +15,11 @@ std::string location_type(const std::string& bucket, Context& context) {
   // An emulator's buckets are nowhere.
   if (!environment_or("STORAGE_EMULATOR_HOST").empty()) return "";
 
+  auto& login = context.logins.google();
   const auto url = fmt::format("{}/storage/v1/b/{}?fields=locationType",
-                               google_endpoint("storage", "https://storage.googleapis.com"), url_encode(bucket));
+                               login.endpoint("storage", "https://storage.googleapis.com"), url_encode(bucket));
   try {
-    const auto response = context.http.send({.url = url, .repeatable = false}, &context.logins.google());
+    const auto response = context.http.send({.url = url, .repeatable = false}, &login);
     return response.ok() ? response.json()["locationType"].text() : "";
   } catch (const Error& error) {
     if (!error.is_from_service()) throw;

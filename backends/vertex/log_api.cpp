@@ -74,7 +74,7 @@ EntryPage read_entry_page(const Response& response) {
 
 LogApi::LogApi(Context& context, std::string project, std::string job_id)
     : context_(context),
-      url_(google_endpoint("logging", "https://logging.googleapis.com") + "/v2/entries:list"),
+      url_(context.logins.google().endpoint("logging", "https://logging.googleapis.com") + "/v2/entries:list"),
       project_(std::move(project)),
       job_id_(std::move(job_id)) {}
 

@@ -34,9 +34,9 @@ constexpr const char* kTuningJobs = "hyperparameterTuningJobs";
 
 const char* collection_of(const JobStatus& job) { return job.search ? kTuningJobs : kCustomJobs; }
 
-std::string location_url(const Settings& settings) {
+std::string location_url(const Settings& settings, const GoogleLogin& login) {
   const auto endpoint =
-      google_endpoint("aiplatform", fmt::format("https://{}-aiplatform.googleapis.com", settings.region));
+      login.endpoint("aiplatform", fmt::format("https://{}-aiplatform.googleapis.com", settings.region));
   return fmt::format("{}/v1/projects/{}/locations/{}/", endpoint, settings.project, settings.region);
 }
 
@@ -54,7 +54,7 @@ class Service : public JobService {
       : settings_(settings),
         context_(context),
         login_(context.logins.google()),
-        location_url_(location_url(settings)) {}
+        location_url_(location_url(settings, login_)) {}
 
   // Every create request makes a new job, so it is never simply sent again.
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override {

@@ -4,15 +4,7 @@
 
 #include <utility>
 
-#include "core/auth/gcloud_properties.hpp"
-#include "core/http/url.hpp"
-
 namespace train {
-
-std::string google_endpoint(const std::string& api, const std::string& otherwise) {
-  const auto chosen = gcloud_property("api_endpoint_overrides/" + api);
-  return chosen.empty() ? otherwise : parse_url(chosen).origin();
-}
 
 Error google_error(const Response& response, std::string_view action, std::string hint) {
   const auto error = response.json()["error"];

@@ -108,12 +108,17 @@ Value GoogleLogin::credentials() const {
   return is_file(default_file) ? read_document(default_file) : Value();
 }
 
+std::string GoogleLogin::endpoint(const std::string& api, const std::string& otherwise) const {
+  const auto chosen = gcloud_property("api_endpoint_overrides/" + api, options_.configuration);
+  return chosen.empty() ? otherwise : parse_url(chosen).origin();
+}
+
 Token GoogleLogin::fetch() {
   auto token = own_token();
   for (const auto& account : accounts_to_impersonate()) {
-    const auto endpoint = google_endpoint("iamcredentials", "https://iamcredentials.googleapis.com");
+    const auto origin = endpoint("iamcredentials", "https://iamcredentials.googleapis.com");
     const auto url =
-        fmt::format("{}/v1/projects/-/serviceAccounts/{}:generateAccessToken", endpoint, url_encode(account, "@"));
+        fmt::format("{}/v1/projects/-/serviceAccounts/{}:generateAccessToken", origin, url_encode(account, "@"));
     token = impersonate(token, url);
   }
   return token;

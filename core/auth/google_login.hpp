@@ -24,6 +24,8 @@ class GoogleLogin : public TokenLogin {
   [[nodiscard]] bool has_source() const;
   // The content of the credentials file in use, or null.
   [[nodiscard]] Value credentials() const;
+  // The address of an API such as "storage": gcloud's override for it, or else `otherwise`. No slash ends it.
+  [[nodiscard]] std::string endpoint(const std::string& api, const std::string& otherwise) const;
 
  protected:
   Token fetch() override;

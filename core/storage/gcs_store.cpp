@@ -55,7 +55,7 @@ class GcsBucket : public Grantor {
   GcsBucket(HttpClient& http, GoogleLogin& login, Uri root) : http_(http), login_(login), root_(std::move(root)) {
     const auto emulator = environment_or("STORAGE_EMULATOR_HOST");
     if (emulator.empty()) {
-      origin_ = google_endpoint("storage", "https://storage.googleapis.com");
+      origin_ = login.endpoint("storage", "https://storage.googleapis.com");
       is_anonymous_ = !login.has_source();
     } else {
       // An emulator needs no token, so gcloud is not asked for one.

@@ -161,6 +161,18 @@ TEST_CASE_METHOD(GoogleFixture, "gcloud's impersonation property applies to ever
         "Creator");
 }
 
+TEST_CASE_METHOD(GoogleFixture, "the chosen configuration's endpoint override replaces an API's origin") {
+  const auto endpoint = [&](const std::string& configuration) {
+    return GoogleLogin(context.http, {.configuration = configuration}).endpoint("storage", "https://usual.test");
+  };
+  sandbox.write(".config/gcloud/configurations/config_lab", "[api_endpoint_overrides]\nstorage = https://lab.test/\n");
+  CHECK(endpoint("") == "https://usual.test");
+  CHECK(endpoint("lab") == "https://lab.test");
+
+  set_variables({{"CLOUDSDK_API_ENDPOINT_OVERRIDES_STORAGE", "https://private.test:8443/storage/v1/"}});
+  CHECK(endpoint("lab") == "https://private.test:8443");
+}
+
 TEST_CASE_METHOD(GoogleFixture, "--billing-project is sent beside the token") {
   set_variables({{"CLOUDSDK_AUTH_ACCESS_TOKEN", "own"}});
   Request request;
