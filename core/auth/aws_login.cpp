@@ -85,6 +85,7 @@ AwsKeys keys_of_container(HttpClient& http, const std::string& url) {
   const auto token_file = environment_or("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
   const auto token =
       token_file.empty() ? environment_or("AWS_CONTAINER_AUTHORIZATION_TOKEN") : read_secret_file(token_file);
+  register_secret(token);
   return keys_in(ask_metadata_service(http, {.url = url, .headers = {{"authorization", token}}}).json());
 }
 

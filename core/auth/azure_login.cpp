@@ -86,7 +86,9 @@ StringMap AzureLogin::managed_identity_query(const std::string& api_version) con
 
 Token AzureLogin::from_identity_endpoint() {
   const auto url = with_query(environment_or("IDENTITY_ENDPOINT"), managed_identity_query("2019-08-01"));
-  return request_token(http_, {.url = url, .headers = {{"x-identity-header", environment_or("IDENTITY_HEADER")}}});
+  const auto secret = environment_or("IDENTITY_HEADER");
+  register_secret(secret);
+  return request_token(http_, {.url = url, .headers = {{"x-identity-header", secret}}});
 }
 
 Token AzureLogin::from_msi_endpoint() {

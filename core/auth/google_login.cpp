@@ -7,6 +7,7 @@
 #include "core/auth/gcloud_properties.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/error.hpp"
+#include "core/base/redaction.hpp"
 #include "core/document/document.hpp"
 #include "core/document/json.hpp"
 #include "core/http/url.hpp"
@@ -203,7 +204,8 @@ std::string GoogleLogin::read_external_token(const Value& source) {
                 "allow that with --instance-metadata");
   }
 
-  const auto response = http_.send({.url = url, .headers = source["headers"].text_map()});
+  const auto response =
+      http_.send({.url = url, .headers = source["headers"].text_map(), .connection = {.direct = is_link_local}});
   if (!response.ok())
     throw reply_error(response, "cannot get the subject token for Google's external account credentials");
   return trim(response.body);
@@ -238,6 +240,7 @@ Strings GoogleLogin::accounts_to_impersonate() const {
 }
 
 Token GoogleLogin::impersonate(const Token& source, const std::string& url, const Value& delegates) {
+  register_secret(source.text);
   Value request = Map{{"scope", Strings{kCloudScope}}};
   request.set_unless_empty("delegates", delegates);
   const auto body = to_json(request);

@@ -1,5 +1,6 @@
 #include "core/auth/aws_login.hpp"
 
+#include "core/base/redaction.hpp"
 #include "unit/core/auth/cloud_fixture.hpp"
 
 namespace train {
@@ -50,6 +51,16 @@ TEST_CASE_METHOD(CloudFixture, "AWS's metadata services are not asked without --
 
   CHECK(AwsLogin(context.http, {}).keys().id.empty());
   CHECK(transport.requests().empty());
+}
+
+TEST_CASE_METHOD(CloudFixture, "a container's token is sent for its keys, and hidden from then on") {
+  set_variables({{"AWS_CONTAINER_CREDENTIALS_FULL_URI", "http://container.test/keys"},
+                 {"AWS_CONTAINER_AUTHORIZATION_TOKEN", "proof-of-the-container"}});
+  transport.reply({.status = 200, .body = aws_keys_json("container")});
+
+  CHECK(AwsLogin(context.http, {.instance_metadata = true}).keys().id == "container");
+  CHECK(sent(0).headers.at("authorization") == "proof-of-the-container");
+  CHECK(redact("proof-of-the-container") == "***");
 }
 
 TEST_CASE_METHOD(CloudFixture, "an EC2 instance's keys are fetched in an IMDSv2 session") {

@@ -1,5 +1,6 @@
 #include "core/auth/azure_login.hpp"
 
+#include "core/base/redaction.hpp"
 #include "unit/core/auth/cloud_fixture.hpp"
 
 namespace train {
@@ -16,7 +17,7 @@ TEST_CASE_METHOD(CloudFixture, "an Azure token comes from the first source that 
                  {"AZURE_CLIENT_SECRET", "pw"},
                  {"AZURE_FEDERATED_TOKEN_FILE", sandbox.write("jwt", "j\n")},
                  {"IDENTITY_ENDPOINT", "http://identity.test/token"},
-                 {"IDENTITY_HEADER", "proof"},
+                 {"IDENTITY_HEADER", "proof-of-the-app"},
                  {"AZURE_POD_IDENTITY_AUTHORITY_HOST", "http://instance.test"}});
   const auto log_in = [&] {
     reply_with_token("t");
@@ -45,7 +46,8 @@ TEST_CASE_METHOD(CloudFixture, "an Azure token comes from the first source that 
   const auto by_endpoint = log_in();
   CHECK(by_endpoint.url ==
         "http://identity.test/token?api-version=2019-08-01&client_id=app&resource=https%3A%2F%2Farm.test");
-  CHECK(by_endpoint.headers == StringMap{{"x-identity-header", "proof"}});
+  CHECK(by_endpoint.headers == StringMap{{"x-identity-header", "proof-of-the-app"}});
+  CHECK(redact("proof-of-the-app") == "***");
 
   set_variables({{"IDENTITY_HEADER", ""}});
   const auto by_instance = log_in();

@@ -1,6 +1,7 @@
 #include "core/auth/google_login.hpp"
 
 #include "core/base/digest.hpp"
+#include "core/base/redaction.hpp"
 #include "core/document/json.hpp"
 #include "unit/core/auth/cloud_fixture.hpp"
 #include "unit/core/auth/rsa_key.hpp"
@@ -139,14 +140,15 @@ TEST_CASE_METHOD(GoogleFixture, "Google credentials that cannot be used are refu
 
 TEST_CASE_METHOD(GoogleFixture, "each impersonated account's token is used to get the next one's") {
   set_variables({{"CLOUDSDK_AUTH_ACCESS_TOKEN", "own"}});
-  transport.reply_json(Map{{"accessToken", "of-a"}});
+  transport.reply_json(Map{{"accessToken", "of-account-a"}});
   transport.reply_json(Map{{"accessToken", "of-b"}});
 
   CHECK(token({.impersonate = "a@lab.test,b@lab.test"}) == "of-b");
   CHECK(sent(0).url ==
         "https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/a@lab.test:generateAccessToken");
   CHECK(sent(0).headers.at("authorization") == "Bearer own");
-  CHECK(sent(1).headers.at("authorization") == "Bearer of-a");
+  CHECK(sent(1).headers.at("authorization") == "Bearer of-account-a");
+  CHECK(redact("of-account-a") == "***");
 }
 
 TEST_CASE_METHOD(GoogleFixture, "gcloud's impersonation property applies to every token but gcloud's own") {
