@@ -16,7 +16,6 @@ inline const Setting kStartPort{
 inline const Setting kWorkDir{.name = "work-dir",
                               .placeholder = "DIR",
                               .help = "Where a job that sends no code runs (default: the current folder)",
-                              .trust = Setting::Trust::path_in_project,
                               .identifies = true,
                               .local_path = Setting::LocalPath::yes};
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/paused_line.hpp"
 #include "core/base/redaction.hpp"
 #include "core/launcher/log_format.hpp"
 

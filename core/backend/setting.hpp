@@ -23,7 +23,7 @@ struct Setting {
     record,
   };
   // What a cloned repository's target file may do with it.
-  enum class Trust : std::uint8_t { anyone, path_in_project, user_only };
+  enum class Trust : std::uint8_t { anyone, user_only };
   // Whether the value is a path on this machine. In a target file, such a path is relative to that file.
   enum class LocalPath : std::uint8_t {
     no,
@@ -50,7 +50,6 @@ struct Setting {
   LocalPath local_path = LocalPath::no;
 };
 
-// The same setting, counting towards a job's digest.
 // The one setting that a job can also hold, so that a job file or config may name it.
 inline const Setting kRegion{.name = "region", .placeholder = "REGION", .help = "The cloud region", .locates = true};
 

@@ -7,7 +7,6 @@
 #include <mutex>
 #include <ranges>
 
-#include "core/base/paused_line.hpp"
 #include "core/base/percent.hpp"
 #include "core/base/secret_pattern.hpp"
 #include "core/base/text.hpp"

@@ -25,4 +25,8 @@ bool has_masked_url(std::string_view text);
 // That rest is at most 512 KiB, so the result is 0 only for a shorter text.
 std::size_t safe_cut(std::string_view text);
 
+// Like safe_cut, for a line that is shown before it has ended, such as a progress bar. It holds back no ordinary last
+// word: only what may be the start of a secret, and an unfinished URL or character.
+std::size_t cut_at_pause(std::string_view text);
+
 }  // namespace train

@@ -15,7 +15,7 @@ class Reporter {
   virtual void warn(std::string_view message) = 0;
 };
 
-// Messages for the user, collected by code that does not print. A repeated message is kept once.
+// Messages for the user, collected by code that does not print. A repeated message is reported once.
 class Notices {
  public:
   void note(std::string message);
@@ -32,7 +32,6 @@ class Notices {
   struct Entry {
     Kind kind;
     std::string message;
-    bool operator==(const Entry& other) const = default;
   };
 
   void add(Entry entry);

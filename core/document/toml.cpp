@@ -31,7 +31,7 @@ Value toml_to_value(const toml::node& node) {
 }  // namespace
 
 Value parse_toml(const std::string& text, const std::string& origin) {
-  // toml++ builds its whole tree before ours can count the nodes.
+  // toml++ has no limit on its tree, so the text's size is limited instead.
   if (std::ssize(text) > kMiB) throw usage_error(origin + " is larger than the limit of 1 MiB for a TOML file");
   try {
     return toml_to_value(toml::parse(text));

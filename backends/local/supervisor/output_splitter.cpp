@@ -1,7 +1,6 @@
 #include "backends/local/supervisor/output_splitter.hpp"
 
 #include "core/base/lines.hpp"
-#include "core/base/paused_line.hpp"
 #include "core/base/redaction.hpp"
 #include "core/launcher/log_format.hpp"
 
