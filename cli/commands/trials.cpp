@@ -18,7 +18,7 @@ const Flag kReport =
 Strings parameter_names(const SearchSpec& search) {
   Strings names;
   for (const auto* parameter : all_parameters(search.parameters)) {
-    if (!contains(names, parameter->name)) names.push_back(parameter->name);
+    add_once(names, parameter->name);
   }
   return names;
 }

@@ -94,7 +94,7 @@ void add_scratch(JobSpecBuilder& builder, const FlagValue& value) {
 void add_save_dir(JobSpecBuilder& builder, const FlagValue& value) {
   // A target and the command line may both name it.
   auto& folders = builder.spec.save_dirs;
-  if (!contains(folders, value.text())) folders.push_back(value.text());
+  add_once(folders, value.text());
 }
 
 void set_keep_logs(JobSpecBuilder& builder, const FlagValue& value) { builder.spec.keeps_logs = value.is_on(); }

@@ -66,7 +66,7 @@ void set_resumed_search(JobSpecBuilder& builder, const FlagValue& value) { searc
 
 void add_metrics_dir(JobSpecBuilder& builder, const FlagValue& value) {
   auto& folders = builder.spec.metrics_dirs;
-  if (!contains(folders, value.text())) folders.push_back(value.text());
+  add_once(folders, value.text());
 }
 
 }  // namespace

@@ -107,7 +107,7 @@ Strings Targets::names() const {
   Strings names;
   for (const auto& source : sources_) {
     for (const auto& [name, definition] : source.document["targets"].members()) {
-      if (!contains(names, name)) names.push_back(name);
+      add_once(names, name);
     }
   }
   std::ranges::sort(names);

@@ -50,23 +50,14 @@ std::string signature_of(const std::string& canonical, const Signer& signer, Tim
 // Google's own clients write a policy in ASCII.
 std::string with_unicode_escapes(std::string_view json) {
   constexpr char32_t kLastAscii = 0x7f;
-  constexpr char32_t kFirstOfPair = 0x10000;
-  constexpr char32_t kHighSurrogates = 0xd800;
-  constexpr char32_t kLowSurrogates = 0xdc00;
-  constexpr char32_t kSurrogateCount = 0x400;
-  const auto escape = [](char32_t unit) { return fmt::format("\\u{:04x}", static_cast<std::uint32_t>(unit)); };
-
   std::string escaped;
   while (!json.empty()) {
     const auto character = take_character(json);
     const auto code_point = character.code_point.value_or(0);
     if (code_point <= kLastAscii) {
       escaped += character.bytes;
-    } else if (code_point < kFirstOfPair) {
-      escaped += escape(code_point);
     } else {
-      escaped += escape(kHighSurrogates + (code_point - kFirstOfPair) / kSurrogateCount);
-      escaped += escape(kLowSurrogates + (code_point - kFirstOfPair) % kSurrogateCount);
+      for (const auto unit : utf16_units(code_point)) escaped += fmt::format("\\u{:04x}", unit);
     }
   }
   return escaped;

@@ -101,10 +101,6 @@ bool is_essential(Feature feature) {
   return info->essential;
 }
 
-void add_once(Strings& list, const std::string& item) {
-  if (!contains(list, item)) list.push_back(item);
-}
-
 }  // namespace
 
 const std::vector<FeatureInfo>& features() {

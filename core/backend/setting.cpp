@@ -9,7 +9,7 @@ namespace train {
 void SettingValues::put(const Setting& setting, const std::string& value) {
   auto& values = values_[setting.name];
   if (!setting.repeats) values.clear();
-  if (!contains(values, value)) values.push_back(value);
+  add_once(values, value);
 }
 
 std::string SettingValues::get(const Setting& setting, const std::string& otherwise) const {

@@ -66,8 +66,6 @@ bool failed_before(const ReplicaStatus& a, const ReplicaStatus& b) {
   return !may_be_side_effect(a) && may_be_side_effect(b);
 }
 
-Value time_or_null(const std::optional<Time>& time) { return time ? Value(format_time(*time)) : Value(); }
-
 Value replica_record(const ReplicaStatus& status) {
   return Map{{"role", name_of(status.replica.role)},
              {"index", status.replica.index},
@@ -136,6 +134,8 @@ void stop_unfinished_replicas(JobStatus& status) {
 bool has_kept_logs(const JobStatus& job) {
   return !job.job_dir.empty() && recorded_spec(job.record)["keepLogs"].is_true();
 }
+
+Value time_or_null(const std::optional<Time>& time) { return time ? Value(format_time(*time)) : Value(); }
 
 Value status_record(const JobStatus& status, std::string_view backend) {
   List replicas;

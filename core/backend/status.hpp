@@ -87,5 +87,7 @@ bool has_kept_logs(const JobStatus& job);
 
 // What --format prints. Scripts read these fields, so they do not change.
 Value status_record(const JobStatus& status, std::string_view backend);
+// A time as such records have it.
+Value time_or_null(const std::optional<Time>& time);
 
 }  // namespace train

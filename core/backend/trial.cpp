@@ -81,8 +81,8 @@ Value trial_record(const SearchSpec& search, const Trial& trial) {
                      {"step", trial.result ? Value(trial.result->step) : Value()},
                      {"stoppedEarly", trial.stopped_early},
                      {"reason", trial.reason}};
-  record.set("startTime", trial.start_time ? Value(format_time(*trial.start_time)) : Value());
-  record.set("endTime", trial.end_time ? Value(format_time(*trial.end_time)) : Value());
+  record.set("startTime", time_or_null(trial.start_time));
+  record.set("endTime", time_or_null(trial.end_time));
   return record;
 }
 

@@ -36,13 +36,6 @@ constexpr auto kNamedEscapes = std::to_array<std::pair<std::string_view, std::st
 
 using CodeUnits = std::vector<std::uint32_t>;
 
-CodeUnits utf16_units(std::uint32_t code_point) {
-  constexpr std::uint32_t kFirstPair = 0x10000;
-  if (code_point < kFirstPair) return {code_point};
-  const auto offset = code_point - kFirstPair;
-  return {0xD800 + (offset >> 10U), 0xDC00 + (offset & 0x3FFU)};
-}
-
 // Adds `units` as `prefix` and `digits` hex digits each, in lower and in upper case.
 void add_hex_escapes(Strings& spellings, std::string_view prefix, int digits, const CodeUnits& units) {
   std::string lower_case;

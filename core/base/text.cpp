@@ -77,6 +77,10 @@ std::string join_first(Strings names, std::size_t max_named) {
 
 void append(Strings& list, const Strings& more) { list.insert(list.end(), more.begin(), more.end()); }
 
+void add_once(Strings& list, const std::string& item) {
+  if (!contains(list, item)) list.push_back(item);
+}
+
 std::string trim(std::string_view text) {
   constexpr std::string_view kBlank = " \t\r\n";
   const auto first = text.find_first_not_of(kBlank);

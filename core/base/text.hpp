@@ -23,6 +23,8 @@ std::string join(const Strings& items, std::string_view separator);
 // For a message: "a, b and 3 more".
 std::string join_first(Strings names, std::size_t max_named = 5);
 void append(Strings& list, const Strings& more);
+// Adds `item` at the end, unless the list has it.
+void add_once(Strings& list, const std::string& item);
 
 // Without spaces, tabs and line ends at either end.
 std::string trim(std::string_view text);

@@ -35,6 +35,13 @@ Character take_character(std::string_view& text) {
   return character;
 }
 
+std::vector<std::uint32_t> utf16_units(char32_t code_point) {
+  constexpr std::uint32_t kFirstPair = 0x10000;
+  if (code_point < kFirstPair) return {code_point};
+  const std::uint32_t offset = code_point - kFirstPair;
+  return {0xD800 + (offset >> 10U), 0xDC00 + (offset & 0x3FFU)};
+}
+
 bool is_utf8(std::string_view text) { return text.empty() || u8_check(code_units(text), text.size()) == nullptr; }
 
 bool is_control(char32_t code_point) {

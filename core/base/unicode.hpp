@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // UTF-8 text that may hold stray bytes, as logs and file names do. A stray byte counts as one character.
 namespace train {
@@ -16,6 +18,9 @@ struct Character {
 
 // Removes the first character from `text`, which must not be empty.
 Character take_character(std::string_view& text);
+
+// One unit, or a surrogate pair.
+std::vector<std::uint32_t> utf16_units(char32_t code_point);
 
 bool is_utf8(std::string_view text);
 // The C0 and C1 controls, DEL, and the bidirectional controls that make a terminal reorder text.

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/document/document.hpp"
 #include "core/os/project_root.hpp"
+#include "core/python/project.hpp"
 #include "core/python/requirements.hpp"
 
 namespace train {
@@ -181,9 +182,8 @@ class DependencyCollector {
       if (path == builder_.top) return;
       // A folder of wheels is often ignored as a whole. In a project, what is ignored is no part of it.
       const Strings pattern{pattern_for(relative) + "/**"};
-      const bool is_project = is_file(Path(path) / "pyproject.toml") || is_file(Path(path) / "setup.py");
       builder_.add_from(folder, prefix,
-                        {.only = pattern, .despite_git = is_project ? Strings() : pattern, .reach = reach_});
+                        {.only = pattern, .despite_git = has_build_file(path) ? Strings() : pattern, .reach = reach_});
       return;
     }
 

@@ -8,6 +8,7 @@
 #include "core/code/dependencies.hpp"
 #include "core/python/build_inputs.hpp"
 #include "core/python/git_version.hpp"
+#include "core/python/project.hpp"
 
 namespace train {
 namespace {
@@ -49,7 +50,7 @@ bool may_look_into(const BundleBuilder& builder, const Path& folder) {
 std::optional<PythonProject> project_above_package(const BundleBuilder& builder, const Path& folder) {
   if (may_look_into(builder, folder)) return read_python_project(folder, builder.reach_around(folder));
 
-  if (is_file(folder / "pyproject.toml") || is_file(folder / "setup.py")) {
+  if (has_build_file(folder)) {
     builder.notices.note(fmt::format("left out the Python project in {}, which is outside the repository; {} sends it",
                                      folder.string(), flag_that_allows(folder)));
   }
@@ -78,7 +79,7 @@ void check_package_path(const std::string& path) {
   require_folder(path, "--package-path");
   if (path_exists(Path(path) / "__init__.py")) return;
 
-  const bool is_project = is_file(Path(path) / "pyproject.toml") || is_file(Path(path) / "setup.py");
+  const bool is_project = has_build_file(path);
   throw usage_error(path + " is not a Python package: it has no __init__.py",
                     is_project ? "name the package's own folder, or send and install the whole project with `train run`"
                                : "name the package's own folder, or send any folder with --source")

@@ -88,6 +88,8 @@ bool has_uv_sources(const PythonProject& project) {
   return uv.has("sources") || uv.has("index");
 }
 
+bool has_build_file(const Path& folder) { return is_file(folder / "pyproject.toml") || is_file(folder / "setup.py"); }
+
 bool has_src_layout(const Path& folder) {
   const auto src = folder / "src";
   if (!is_folder(src) || path_exists(src / "__init__.py")) return false;

@@ -43,6 +43,9 @@ std::optional<Strings> declared_dependencies(const PythonProject& project, const
 // Whether the project says where its dependencies come from in a way that only uv reads.
 bool has_uv_sources(const PythonProject& project);
 
+// Whether `folder` has a pyproject.toml or a setup.py.
+bool has_build_file(const Path& folder);
+
 // Whether `folder` keeps its importable code in src/, rather than src/ being a package itself.
 bool has_src_layout(const Path& folder);
 

@@ -216,7 +216,7 @@ void read_data(const Fields& fields, JobSpec& spec) {
   fields.read("storageSecret", spec.storage_secret);
   for (const auto& item : fields.items("scratch")) put_by_path(spec.scratch, read_scratch(item));
   for (const auto& item : fields.items("saveDirs")) {
-    if (!contains(spec.save_dirs, item.text())) spec.save_dirs.push_back(item.text());
+    add_once(spec.save_dirs, item.text());
   }
   fields.read("keepLogs", spec.keeps_logs);
   if (const auto field = fields["metricsDirs"]) spec.metrics_dirs = field->texts();

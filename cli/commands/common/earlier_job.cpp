@@ -150,7 +150,7 @@ class JobSearch {
   // A dry run may be for a service that this machine cannot reach, so the search goes on after a failure.
   std::optional<JobStatus> status_in(const Invocation& place, Session& session) {
     const auto description = describe_place(place);
-    if (!contains(searched_, description)) searched_.push_back(description);
+    add_once(searched_, description);
     try {
       return open_job(session, name_);
     } catch (const Error& error) {

@@ -75,7 +75,7 @@ Strings named_jobs(const Invocation& invocation) {
   Strings names;
   for (const auto& name : invocation.operands) {
     check_job_name(name);
-    if (!contains(names, name)) names.push_back(name);
+    add_once(names, name);
   }
   return names;
 }
