@@ -16,10 +16,15 @@ namespace {
 const Mount* innermost_mount(const std::vector<Mount>& mounts, const std::string& path) {
   const Mount* innermost = nullptr;
   for (const auto& mount : mounts) {
-    if (!path_below(mount.path, path)) continue;
-    if (!innermost || mount.path.size() > innermost->path.size()) innermost = &mount;
+    const auto folder = normal_path(mount.path);
+    if (!path_below(folder, path)) continue;
+    if (!innermost || path_below(normal_path(innermost->path), folder)) innermost = &mount;
   }
   return innermost;
+}
+
+std::string path_in_mount(const Mount& mount, const std::string& path) {
+  return path_below(normal_path(mount.path), path).value_or("");
 }
 
 void warn_if_read_only(const JobSpec& spec, Notices& notices) {
@@ -108,28 +113,20 @@ std::optional<Uri> location_in_store(const JobSpec& given, const std::string& lo
   // A path in the replica is in a store only through a mount, and mounts have absolute paths.
   if (!location.starts_with('/')) return std::nullopt;
   const auto path = normal_path(uri->path);
-  for (const auto& mount : given.mounts) {
-    const auto path_in_mount = path_below(normal_path(mount.path), path);
-    if (!path_in_mount || mount.is_copy || !is_remote(mount.source)) continue;
-    const auto mount_root = location_in_store(given, mount.source).value_or(Uri());
-    return mount_root.child(*path_in_mount);
-  }
-  return std::nullopt;
+  const auto* mount = innermost_mount(given.mounts, path);
+  if (!mount || mount->is_copy || !is_remote(mount->source)) return std::nullopt;
+  const auto mount_root = location_in_store(given, mount->source);
+  if (!mount_root) return std::nullopt;
+  return mount_root->child(path_in_mount(*mount, path));
 }
 
 std::optional<Uri> folder_behind_job_dir(const JobSpec& mapped, const BackendInfo& backend) {
   const bool really_mounts_folders = backend.data.sees_this_machine() && !backend.data.fixed_path;
   if (!really_mounts_folders) return std::nullopt;
 
-  std::optional<Uri> folder;
-  std::size_t deepest = 0;
-  for (const auto& mount : mapped.mounts) {
-    const auto rest = path_below(mount.path, mapped.job_dir);
-    if (!rest || mount.is_copy || mount.path.size() < deepest) continue;
-    deepest = mount.path.size();
-    folder = Uri{.path = join_path(absolute_path(parse_uri(mount.source).path), *rest)};
-  }
-  return folder;
+  const auto* mount = innermost_mount(mapped.mounts, mapped.job_dir);
+  if (!mount || mount->is_copy) return std::nullopt;
+  return Uri{.path = join_path(absolute_path(parse_uri(mount->source).path), path_in_mount(*mount, mapped.job_dir))};
 }
 
 void check_job_dir(const Job& job, const BackendInfo& backend, Notices& notices) {
