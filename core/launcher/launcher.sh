@@ -35,6 +35,7 @@
 . parts/grant.sh
 . parts/download_folder.sh
 . parts/copy_in.sh
+. parts/collect.sh
 . parts/helpers.sh
 . parts/relay.sh
 . parts/store.sh
@@ -84,7 +85,7 @@ tl_run() {
   . parts/interpreter.sh
   . parts/create_folders.sh
   tl_offer_for_reuse # with reuse
-  . parts/collect.sh
+  tl_collect "$@" # with collect
 
   # python.sh has removed a leading "python3" from the arguments. The Python that was chosen takes its place.
   exec ${tl_runs_python:+"$tl_python"} "$@"

@@ -28,6 +28,11 @@ def test_the_hypertune_file_becomes_a_curve_and_stays_out_of_the_log(train, plac
         assert "global_step" not in log
 
 
+def test_a_node_that_was_prepared_beforehand_collects_too(train, batch_ai):
+    train("submit", "j", *write_bowl(train), "--setup=true", "--wait")
+    assert curve(train, "j", "score") == [(1, 6), (2, 5), (3, 4)]
+
+
 def test_printed_metrics_come_from_the_lowest_rank_that_has_them(local):
     text = 'echo "step=5 loss=$TRAIN_RANK.5 only_$TRAIN_RANK=1e-3"; echo "step=6, loss = nan"'
     local("submit", "j", "--nodes=2", "--success=all", "--shell", text, "--wait")

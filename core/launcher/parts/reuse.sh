@@ -22,6 +22,7 @@ if [ -f "$tl_reuse" ]; then
   } <"$tl_reuse"
   export PYTHONPATH
   cd "$tl_directory" || exit 125
+  tl_collect "$@" # with collect
   # shellcheck disable=SC2093 # the rest of the preparation is skipped on purpose
   exec ${tl_runs_python:+"$tl_python"} "$@"
 fi
