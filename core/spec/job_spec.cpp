@@ -94,6 +94,11 @@ bool uses_gpus(const JobSpec& spec) {
   return std::ranges::any_of(spec.roles, [](const auto& role) { return role.second.size.accelerator.count > 0; });
 }
 
+bool has_program(const JobSpec& spec) {
+  const auto has_own = [](const auto& entry) { return entry.second.program && !entry.second.program->is_entrypoint(); };
+  return !spec.program.is_entrypoint() || std::ranges::any_of(spec.roles, has_own);
+}
+
 SuccessRule success_rule(const JobSpec& spec) {
   if (spec.success) return *spec.success;
 

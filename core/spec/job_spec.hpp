@@ -187,6 +187,8 @@ const Strings& args_of(const JobSpec& spec, RoleKind role);
 // Whether the job or one of its roles has one.
 bool has_overlay(const JobSpec& spec);
 bool uses_gpus(const JobSpec& spec);
+// Whether any role runs something other than its image's entrypoint.
+bool has_program(const JobSpec& spec);
 // The rule that the job asks for, or else its framework's default.
 SuccessRule success_rule(const JobSpec& spec);
 // Whether the job's success waits for the replicas of `role`.

@@ -173,7 +173,7 @@ Job prepare_job(JobSpec spec, const BackendInfo& backend, const StringMap& ident
   if (!job.results) job.results = folder_behind_job_dir(job.spec, backend);
 
   check_job_dir(job, backend, notices);
-  if (!given.metrics_dirs.empty() && given.program.is_entrypoint()) {
+  if (!given.metrics_dirs.empty() && !has_program(given)) {
     notices.ignored("--metrics-dir has no effect on an image's own entrypoint; name the program with --command");
   }
   if (given.search && given.search->stops_early && !supports(backend.capabilities, Feature::cancel)) {

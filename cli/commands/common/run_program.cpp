@@ -108,11 +108,6 @@ bool names_image(const FlagValues& flags) {
   });
 }
 
-bool has_program(const JobSpec& spec) {
-  const auto has_own = [](const auto& entry) { return entry.second.program && !entry.second.program->is_entrypoint(); };
-  return !spec.program.is_entrypoint() || std::ranges::any_of(spec.roles, has_own);
-}
-
 std::string program_title(const JobSpec& spec) {
   const auto& program = spec.roles.empty() ? spec.program : program_of(spec, spec.roles.begin()->first);
   if (program.words.empty()) return title_of_image(spec.image);

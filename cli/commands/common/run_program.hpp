@@ -26,8 +26,6 @@ Program program_of_command(const std::string& first_word);
 bool is_program_flag(const Flag& flag);
 // Whether one of the flags gives an image, whose entrypoint could run.
 bool names_image(const FlagValues& flags);
-// Whether any role runs something other than its image's entrypoint.
-bool has_program(const JobSpec& spec);
 
 // A few words for what the job runs, such as "train" for `python train.py`.
 std::string program_title(const JobSpec& spec);

@@ -138,6 +138,14 @@ TEST_CASE_METHOD(PrepareFixture, "a job dir that cannot keep results gets a warn
   }
 }
 
+TEST_CASE_METHOD(PrepareFixture, "--metrics-dir is ignored only if every role runs its image's entrypoint") {
+  const std::string job_file = "name: a\nimage: i\nmetricsDirs: [logs]\n";
+  prepare(job_file);
+  CHECK(messages.starts_with("--metrics-dir has no effect"));
+  prepare(job_file + "roles: {chief: {command: [run]}}");
+  CHECK(messages.empty());
+}
+
 TEST_CASE_METHOD(PrepareFixture, "a --secret is read from the environment, and from then on hidden") {
   const std::string job_file = "{name: a, image: i, secrets: [TOKEN]}";
   const auto error = [&] { return refusal([&] { prepare(job_file); }); };
