@@ -87,8 +87,14 @@ std::string partial_name(const std::string& path) {
 
 bool is_partial_name(std::string_view name) {
   if (!name.starts_with(kPartialPrefix)) return false;
-  const auto digits = name.substr(kPartialPrefix.size());
-  return digits.size() == kPartialDigits && digits.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  const auto rest = name.substr(kPartialPrefix.size());
+  if (rest.size() == kPartialDigits) return rest.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+
+  // The launcher's, from parts/store.sh: mktemp's letters, a dash, and the digit of a parallel copy.
+  constexpr std::size_t kMktempLetters = 6;
+  const auto halves = split_once(rest, "-");
+  if (!halves || halves->first.size() != kMktempLetters || !only_alnum_or(halves->first, "")) return false;
+  return halves->second.empty() || (halves->second.size() == 1 && is_digit(halves->second.front()));
 }
 
 }  // namespace train

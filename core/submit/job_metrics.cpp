@@ -52,8 +52,7 @@ void add_event_files(Metrics& metrics, const std::string& job_dir, Context& cont
     auto& store = context.stores.open(top);
     std::vector<Entry> files;
     store.list(top.path, /*recursive=*/true, [&](Entry entry) {
-      if (!entry.is_folder && is_event_file(entry.name) && !is_partial_name(entry.name))
-        files.push_back(std::move(entry));
+      if (!entry.is_folder && is_event_file(entry.name)) files.push_back(std::move(entry));
     });
     for (const auto& file : files) {
       read_event_file(source_with_version(store, top.child(file.name), file), Path(file.name).parent_path(), metrics);

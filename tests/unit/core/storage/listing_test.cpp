@@ -91,6 +91,12 @@ TEST_CASE_METHOD(ListingFixture, "an object that holds data is never taken for a
                 "gs://bkt/a is both a file and a folder; using the file. For the folder, write gs://bkt/a/"});
 }
 
+TEST_CASE("the unfinished files of a replica that was killed while saving are known by name") {
+  for (const auto* name : {".train-partial-a1B2c3-", ".train-partial-a1B2c3-7"}) CHECK(is_partial_name(name));
+  for (const auto* name : {".train-partial-a1B2c3", ".train-partial-a1B2c3-x", ".train-partial-old-1"})
+    CHECK_FALSE(is_partial_name(name));
+}
+
 TEST_CASE_METHOD(ListingFixture, "of local files, only train's own unfinished ones are left out, with a warning") {
   for (const auto* name : {"d/.train-partial-0123456789ab", "d/.train-partial-notes", "d/x_$folder$"}) {
     sandbox.write(name, "");
