@@ -48,7 +48,7 @@ FieldTest pattern_test(const std::string& wanted) {
   };
 }
 
-// Whole numbers compare as numbers. Everything else compares as text, which is right for timestamps too.
+// Whole numbers compare as numbers. Everything else compares as text, which is right for times in UTC too.
 std::strong_ordering compare_values(const std::string& left, const std::string& right) {
   const auto left_number = to_integer(left);
   const auto right_number = to_integer(right);
@@ -99,6 +99,7 @@ Time time_before(Time now, const std::string& duration) {
   const auto* units = &date_units;
   Seconds length{0};
   std::string digits;
+  bool has_unit = false;
   for (const char c : upper(duration.substr(2))) {
     if (is_digit(c)) {
       digits += c;
@@ -108,10 +109,19 @@ Time time_before(Time now, const std::string& duration) {
       if (!units->contains(c) || digits.empty()) throw Error(mistake);
       length += parse_integer(digits, 0, kMaxCount) * units->at(c);
       digits.clear();
+      has_unit = true;
     }
   }
-  if (!digits.empty()) throw Error(mistake);
+  // "-P$AGE" with an unset variable must not match every job.
+  if (!digits.empty() || !has_unit) throw Error(mistake);
   return now - std::min(length, std::chrono::floor<Seconds>(now.time_since_epoch()));
+}
+
+// A time as records have it: in UTC. The start of one, such as a date, stays as it is.
+std::string as_record_time(const std::string& value, Time now) {
+  if (upper(value).starts_with("-P")) return format_time(time_before(now, value));
+  const auto time = parse_time(value);
+  return time ? format_time(*time) : value;
 }
 
 // Recursive descent. As in gcloud, OR binds more tightly than AND.
@@ -217,8 +227,7 @@ class FilterParser {
 
     std::vector<FieldTest> tests;
     for (const auto& value : values_after(sign)) {
-      const bool is_relative_time = lower(field).ends_with("time") && upper(value).starts_with("-P");
-      const auto wanted = is_relative_time ? format_time(time_before(now_, value)) : value;
+      const auto wanted = lower(field).ends_with("time") ? as_record_time(value, now_) : value;
       tests.push_back(test_for_either_state_spelling(sign, wanted));
     }
 

@@ -41,12 +41,18 @@ TEST_CASE("filters take lists, times before now, and either spelling of a state"
       {"display_name=a", true},
       {"createTime>-P2D", true},
       {"createTime>-P1DT11H59M", false},
+      {"createTime<-P0D", true},
+      {"createTime<2026-02-01T08:00:00+09:00", false},
+      {"createTime<2026-01-31T20:00:00-05:00", true},
+      {"createTime=2026-02-01T09:00:00+09:00", true},
   };
   for (const auto& [text, verdict] : verdicts) {
     CAPTURE(text);
     CHECK(matches(text) == verdict);
   }
-  CHECK(refusal([&] { matches("createTime>-P1M"); }).starts_with("'-P1M' is not a time before now"));
+  for (const std::string duration : {"-P1M", "-P", "-PT", "-P1"})
+    CHECK(
+        refusal([&] { matches("createTime<" + duration); }).starts_with("'" + duration + "' is not a time before now"));
   CHECK(refusal([&] { matches("state:(A B"); }) == "a bracket is not closed");
 }
 
