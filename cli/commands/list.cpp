@@ -34,10 +34,13 @@ SortOrder parse_sort_order(const std::string& text, const Strings& known_fields)
 }
 
 void sort_records(List& records, const SortOrder& order) {
+  // Whole numbers sort as numbers, after any text.
+  const auto key_of = [&](const Value& record) {
+    const auto text = text_at(record, order.field);
+    return std::pair(to_integer(text), text);
+  };
   std::ranges::stable_sort(records, [&](const Value& a, const Value& b) {
-    const auto left = text_at(a, order.field);
-    const auto right = text_at(b, order.field);
-    return order.descending ? left > right : left < right;
+    return order.descending ? key_of(a) > key_of(b) : key_of(a) < key_of(b);
   });
 }
 

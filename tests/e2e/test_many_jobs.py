@@ -36,6 +36,13 @@ def test_a_group_of_jobs_is_awaited_cancelled_and_deleted(train, place):
     assert train.json("list") == []
 
 
+def test_numbers_are_sorted_as_numbers(local):
+    for epochs in ("9", "100", "10"):
+        local("submit", f"e{epochs}", "--shell=true", f"--labels=epochs={epochs}", "--wait")
+    assert list(states(local.json("list", "--sort-by=labels.epochs"))) == ["e9", "e10", "e100"]
+    assert list(states(local.json("list", "--sort-by=~labels.epochs", "--limit=1"))) == ["e100"]
+
+
 def test_a_missing_name_does_not_keep_the_others_from_being_cancelled(train, local):
     for name in "ab":
         train("submit", name, SLEEP)
