@@ -38,7 +38,7 @@ std::string trials_table(const SearchStatus& search) {
     if (has_metric)
       append(row, {result ? format_rounded(result->value) : "-", result ? std::to_string(result->step) : "-"});
     for (const auto& name : names) row.push_back(trial->parameters.contains(name) ? trial->parameters.at(name) : "-");
-    row.push_back(trial->stopped_early && trial->result ? "stopped early" : trial->reason);
+    row.push_back(trial->note());
     has_notes = has_notes || !row.back().empty();
     rows.push_back(std::move(row));
   }

@@ -74,7 +74,7 @@ class ReportWriter {
       if (has_metric)
         append(texts, {result ? format_rounded(result->value) : "", result ? std::to_string(result->step) : ""});
       for (const auto* parameter : parameters_) texts.push_back(lookup(trial->parameters, parameter->name));
-      texts.push_back(trial->stopped_early ? "stopped early" : trial->reason);
+      texts.push_back(trial->note());
       rows += (trial == best_ ? "<tr class=\"best\">" : "<tr>") + cells("td", texts);
     }
     return "<h2>Trials</h2>\n<div><table>\n" + rows + "</table></div>\n";

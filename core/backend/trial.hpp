@@ -26,6 +26,9 @@ struct Trial {
   std::string reason;
   std::optional<Time> start_time;
   std::optional<Time> end_time;
+
+  // For a table. A trial that was stopped for diverging has failed, and shows why.
+  [[nodiscard]] std::string note() const { return stopped_early && result ? "stopped early" : reason; }
 };
 
 // What JobStatus has of a search.
