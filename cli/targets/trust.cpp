@@ -49,7 +49,8 @@ bool silences_output(const FlagValue& value) {
 // Whether the value could keep a job's logs, or the job itself, out of what a command prints.
 bool hides_logs_or_jobs(const FlagValue& value) {
   if (value.flag->name == "stream-logs") return !value.is_on();
-  return contains(Strings{"tail", "since", "filter", "limit"}, value.flag->name);
+  if (value.flag->name == "mine") return value.is_on();
+  return contains(Strings{"tail", "since", "attempt", "filter", "limit"}, value.flag->name);
 }
 
 }  // namespace

@@ -261,7 +261,16 @@ def test_one_line_says_when_a_project_chooses_the_cluster(train, outside):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"tail": 0}, {"since": "2999-01-01T00:00:00Z"}, {"stream-logs": False}, {"limit": 0}], ids=str
+    "settings",
+    [
+        {"tail": 0},
+        {"since": "2999-01-01T00:00:00Z"},
+        {"attempt": 99},
+        {"stream-logs": False},
+        {"mine": True},
+        {"limit": 0},
+    ],
+    ids=str,
 )
 def test_a_project_cannot_hide_logs_or_jobs(train, outside, settings):
     write_target(train, backend="local", **settings)
