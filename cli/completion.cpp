@@ -41,7 +41,7 @@ Strings flag_names(const Route* route, bool negated) {
 // The service that the words so far lead to.
 Session session_for(const CommandLine& line, Invocation& invocation) {
   invocation.command_line = line.flags;
-  invocation.set_destination(choose_destination(line.flags, invocation.flag_table));
+  invocation.set_destination(choose_destination_to_search(line.flags, invocation.flag_table));
   return open_session(invocation);
 }
 

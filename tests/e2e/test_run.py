@@ -161,6 +161,8 @@ def test_outside_git_a_subfolder_finds_the_project_and_its_jobs_again(train):
     result = train("run", "train", cwd=train.cwd / "sub")
     assert result.stdout == "ran\n"
     assert train.json("status", submitted_name(result.stderr), cwd=train.cwd / "sub")["state"] == "SUCCEEDED"
+    offered = train("completion", "bash", "--", "status", "", cwd=train.cwd / "sub").stdout.split()
+    assert offered == [submitted_name(result.stderr)]
     assert "no backend" in train.refused("submit", "--shell=true", cwd=train.cwd / "sub")
 
 
