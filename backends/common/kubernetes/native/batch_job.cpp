@@ -46,10 +46,12 @@ ImportedPod JobSpecReader::read(PodSetting setting, JobPlace place, Manifest& ma
   if (pod.restart_policy) (void)pod.restart_policy->choice({"Never", "OnFailure"});
 
   read_lifetime(fields_, import_);
-  int restarts = kUsualBackoffLimit;
+  // Both limits hold. Beside one for each index, the API server fills in the largest number as the other.
+  std::vector<int> limits;
   for (const auto* key : {"backoffLimitPerIndex", "backoffLimit"}) {
-    if (const auto field = fields_[key]) restarts = read_backoff_limit(*field);
+    if (const auto field = fields_[key]) limits.push_back(read_backoff_limit(*field));
   }
+  const int restarts = limits.empty() ? kUsualBackoffLimit : std::ranges::min(limits);
   import_.spec.max_restarts = std::max(import_.spec.max_restarts, restarts);
   pass_over_defaults();
   for (const auto& field : fields_.unread()) import_.ignore(field, "train decides that for its jobs");

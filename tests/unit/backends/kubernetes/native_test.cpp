@@ -19,6 +19,7 @@ TEST_CASE("a Job's fields reach the job") {
       {.file = native_job("args: [a],"), .job = "{name: j, image: i, command: null, args: [a], maxRestarts: 6}"},
       {.file = native_job("", "", "parallelism: 3, backoffLimit: 2147483647, activeDeadlineSeconds: 60,"),
        .job = "{roles: {worker: {replicas: 3}}, maxRestarts: 100000, maxRunTime: 1m}"},
+      {.file = native_job("", "", "backoffLimitPerIndex: 1, backoffLimit: 2147483647,"), .job = "{maxRestarts: 1}"},
       {.file = native_job("command: [a, $(X), $$(X), $(Y)], env: [{name: X, value: x}],"),
        .job = "{command: [a, x, $(X), $(Y)], env: {X: x}}"},
       {.file = native_job("command: [a, $(X)], env: [{name: X, value: x}],"),
