@@ -35,8 +35,7 @@ bool is_about_resources(const std::string& refusal) {
 List sorted_events(const Informer& informer) {
   List events;
   for (const auto& [name, event] : informer.objects()) events.push_back(event);
-  std::ranges::stable_sort(events, std::greater(), last_seen);
-  return events;
+  return newest_first(std::move(events));
 }
 
 bool has_event(const List& events, std::string_view reason) {

@@ -101,11 +101,7 @@ List Diagnosis::events_of_job(const Value& job) {
 }
 
 List Diagnosis::newest_events_first(const std::string& field_selector) {
-  auto events = api_.try_list(kEvent, {{"fieldSelector", field_selector}}).value_or(List());
-  // Most times are in whole seconds. Within one, the server lists an object's events oldest first.
-  std::ranges::reverse(events);
-  std::ranges::stable_sort(events, std::greater(), last_seen);
-  return events;
+  return newest_first(api_.try_list(kEvent, {{"fieldSelector", field_selector}}).value_or(List()));
 }
 
 const List& Diagnosis::node_capacities() {

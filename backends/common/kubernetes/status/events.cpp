@@ -41,6 +41,13 @@ Time last_seen(const Value& event) {
       {time_in(event["lastTimestamp"]), time_in(event["eventTime"]), time_in(event["series"]["lastObservedTime"])});
 }
 
+List newest_first(List events) {
+  // Most times are in whole seconds. Within one, the names put an object's events oldest first.
+  std::ranges::reverse(events);
+  std::ranges::stable_sort(events, std::greater(), last_seen);
+  return events;
+}
+
 bool has_child_jobs(const Value& job) { return kind_of(job) == kJobSet || kind_of(job) == kTrainJob; }
 
 bool is_about_job(const Value& event, const Value& job) {

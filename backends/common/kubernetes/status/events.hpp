@@ -10,6 +10,8 @@ namespace train::k8s {
 // An event that repeats is one object, with two times.
 Time first_seen(const Value& event);
 Time last_seen(const Value& event);
+// `events` are in the order of their names, as the server lists them.
+List newest_first(List events);
 
 // Whether the job creates its pods through Jobs, which then get the events about them.
 bool has_child_jobs(const Value& job);
