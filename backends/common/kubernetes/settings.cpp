@@ -68,8 +68,12 @@ NewShare parse_new_share(const std::string& text) {
 
   const bool is_valid = !pvc.empty() && only_alnum_or(pvc, "-.") && only_alnum_or(account, "");
   if (!is_valid) throw usage_error("--new-share: '" + text + "' names no valid PVC and account");
-  const auto bytes = parse_bytes(size);
-  return {.pvc = pvc, .bytes = bytes, .account = account};
+  try {
+    const auto bytes = parse_bytes(size);
+    return {.pvc = pvc, .bytes = bytes, .account = account};
+  } catch (const Error& error) {
+    throw error.at("--new-share");
+  }
 }
 
 std::vector<NewShare> parse_new_shares(const SettingValues& values) {
