@@ -17,7 +17,7 @@ struct WaitReason {
 };
 
 // The first that fits counts.
-constexpr std::array<WaitReason, 17> kWaitReasons{{
+constexpr auto kWaitReasons = std::to_array<WaitReason>({
     {"PartitionTimeLimit", "it asks for more time than its partition allows",
      "lower --max-run-time, or choose another --partition", true},
     {"PartitionNodeLimit", "it asks for a number of nodes that its partition does not allow",
@@ -29,6 +29,13 @@ constexpr std::array<WaitReason, 17> kWaitReasons{{
     {"InvalidQOS", "its QOS is not valid", "give another --qos", true},
     {"PerJob", "it asks for more than one job may have", "ask for less, or choose another --qos or --slurm-account",
      true},
+    {"PerNode", "it asks for more than a job may have on one node",
+     "ask for less, or choose another --qos or --slurm-account", true},
+    {"QOSMin", "it asks for less than its QOS requires",
+     "ask for more, as with --gpu, or choose another --qos or --partition", true},
+    // Not stuck, since another of its partitions may allow it.
+    {"QOSNotAllowed", "its partition does not allow its QOS", "choose another --qos or --partition"},
+    {"AccountNotAllowed", "its partition does not allow its account", "choose another --slurm-account or --partition"},
     {"QOS", "a quota of its QOS is used up", "it starts when other jobs have ended"},
     {"Assoc", "a quota of its account is used up", "it starts when other jobs have ended"},
     {"Priority", "jobs with a higher priority are ahead of it", ""},
@@ -39,7 +46,7 @@ constexpr std::array<WaitReason, 17> kWaitReasons{{
     {"Dependency", "it waits for another job", ""},
     {"JobHeld", "it is held", "`scontrol release` lets it go, unless an administrator holds it"},
     {"Partition", "its partition is not open", ""},
-}};
+});
 
 }  // namespace
 

@@ -41,6 +41,10 @@ TEST_CASE("a pending job says why in plain words, and an unknown reason is passe
   CHECK(pending("Resources").state == State::queued);
   CHECK(contains(pending("AssocGrpGRES").reason, "a quota of its account"));
   CHECK(contains(pending("QOSMaxWallDurationPerJobLimit").reason, "more than one job may have"));
+  CHECK(contains(pending("QOSMinGRES").reason, "less than its QOS requires"));
+  for (const auto* reason : {"QOSMinGRES", "AssocMaxCpuPerNode"}) CHECK(pending(reason).stuck);
+  CHECK(contains(pending("QOSNotAllowed").reason, "does not allow its QOS"));
+  CHECK_FALSE(pending("QOSMaxNodePerUserLimit").stuck);
   CHECK(contains(pending("SomethingNew").reason, "SomethingNew"));
 }
 
