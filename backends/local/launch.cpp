@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "backends/local/ports.hpp"
+#include "backends/local/state/submission.hpp"
 #include "backends/local/transfers/copy_in.hpp"
 #include "core/base/error.hpp"
 #include "core/launcher/launcher.hpp"
@@ -54,8 +55,7 @@ StringMap inherited_environment(const Settings& settings) {
 
 std::string saved_folder_of_process(const Job& job, const Path& work, const Path& directory,
                                     const std::string& save_dir) {
-  const bool runs_in_copy = job.archive || !job.bundle.remote_files.empty();
-  return normal_path((runs_in_copy ? work / "code" : directory) / job.spec.code.start_folder / save_dir);
+  return normal_path((runs_in_copy(job) ? work / "code" : directory) / job.spec.code.start_folder / save_dir);
 }
 
 // The shell's arguments: they run the launcher, and tell it where this replica's files are.

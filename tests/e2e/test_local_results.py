@@ -150,6 +150,14 @@ def test_the_connection_of_a_submit_is_not_used_by_the_job(local, s3):
     assert (output.splitlines()[0], code) == ("early", 125)
 
 
+def test_a_job_with_only_remote_packages_has_its_own_folder_as_its_job_dir(local, s3):
+    local.write("empty-1.0.tar.gz", "")
+    local("cp", "empty-1.0.tar.gz", s3.uri + "/")
+    flags = ["--packages", s3.uri + "/empty-1.0.tar.gz", "--setup=pwd; exit 1"]
+    local("submit", "a", *flags, "--shell=true", "--wait", code=1)
+    assert local.json("status", "a")["jobDir"] == local("logs", "a").stdout.splitlines()[0]
+
+
 def test_only_an_explicit_request_for_kept_logs_mentions_a_missing_job_dir(local):
     assert local("submit", "a", "--keep-logs", "--shell=true", "--wait").stderr.count("no job dir") == 1
     local.write("task.py", "")

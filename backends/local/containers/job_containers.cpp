@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "backends/local/state/submission.hpp"
 #include "core/base/error.hpp"
 #include "core/os/environment.hpp"
 #include "core/spec/replicas.hpp"
@@ -71,7 +72,7 @@ Strings JobContainers::own_folders() const {
 
 std::string JobContainers::path_inside(const Replica& replica, const std::string& save_dir) const {
   Path start = work_dir_.empty() ? image_folders_.at(image_of(job_.spec, replica.role)) : work_dir_;
-  if (job_.archive || !job_.bundle.remote_files.empty()) start = folder_.work(replica) / "code";
+  if (runs_in_copy(job_)) start = folder_.work(replica) / "code";
   return normal_path(start / job_.spec.code.start_folder / save_dir);
 }
 

@@ -20,6 +20,8 @@ Path code_of_first_replica(const JobFolder& folder, const JobStatus& status) {
 
 }  // namespace
 
+bool runs_in_copy(const Job& job) { return job.archive || !job.bundle.remote_files.empty(); }
+
 void describe_submission(JobStatus& status, const Job& job, const JobFolder& folder, const Path& directory) {
   status.record = job.record;
   // The job's relative paths start from here, wherever it is run again from.
@@ -27,7 +29,7 @@ void describe_submission(JobStatus& status, const Job& job, const JobFolder& fol
 
   status.job_dir = recorded_job_dir(job.record);
   if (!job.spec.job_dir.empty()) return;
-  const auto start = job.archive ? code_of_first_replica(folder, status) / job.spec.code.start_folder : directory;
+  const auto start = runs_in_copy(job) ? code_of_first_replica(folder, status) / job.spec.code.start_folder : directory;
   if (!start.empty()) status.job_dir = normal_path(start);
 }
 
