@@ -24,13 +24,9 @@ Strings code_config_maps(const Value& job) {
 }
 
 Value copy_to_set_aside(const Value& config_map, const Value& job) {
-  const Value owner = Map{{"apiVersion", kind_of(job).api_version},
-                          {"kind", job["kind"]},
-                          {"name", name_of_object(job)},
-                          {"uid", uid_of(job)}};
   const Value metadata = Map{{"name", name_of_object(config_map) + kSetAsideSuffix},
                              {"labels", config_map["metadata"]["labels"]},
-                             {"ownerReferences", List(1, owner)}};
+                             {"ownerReferences", List(1, reference_to_owner(job))}};
   return Map{{"apiVersion", kConfigMap.api_version},
              {"kind", kConfigMap.name},
              {"metadata", metadata},

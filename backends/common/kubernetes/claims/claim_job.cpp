@@ -7,6 +7,7 @@
 #include "backends/common/kubernetes/client/kinds.hpp"
 #include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/render/placement.hpp"
+#include "backends/common/kubernetes/render/security.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
 
 namespace train::k8s {
@@ -35,8 +36,6 @@ constexpr int kIdleSeconds = 20;
 constexpr int kStartDeadlineSeconds = 20 * 60;
 // Long enough to read why a pod has failed.
 constexpr int kKeepEndedSeconds = 3;
-// The user and group that restricted jobs get.
-constexpr int kRestrictedId = 1000;
 
 Value resources_for(ClaimPodSize size) {
   const Value least = Map{{"cpu", "10m"}, {"memory", "32Mi"}};
@@ -91,8 +90,8 @@ void choose_user(Value& context, const ClaimJobInputs& inputs, const Settings& s
   if (!inputs.is_restricted || inputs.assigns_user_ids) return;
 
   const auto* model = find_ordinary_user(inputs.users);
-  context.set("runAsUser", model ? security_setting(*model, "runAsUser").integer() : kRestrictedId);
-  context.set("runAsGroup", model ? security_setting(*model, "runAsGroup").integer(kRestrictedId) : kRestrictedId);
+  context.set("runAsUser", model ? security_setting(*model, "runAsUser").integer() : kOrdinaryId);
+  context.set("runAsGroup", model ? security_setting(*model, "runAsGroup").integer(kOrdinaryId) : kOrdinaryId);
 }
 
 Value pod_security_context(const ClaimJobInputs& inputs, const Settings& settings) {

@@ -1,9 +1,6 @@
 #include "backends/common/kubernetes/claims/small_tar.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <memory>
+#include "core/code/libarchive.hpp"
 
 namespace train::k8s {
 
@@ -17,13 +14,13 @@ std::string tar_of(const std::vector<LoadedFile>& files) {
   const auto check = [](la_ssize_t result) {
     if (result < ARCHIVE_OK) throw Error(ErrorKind::io, "cannot create a tar archive");
   };
-  const std::unique_ptr<archive, decltype(&archive_write_free)> tar(archive_write_new(), archive_write_free);
+  const auto tar = new_archive_writer();
   // GNU's format stores names as raw bytes, whatever the locale, and busybox reads it.
   check(archive_write_set_format_gnutar(tar.get()));
   check(archive_write_set_bytes_per_block(tar.get(), 0));
   check(archive_write_open_memory(tar.get(), bytes.data(), capacity, &used));
   for (const auto& file : files) {
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+    const auto entry = new_archive_entry();
     archive_entry_copy_pathname(entry.get(), file.name.c_str());
     archive_entry_set_filetype(entry.get(), AE_IFREG);
     archive_entry_set_perm(entry.get(), 0666);

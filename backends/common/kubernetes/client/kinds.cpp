@@ -20,6 +20,12 @@ const Kind& kind_of(const Value& object) {
   return *kind;
 }
 
+Value reference_to_owner(const Value& owner) {
+  const auto& kind = kind_of(owner);
+  return Map{
+      {"apiVersion", kind.api_version}, {"kind", kind.name}, {"name", name_of_object(owner)}, {"uid", uid_of(owner)}};
+}
+
 const Value& true_condition(const Value& object, std::string_view type) {
   static const Value kNone;
   for (const auto& condition : object["status"]["conditions"].items()) {

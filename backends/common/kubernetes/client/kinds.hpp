@@ -56,6 +56,9 @@ inline const std::string& creation_timestamp(const Value& object) {
   return object["metadata"]["creationTimestamp"].text();
 }
 
+// An entry of ownerReferences. The garbage collector deletes an object along with its owner.
+Value reference_to_owner(const Value& owner);
+
 // The condition of that type if its status is True, or else null.
 const Value& true_condition(const Value& object, std::string_view type);
 inline bool has_condition(const Value& object, std::string_view type) {

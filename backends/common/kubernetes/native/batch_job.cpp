@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "backends/common/kubernetes/labels.hpp"
 #include "backends/common/kubernetes/native/roles.hpp"
 #include "backends/common/kubernetes/render/layout.hpp"
 
@@ -12,7 +13,6 @@ namespace train::k8s {
 namespace {
 
 constexpr const char* kIndexVariable = "JOB_COMPLETION_INDEX";
-constexpr const char* kIndexOfPod = "batch.kubernetes.io/job-completion-index";
 
 }  // namespace
 
@@ -74,8 +74,8 @@ void JobSpecReader::describe_index(PodSetting& setting, JobPlace place) const {
   if (place.is_whole_job && pods_ > 1) setting.backends_with_own_variables = {"kubernetes", "gke-tpu"};
 
   const auto index = pods_ == 1 ? LateText::plain("0") : LateText::variable(is_position ? position : kIndexVariable);
-  setting.fields[annotation_field(kIndexOfPod)] = index;
-  setting.fields[label_field(kIndexOfPod)] = index;
+  setting.fields[annotation_field(kCompletionIndex)] = index;
+  setting.fields[label_field(kCompletionIndex)] = index;
 }
 
 // The server fills these in, and so `kubectl get` prints them.

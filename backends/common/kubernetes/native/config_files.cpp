@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "backends/common/kubernetes/render/layout.hpp"
+
 namespace train::k8s {
 namespace {
 
@@ -51,8 +53,7 @@ Value as_annotation_volume(const std::string& volume_name, const std::vector<Con
   for (const auto& file : files) {
     const auto annotation = fmt::format("train/file.{}.{}", volume_name.substr(0, kRoomInName), items.size());
     pod.pod.role.overlay.slot("metadata").slot("annotations").set(annotation, file.text);
-    Value item = Map{{"path", file.path},
-                     {"fieldRef", Map{{"fieldPath", fmt::format("metadata.annotations['{}']", annotation)}}}};
+    Value item = Map{{"path", file.path}, {"fieldRef", Map{{"fieldPath", annotation_field(annotation)}}}};
     item.set_unless_empty("mode", file.mode);
     items.push_back(std::move(item));
   }

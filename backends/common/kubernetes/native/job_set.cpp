@@ -109,7 +109,7 @@ class JobSetReader {
         {kJobSetIndex, job_index},
         {"jobset.sigs.k8s.io/replicatedjob-name", LateText::plain(group.name)},
         {"jobset.sigs.k8s.io/replicatedjob-replicas", LateText::plain(std::to_string(group.jobs))},
-        {"jobset.sigs.k8s.io/jobset-name", LateText::plain(manifest_.job_name())},
+        {kJobSetName, LateText::plain(manifest_.job_name())},
         {"jobset.sigs.k8s.io/coordinator", LateText::variable("MASTER_ADDR")}};
     for (const auto& [key, value] : described) {
       setting.fields[annotation_field(key)] = value;

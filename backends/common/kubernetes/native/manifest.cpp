@@ -167,7 +167,7 @@ bool is_bookkeeping(const Field& label_or_annotation) {
                              "batch.kubernetes.io/job-name",
                              "batch.kubernetes.io/job-tracking",
                              "kubectl.kubernetes.io/last-applied-configuration",
-                             "kubectl.kubernetes.io/default-container"};
+                             kMainContainer};
   return contains(kKeys, key);
 }
 

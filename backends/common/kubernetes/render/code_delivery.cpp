@@ -161,7 +161,8 @@ class CodeDeliveryBuilder {
   void add_config_maps_of_trial(const Archive* inline_code) {
     if (is_plain_job_ && !transfers_.features.uses_grants) {
       const auto script = launcher_script(job_.spec, job_.bundle, launcher_features());
-      add_shared_config_map("launcher-" + sha256_hex(script).substr(0, kContentHashLength))
+      add_shared_config_map(fmt::format("{}-search-launcher-{}", dns_name(job_.search_name),
+                                        sha256_hex(script).substr(0, kContentHashLength)))
           .slot("data")
           .set(kLauncherFile, script);
     } else {
@@ -169,16 +170,15 @@ class CodeDeliveryBuilder {
     }
     for (std::int64_t part = 0; inline_code && part * kCodePartBytes < static_cast<std::int64_t>(inline_code->size);
          ++part) {
-      auto& config_map =
-          add_shared_config_map(fmt::format("code-{}-{}", inline_code->digest.substr(0, kContentHashLength), part));
+      auto& config_map = add_shared_config_map(search_code_name(job_.search_name, inline_code->digest, part));
       add_code_part(config_map, *inline_code, part);
       delivery_.shared_code.push_back(name_of_object(config_map));
     }
   }
 
-  Value& add_shared_config_map(const std::string& suffix) {
+  Value& add_shared_config_map(const std::string& name) {
     const auto search = dns_name(job_.search_name);
-    auto config_map = new_object(kConfigMap, fmt::format("{}-search-{}", search, suffix), job_.spec, settings_);
+    auto config_map = new_object(kConfigMap, name, job_.spec, settings_);
     config_map.slot("metadata").set("labels", Map{{kManagedByLabel, "train"}, {kSearchLabel, search}});
     config_map.set("immutable", true);
     delivery_.config_maps.push_back(name_of_object(config_map));
@@ -196,6 +196,10 @@ class CodeDeliveryBuilder {
 };
 
 }  // namespace
+
+std::string search_code_name(const std::string& search_name, const std::string& digest, std::int64_t part) {
+  return fmt::format("{}-search-code-{}-{}", dns_name(search_name), digest.substr(0, kContentHashLength), part);
+}
 
 CodeDelivery deliver_code(const Job& job, const Settings& settings, Cloud cloud, const Layout& layout,
                           const Transfers& transfers, std::vector<Mount>& mounts, Plan& plan) {

@@ -29,6 +29,9 @@ struct CodeDelivery {
   [[nodiscard]] bool has_launcher() const { return !config_maps.empty(); }
 };
 
+// The ConfigMap with one part of the code that all trials of a search share.
+std::string search_code_name(const std::string& search_name, const std::string& digest, std::int64_t part);
+
 // Adds the ConfigMaps to `plan`, and an upload for code that is too large for them.
 // Adds to `mounts` any storage from which the launcher reads a file.
 CodeDelivery deliver_code(const Job& job, const Settings& settings, Cloud cloud, const Layout& layout,

@@ -11,8 +11,6 @@
 namespace train::k8s {
 namespace {
 
-// Most images run as root, and only a node can tell. This is the usual ID of an image's first ordinary user and group.
-constexpr int kOrdinaryId = 1000;
 constexpr const char* kHomeFolder = "/train/home";
 
 void set_if_absent(Value& map, std::string_view key, Value value) {

@@ -64,10 +64,6 @@ bool is_grants_secret(const Value& object) {
   return kind_of(object) == kSecret && name_of_object(object) == label(object, kJobLabel) + kGrantsSuffix;
 }
 
-bool has_labels_of_job(const Value& object, const Value& job) {
-  return label(object, kManagedByLabel) == "train" && label(object, kJobLabel) == name_of_object(job);
-}
-
 // `existing` has the name of an object that `job` needs. True if the job can use it, and false if it is a leftover of
 // an earlier job with the same name. Throws if it belongs to someone else.
 bool can_reuse(Api& api, const Value& existing, const Value& job) {
@@ -86,11 +82,7 @@ bool can_reuse(Api& api, const Value& existing, const Value& job) {
 // With `renews`, one that the job has already is replaced.
 void create_owned_object(Api& api, const Value& job, Value object, bool renews) {
   const auto& kind = kind_of(object);
-  const Value owner = Map{{"apiVersion", kind_of(job).api_version},
-                          {"kind", job["kind"]},
-                          {"name", name_of_object(job)},
-                          {"uid", uid_of(job)}};
-  object.slot("metadata").set("ownerReferences", List(1, owner));
+  object.slot("metadata").set("ownerReferences", List(1, reference_to_owner(job)));
 
   for (int attempt = 0; attempt < kMaxCreateAttempts; ++attempt) {
     const auto created = api.create(kind, object);

@@ -17,8 +17,6 @@ class Jobs {
   // `api` must outlive this.
   Jobs(Api& api, std::vector<const Kind*> kinds) : api_(api), kinds_(std::move(kinds)), crash_logs_(api) {}
 
-  [[nodiscard]] const std::vector<const Kind*>& kinds() const { return kinds_; }
-
   std::optional<JobStatus> create(const Job& job, const Plan& plan);
   void create_all(const std::vector<PlannedJob>& jobs, const JobService::OnCreated& on_result);
   void complete(const JobStatus& existing, const Plan& plan);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/common/kubernetes/labels.hpp"
+#include "backends/common/kubernetes/render/code_delivery.hpp"
 #include "backends/common/staging.hpp"
 #include "core/base/digest.hpp"
 #include "core/code/stored_archive.hpp"
@@ -64,11 +65,10 @@ class ConfigMapNotes : public SearchNotes {
 
   std::optional<Archive> fetch_code(const JobStatus& search) override {
     if (is_code_staged(search)) return fetch_staged_code(search, api_.context().stores);
-    constexpr std::size_t kDigestDigits = 8;
-    const auto digest = search.record["code"]["digest"].text().substr(0, kDigestDigits);
+    const auto& digest = search.record["code"]["digest"].text();
     auto file = File::temporary();
     for (int part = 0;; ++part) {
-      const auto object = api_.get(kConfigMap, fmt::format("{}-search-code-{}-{}", label_, digest, part));
+      const auto object = api_.get(kConfigMap, search_code_name(search_name_, digest, part));
       if (!object) return part == 0 ? std::nullopt : std::optional(archive_in(std::move(file)));
       for (const auto& [key, bytes] : (*object)["binaryData"].members())
         file.write(from_base64(bytes.text()).value_or(""));

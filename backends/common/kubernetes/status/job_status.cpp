@@ -188,6 +188,10 @@ bool is_our_job(const Value& object) {
   return label(object, kManagedByLabel) == "train" && !annotation(object, kNameAnnotation).empty();
 }
 
+bool has_labels_of_job(const Value& object, const Value& job) {
+  return label(object, kManagedByLabel) == "train" && label(object, kJobLabel) == name_of_object(job);
+}
+
 bool is_suspended(const Value& job) {
   // Training Operator's kinds keep it under runPolicy.
   return job["spec"]["suspend"].is_true() || job["spec"]["runPolicy"]["suspend"].is_true();

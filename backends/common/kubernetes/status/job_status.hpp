@@ -12,6 +12,8 @@ constexpr const char* kRanOutOfTime = "it ran longer than --max-run-time";
 
 // Whether train created the object as a job.
 bool is_our_job(const Value& object);
+// Whether train created the object for a job of this name.
+bool has_labels_of_job(const Value& object, const Value& job);
 // By Kueue, by a person, or by `stop_job`.
 bool is_suspended(const Value& job);
 // Its controller has declared it succeeded or failed.

@@ -26,9 +26,7 @@ Value release_and_stop(const Value& job, const Value& pod) {
   Value labels = Map();
   for (const auto* name : kSelectedLabels) labels.set(name, Value());
   // Not as its controller. The garbage collector deletes the pod with its owner all the same.
-  const auto& kind = kind_of(job);
-  const Value owner =
-      Map{{"apiVersion", kind.api_version}, {"kind", kind.name}, {"name", name_of_object(job)}, {"uid", uid_of(job)}};
+  const auto owner = reference_to_owner(job);
 
   Value patch = Map{{"metadata", Map{{"labels", labels}, {"ownerReferences", List(1, owner)}}}};
   if (!has_pod_ended(pod)) patch.set("spec", Map{{"activeDeadlineSeconds", 1}});

@@ -19,11 +19,9 @@ constexpr Milliseconds kMaxPollPause{500};
 
 // The name alone proves nothing: someone else, or a later job, may have created an object of that name.
 bool is_part_of_job(const Value& object, const Value& job) {
-  const bool has_our_labels =
-      label(object, kManagedByLabel) == "train" && label(object, kJobLabel) == name_of_object(job);
   // What `kubectl create` makes of a dry run has no owner.
   const auto& owner = object["metadata"]["ownerReferences"].first();
-  return has_our_labels && (owner.is_null() || owner["uid"].text() == uid_of(job));
+  return has_labels_of_job(object, job) && (owner.is_null() || owner["uid"].text() == uid_of(job));
 }
 
 // Those of one kind, or with a null `only_kind` all of them.
@@ -104,8 +102,7 @@ Value timer_job(const Value& job) {
 // The garbage collector deletes an object along with its owner.
 void hand_over_to_timer(Api& api, const Value& job, const Value& timer) {
   const auto& name = name_of_object(timer);
-  const Value owner =
-      Map{{"apiVersion", kJob.api_version}, {"kind", kJob.name}, {"name", name}, {"uid", uid_of(timer)}};
+  const auto owner = reference_to_owner(timer);
 
   // Listed among the job's objects, so that `delete_job` deletes it too.
   auto objects = split(annotation(job, kObjectsAnnotation), ",");
