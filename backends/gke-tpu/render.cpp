@@ -71,10 +71,8 @@ void select_capacity(Value& pod_spec, const JobSpec& spec, const Settings& setti
 }
 
 // `spec` and `settings` must outlive the result.
-k8s::BatchOptions batch_options(const JobSpec& spec, const std::optional<TpuChoice>& tpu, const Settings& settings,
-                                const Facts& facts) {
-  k8s::BatchOptions options{.workload = settings.workload, .cluster_has_job_set = facts.has_job_set};
-  if (facts.common.needs_job_set_to_end) options.workload = k8s::Workload::job_set;
+k8s::BatchOptions batch_options(const JobSpec& spec, const std::optional<TpuChoice>& tpu, const Settings& settings) {
+  k8s::BatchOptions options{.workload = settings.workload};
   options.customize_pod = [&spec, &settings, tpu](Value& pod_template) {
     if (tpu && tpu->api == TpuApi::node) attach_tpu_node(pod_template, spec, *tpu);
     if (tpu && tpu->api == TpuApi::slice) run_on_slice(pod_template, spec, *tpu);
@@ -93,7 +91,7 @@ k8s::BatchOptions batch_options(const JobSpec& spec, const std::optional<TpuChoi
 }  // namespace
 
 Plan render(const Job& job, const Settings& settings, const Facts& facts) {
-  const auto cloud = k8s::cloud_of(settings.common, facts.common);
+  const auto cloud = k8s::cloud_of(settings.common, facts);
   if (cloud != k8s::Cloud::gke) throw usage_error("backend gke-tpu is for GKE, not --cloud " + k8s::cloud_name(cloud));
 
   const auto tpu = choose_tpu(job.spec, settings);
@@ -102,8 +100,8 @@ Plan render(const Job& job, const Settings& settings, const Facts& facts) {
   if (tpu) fit_replicas_to_tpu(fitted.spec, *tpu, notices);
 
   // The options follow the job as it was given: fitting it to a TPU Node clears --spot.
-  const auto options = batch_options(job.spec, tpu, settings, facts);
-  auto plan = k8s::render_batch(fitted, settings.common, facts.common, options);
+  const auto options = batch_options(job.spec, tpu, settings);
+  auto plan = k8s::render_batch(fitted, settings.common, facts, options);
   plan.notices.add_all(notices);
   return plan;
 }

@@ -3,7 +3,6 @@
 #include "backends/common/kubernetes/doctor/doctor.hpp"
 #include "backends/common/kubernetes/service/discover.hpp"
 #include "backends/common/kubernetes/service/service.hpp"
-#include "backends/common/kubernetes/service/success_policy.hpp"
 #include "backends/gke-tpu/tpu_job.hpp"
 
 namespace train::gke_tpu {
@@ -21,11 +20,7 @@ class TpuService : public k8s::Service<Facts> {
     Notices reported_by_render;
     if (tpu) fit_replicas_to_tpu(spec, *tpu, reported_by_render);
 
-    Facts facts;
-    facts.common = k8s::discover_facts(api(), spec, settings_.common, notices);
-    facts.common.needs_job_set_to_end = k8s::discover_need_for_job_set(api(), spec, settings_.workload, notices);
-    facts.has_job_set = k8s::discover_job_set(api(), spec, settings_.workload, notices);
-    return facts;
+    return k8s::discover_batch_facts(api(), spec, settings_.common, settings_.workload, notices);
   }
 
   std::vector<CheckResult> doctor(const JobSpec& spec) override {

@@ -35,13 +35,7 @@ struct Settings {
   std::string placement_policy;
 };
 
-struct Facts {
-  k8s::Facts common;
-  // Assumed, unless the job would use a JobSet and the cluster turns out to have none.
-  bool has_job_set = true;
-
-  bool operator==(const Facts&) const = default;
-};
+using k8s::Facts;
 
 std::vector<const Setting*> declared_settings();
 Settings parse_settings(const SettingValues& values);

@@ -3,7 +3,6 @@
 #include "backends/common/kubernetes/doctor/doctor.hpp"
 #include "backends/common/kubernetes/service/discover.hpp"
 #include "backends/common/kubernetes/service/service.hpp"
-#include "backends/common/kubernetes/service/success_policy.hpp"
 
 namespace train::kubernetes {
 namespace {
@@ -14,11 +13,7 @@ class KubernetesService : public k8s::Service<Facts> {
       : Service(settings.common, context, {&k8s::kJob, &k8s::kJobSet}), settings_(settings) {}
 
   Facts discover(const Job& job, Notices& notices) override {
-    Facts facts;
-    facts.common = k8s::discover_facts(api(), job.spec, settings_.common, notices);
-    facts.common.needs_job_set_to_end = k8s::discover_need_for_job_set(api(), job.spec, settings_.workload, notices);
-    facts.has_job_set = k8s::discover_job_set(api(), job.spec, settings_.workload, notices);
-    return facts;
+    return k8s::discover_batch_facts(api(), job.spec, settings_.common, settings_.workload, notices);
   }
 
   std::vector<CheckResult> doctor(const JobSpec& spec) override {

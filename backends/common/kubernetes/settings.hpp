@@ -136,6 +136,8 @@ struct Facts {
   PodSecurity pod_security = PodSecurity::baseline;
   // OpenShift gives each pod a user and a group, and refuses others. Detected only if the pods would name one.
   bool assigns_user_ids = false;
+  // Assumed, unless the job would use a JobSet and the cluster turns out to have none.
+  bool has_job_set = true;
   // Whether the job has to be a JobSet, because this cluster's Jobs cannot end before all their pods have.
   bool needs_job_set_to_end = false;
   // Whether the cluster has no CSI driver for the job dir. Looked up only if the job can do without that mount.

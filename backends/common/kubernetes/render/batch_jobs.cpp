@@ -194,14 +194,15 @@ Plan render_job_set(const Job& job, const Settings& settings, const Facts& facts
   return builder.finish(std::move(body), options.job_set_annotations);
 }
 
-Workload choose_workload(const JobSpec& spec, const BatchOptions& options) {
+Workload choose_workload(const JobSpec& spec, const Facts& facts, const BatchOptions& options) {
+  if (facts.needs_job_set_to_end) return Workload::job_set;
   const auto reason = why_job_set_is_required(spec);
   if (reason && options.workload == Workload::job) {
     throw usage_error("--workload job cannot run this job: " + *reason, "leave the flag out to get a JobSet");
   }
   if (options.workload) return *options.workload;
 
-  const bool uses_job_set = reason || (prefers_job_set(spec) && options.cluster_has_job_set);
+  const bool uses_job_set = reason || (prefers_job_set(spec) && facts.has_job_set);
   return uses_job_set ? Workload::job_set : Workload::job;
 }
 
@@ -222,7 +223,8 @@ std::optional<std::string> why_job_set_is_required(const JobSpec& spec) {
 bool prefers_job_set(const JobSpec& spec) { return spec.max_restarts > 0 && replica_count(spec) > 1; }
 
 Plan render_batch(const Job& job, const Settings& settings, const Facts& facts, const BatchOptions& options) {
-  if (choose_workload(job.spec, options) == Workload::job_set) return render_job_set(job, settings, facts, options);
+  if (choose_workload(job.spec, facts, options) == Workload::job_set)
+    return render_job_set(job, settings, facts, options);
   return render_job(job, settings, facts, options);
 }
 

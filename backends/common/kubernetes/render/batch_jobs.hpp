@@ -14,8 +14,6 @@ namespace train::k8s {
 struct BatchOptions {
   // What --workload asks for. Unset for a Job wherever one is enough.
   std::optional<Workload> workload;
-  // If false, a job that only prefers a JobSet becomes a Job.
-  bool cluster_has_job_set = true;
   // Above 1, the replicas are split evenly over this many Jobs of a JobSet.
   int slices = 1;
   StringMap job_set_annotations;

@@ -11,6 +11,7 @@
 #include "backends/common/kubernetes/render/storage.hpp"
 #include "backends/common/kubernetes/render/transfers.hpp"
 #include "backends/common/kubernetes/service/cloud.hpp"
+#include "backends/common/kubernetes/service/success_policy.hpp"
 
 namespace train::k8s {
 namespace {
@@ -63,6 +64,25 @@ std::optional<JobSpec> without_unmountable_job_dir(Api& api, const JobSpec& spec
   return unmounted;
 }
 
+// False if the job would be a JobSet, the cluster has none, and a Job has to do. Throws if a Job will not do.
+bool discover_job_set(Api& api, const JobSpec& spec, std::optional<Workload> workload, Notices& notices) {
+  auto reason = why_job_set_is_required(spec);
+  if (!reason && workload == Workload::job_set) reason = "--workload asks for one";
+
+  const bool wants_job_set = workload != Workload::job && (reason || prefers_job_set(spec));
+  if (!wants_job_set || api.serves(kJobSet)) return true;
+
+  if (reason) {
+    throw Error(ErrorKind::rejected, "this cluster has no JobSet, which the job needs: " + *reason,
+                "install JobSet; or use --backend kubeflow; or give all roles the same size (--cpu, --memory) and "
+                "name the program (--command)");
+  }
+  notices.warn(
+      "this cluster has no JobSet, so a Job is used instead; install JobSet, or give --workload job to accept "
+      "that");
+  return false;
+}
+
 }  // namespace
 
 Facts discover_facts(Api& api, const JobSpec& spec, const Settings& settings, Notices& notices) {
@@ -87,22 +107,12 @@ Facts discover_facts(Api& api, const JobSpec& spec, const Settings& settings, No
   return facts;
 }
 
-bool discover_job_set(Api& api, const JobSpec& spec, std::optional<Workload> workload, Notices& notices) {
-  auto reason = why_job_set_is_required(spec);
-  if (!reason && workload == Workload::job_set) reason = "--workload asks for one";
-
-  const bool wants_job_set = workload != Workload::job && (reason || prefers_job_set(spec));
-  if (!wants_job_set || api.serves(kJobSet)) return true;
-
-  if (reason) {
-    throw Error(ErrorKind::rejected, "this cluster has no JobSet, which the job needs: " + *reason,
-                "install JobSet; or use --backend kubeflow; or give all roles the same size (--cpu, --memory) and "
-                "name the program (--command)");
-  }
-  notices.warn(
-      "this cluster has no JobSet, so a Job is used instead; install JobSet, or give --workload job to accept "
-      "that");
-  return false;
+Facts discover_batch_facts(Api& api, const JobSpec& spec, const Settings& settings, std::optional<Workload> workload,
+                           Notices& notices) {
+  auto facts = discover_facts(api, spec, settings, notices);
+  facts.needs_job_set_to_end = discover_need_for_job_set(api, spec, workload, notices);
+  facts.has_job_set = discover_job_set(api, spec, workload, notices);
+  return facts;
 }
 
 }  // namespace train::k8s

@@ -13,8 +13,9 @@ namespace train::k8s {
 // lacks.
 Facts discover_facts(Api& api, const JobSpec& spec, const Settings& settings, Notices& notices);
 
-// False if the job would be a JobSet, the cluster has none, and a Job has to do. Throws if a Job will not do.
+// The same, and whether the job can or must be a JobSet. Throws if it needs one and the cluster has none.
 // `workload` is what --workload asks for.
-bool discover_job_set(Api& api, const JobSpec& spec, std::optional<Workload> workload, Notices& notices);
+Facts discover_batch_facts(Api& api, const JobSpec& spec, const Settings& settings, std::optional<Workload> workload,
+                           Notices& notices);
 
 }  // namespace train::k8s
