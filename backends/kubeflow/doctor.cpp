@@ -9,6 +9,7 @@
 #include "backends/common/kubernetes/client/probes.hpp"
 #include "backends/common/kubernetes/doctor/controller_check.hpp"
 #include "backends/kubeflow/operator_job.hpp"
+#include "backends/kubeflow/train_job.hpp"
 
 namespace train::kubeflow {
 namespace {
@@ -28,27 +29,26 @@ constexpr Kind kNamespacedRuntimeKind{
 
 // The smallest job of one of the Training Operator's kinds.
 struct SmallestJob {
-  const Kind* kind;
-  const char* replica_specs_key;
+  Framework framework;
   const char* replica_type;
-  const char* container;
 };
 
 constexpr std::array kSmallestJobs{
-    SmallestJob{&k8s::kTfJob, "tfReplicaSpecs", "Worker", "tensorflow"},
-    SmallestJob{&k8s::kPyTorchJob, "pytorchReplicaSpecs", "Master", "pytorch"},
-    SmallestJob{&k8s::kJaxJob, "jaxReplicaSpecs", "Worker", "jax"},
-    SmallestJob{&k8s::kXgboostJob, "xgbReplicaSpecs", "Master", "xgboost"},
+    SmallestJob{Framework::tensorflow, "Worker"},
+    SmallestJob{Framework::pytorch, "Master"},
+    SmallestJob{Framework::jax, "Worker"},
+    SmallestJob{Framework::xgboost, "Master"},
 };
 
 ControllerProbe training_operator_probe(const SmallestJob& job) {
+  const auto schema = schema_for(job.framework);
   const auto spec_with_container = [&](const std::string& container) -> Value {
     const Value replicas =
         Map{{"replicas", 1}, {"restartPolicy", "Never"}, {"template", k8s::probe_pod_template(container)}};
-    return Map{{"runPolicy", Map{{"suspend", true}}}, {job.replica_specs_key, Map{{job.replica_type, replicas}}}};
+    return Map{{"runPolicy", Map{{"suspend", true}}}, {schema.replica_specs_key, Map{{job.replica_type, replicas}}}};
   };
-  return {.kind = job.kind,
-          .spec = spec_with_container(job.container),
+  return {.kind = schema.kind,
+          .spec = spec_with_container(schema.container),
           .invalid_spec = spec_with_container("misnamed"),
           .webhook = "kubeflow.org"};
 }
@@ -89,7 +89,7 @@ RuntimeChoice runtime_of(Api& api, const JobSpec& spec, const Settings& settings
 
   const bool may_have_own = spec.framework == Framework::jax || spec.framework == Framework::xgboost;
   const bool has_own = may_have_own && has_runtime_per_framework(api, settings);
-  return {&kClusterRuntimeKind, has_own ? name_of(spec.framework) + "-distributed" : "torch-distributed"};
+  return {&kClusterRuntimeKind, default_runtime(spec.framework, has_own ? kTrainer2_2 : kTrainer2_1)};
 }
 
 // For a user who may not read runtimes. Trainer's webhook can, and it and Kueue's refuse a job whose runtime is
@@ -155,7 +155,7 @@ std::vector<const Kind*> possible_kinds(const JobSpec& spec, const Settings& set
   if (!settings.api) kinds.push_back(&k8s::kTrainJob);
   // A target may leave the framework to each job.
   if (spec.framework == Framework::none) {
-    for (const auto& job : kSmallestJobs) kinds.push_back(job.kind);
+    for (const auto& job : kSmallestJobs) kinds.push_back(&operator_kind(job.framework));
   }
   return kinds;
 }
@@ -173,7 +173,7 @@ const Kind* check_kubeflow(Api& api, const JobSpec& spec, const Settings& settin
   const Kind* kind = *installed;
   if (*kind == k8s::kTrainJob) check_trainer(api, spec, settings, report);
   for (const auto& job : kSmallestJobs) {
-    if (*job.kind == *kind) check_controller(api, training_operator_probe(job), report);
+    if (operator_kind(job.framework) == *kind) check_controller(api, training_operator_probe(job), report);
   }
   return kind;
 }

@@ -27,37 +27,6 @@ constexpr Seconds kPodDeadlineMargin{2};
 // The most that a pod accepts.
 constexpr Seconds kMaxPodDeadline{2147483647};
 
-// What the operator expects of one kind of job.
-struct OperatorSchema {
-  const k8s::Kind* kind;
-  const char* replica_specs_key;
-  const char* container;
-  int rendezvous_port;
-};
-
-OperatorSchema schema_for(Framework framework) {
-  switch (framework) {
-    case Framework::pytorch:
-      return {.kind = &k8s::kPyTorchJob,
-              .replica_specs_key = "pytorchReplicaSpecs",
-              .container = "pytorch",
-              .rendezvous_port = 23456};
-    case Framework::jax:
-      return {
-          .kind = &k8s::kJaxJob, .replica_specs_key = "jaxReplicaSpecs", .container = "jax", .rendezvous_port = 6666};
-    case Framework::xgboost:
-      return {.kind = &k8s::kXgboostJob,
-              .replica_specs_key = "xgbReplicaSpecs",
-              .container = "xgboost",
-              .rendezvous_port = 9999};
-    default:
-      return {.kind = &k8s::kTfJob,
-              .replica_specs_key = "tfReplicaSpecs",
-              .container = "tensorflow",
-              .rendezvous_port = kRendezvousPort};
-  }
-}
-
 // Throws for a role that `kind` does not have.
 std::string replica_type(RoleKind role, const JobSpec& spec, const k8s::Kind& kind) {
   const bool is_tf_job = kind == k8s::kTfJob;
@@ -189,6 +158,29 @@ void note_operator_limits(const JobSpec& spec, const Settings& settings, const k
 }
 
 }  // namespace
+
+OperatorSchema schema_for(Framework framework) {
+  switch (framework) {
+    case Framework::pytorch:
+      return {.kind = &k8s::kPyTorchJob,
+              .replica_specs_key = "pytorchReplicaSpecs",
+              .container = "pytorch",
+              .rendezvous_port = 23456};
+    case Framework::jax:
+      return {
+          .kind = &k8s::kJaxJob, .replica_specs_key = "jaxReplicaSpecs", .container = "jax", .rendezvous_port = 6666};
+    case Framework::xgboost:
+      return {.kind = &k8s::kXgboostJob,
+              .replica_specs_key = "xgbReplicaSpecs",
+              .container = "xgboost",
+              .rendezvous_port = 9999};
+    default:
+      return {.kind = &k8s::kTfJob,
+              .replica_specs_key = "tfReplicaSpecs",
+              .container = "tensorflow",
+              .rendezvous_port = kRendezvousPort};
+  }
+}
 
 const k8s::Kind& operator_kind(Framework framework) { return *schema_for(framework).kind; }
 

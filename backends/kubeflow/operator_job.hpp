@@ -9,6 +9,15 @@
 // The schemas are in pkg/apis/kubeflow.org/v1 of https://github.com/kubeflow/trainer, at v1.9.
 namespace train::kubeflow {
 
+// What the operator expects of one kind of job.
+struct OperatorSchema {
+  const k8s::Kind* kind;
+  const char* replica_specs_key;
+  const char* container;
+  int rendezvous_port;
+};
+
+OperatorSchema schema_for(Framework framework);
 // TFJob, PyTorchJob, JAXJob or XGBoostJob.
 const k8s::Kind& operator_kind(Framework framework);
 

@@ -19,13 +19,6 @@ namespace {
 // The CRD's limit on `command`, `args` and `env`.
 constexpr std::size_t kMaxTrainerListItems = 128;
 
-// The launcher sets every framework's variables, so PyTorch's runtime serves where a release has no better one.
-std::string default_runtime(Framework framework, TrainerRelease release) {
-  const bool has_own_runtime =
-      release >= kTrainer2_2 && (framework == Framework::jax || framework == Framework::xgboost);
-  return has_own_runtime ? name_of(framework) + "-distributed" : "torch-distributed";
-}
-
 Value runtime_reference(const JobSpec& spec, const Settings& settings, TrainerRelease release) {
   if (!settings.runtime) return Map{{"name", default_runtime(spec.framework, release)}};
 
@@ -152,6 +145,12 @@ void note_trainer_limits(const JobSpec& spec, const Settings& settings, TrainerR
 }
 
 }  // namespace
+
+std::string default_runtime(Framework framework, TrainerRelease release) {
+  const bool has_own_runtime =
+      release >= kTrainer2_2 && (framework == Framework::jax || framework == Framework::xgboost);
+  return has_own_runtime ? name_of(framework) + "-distributed" : "torch-distributed";
+}
 
 Plan render_train_job(const Job& job, const Settings& settings, const k8s::Facts& facts, TrainerRelease release) {
   const auto& spec = job.spec;

@@ -9,6 +9,9 @@
 // https://github.com/kubeflow/trainer/blob/master/pkg/apis/trainer/v1alpha1/trainjob_types.go
 namespace train::kubeflow {
 
+// The launcher sets every framework's variables, so PyTorch's runtime serves where a release has no better one.
+std::string default_runtime(Framework framework, TrainerRelease release);
+
 Plan render_train_job(const Job& job, const Settings& settings, const k8s::Facts& facts, TrainerRelease release);
 
 }  // namespace train::kubeflow
