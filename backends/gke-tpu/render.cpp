@@ -10,6 +10,7 @@
 #include "backends/common/kubernetes/render/pod_template.hpp"
 #include "backends/gke-tpu/tpu_job.hpp"
 #include "core/base/error.hpp"
+#include "core/catalog/provider_settings.hpp"
 
 // https://cloud.google.com/kubernetes-engine/docs/how-to/tpus
 namespace train::gke_tpu {
@@ -51,7 +52,7 @@ void attach_tpu_node(Value& pod_template, const JobSpec& spec, const TpuChoice& 
 
 // Spot nodes are selected as on every Kubernetes backend. This adds GKE's other kinds of capacity.
 void select_capacity(Value& pod_spec, const JobSpec& spec, const Settings& settings) {
-  const bool flex_start = spec.provider_settings["flexStart"].is_true();
+  const bool flex_start = requests_flex_start(spec.provider_settings);
   const bool reserved = settings.reservation.has_value();
   const bool has_several_kinds = (spec.spot && flex_start) || (spec.spot && reserved) || (flex_start && reserved);
   if (has_several_kinds) {

@@ -87,8 +87,7 @@ void fit_to_tpu_node(JobSpec& spec, Notices& notices) {
     notices.note(fmt::format("one pod drives a TPU Node, so the job has one {} rather than {} replicas", first_role,
                              replica_count(spec)));
   }
-  spec.roles.erase(std::next(spec.roles.begin()), spec.roles.end());
-  spec.roles.begin()->second.replicas = 1;
+  keep_first_replica(spec);
   // --spot makes the TPU preemptible, not the pod's node.
   spec.spot = false;
 }

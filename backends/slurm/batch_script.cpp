@@ -125,8 +125,7 @@ std::string batch_script(const JobSpec& spec, const BatchJob& job) {
 
 JobSpec with_replicas_that_run(JobSpec spec) {
   if (!calls_srun(spec)) return spec;
-  spec.roles.erase(std::next(spec.roles.begin()), spec.roles.end());
-  spec.roles.begin()->second.replicas = 1;
+  keep_first_replica(spec);
   return spec;
 }
 

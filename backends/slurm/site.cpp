@@ -63,7 +63,7 @@ ContainerRuntime find_container_runtime(LoginNode& node) {
 
 std::optional<std::string> match_gpu_name(const std::string& type, const Strings& names) {
   const auto model = cut(gpu_model(type), "-").first;
-  const auto words_of = [](const std::string& name) { return split(replace_all(lower(name), "_", "-"), "-"); };
+  const auto words_of = [](const std::string& name) { return split(kebab_case(name), "-"); };
   std::optional<std::string> best;
   for (const auto& name : names) {
     // A slice of a GPU is called like a100_3g.20gb.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/vertex/pools.hpp"
 #include "core/spec/names.hpp"
 
 namespace train::vertex {
@@ -44,9 +45,7 @@ StringMap user_labels(const Value& custom_job) {
   auto labels = custom_job["labels"].text_map();
   for (const auto* key : {kJobLabel, kDigestLabel, kRolesLabel}) labels.erase(key);
 
-  const auto& pool = custom_job["jobSpec"]["workerPoolSpecs"].first();
-  const auto& task = pool[pool.has("containerSpec") ? "containerSpec" : "pythonPackageSpec"];
-  for (const auto& dotted : split(task["env"].find("name", kDottedLabelsVariable)["value"].text(), ",")) {
+  for (const auto& dotted : split(first_pool_variable(custom_job, kDottedLabelsVariable), ",")) {
     const auto [key, value] = cut(dotted, "=");
     // An overlay may have changed or removed the label.
     if (labels.contains(key) && labels.at(key) == stored_label_value(value)) labels[key] = value;

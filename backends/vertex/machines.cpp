@@ -8,6 +8,7 @@
 #include "backends/vertex/offered.hpp"
 #include "core/base/error.hpp"
 #include "core/catalog/machines.hpp"
+#include "core/catalog/provider_settings.hpp"
 #include "core/catalog/tpus.hpp"
 
 namespace train::vertex {
@@ -211,7 +212,7 @@ Value with_upper_case_type(Value affinity) {
 
 Value machine_spec(const JobSpec& spec, const Role& role, Notices& notices) {
   auto size = role.size;
-  size.accelerator = choose_gpus(size, spec.provider_settings.has("flexStart"), notices);
+  size.accelerator = choose_gpus(size, requests_flex_start(spec.provider_settings), notices);
 
   Value machine;
   if (spec.tpu) {

@@ -35,6 +35,13 @@ std::vector<Pool> pools_of(const JobSpec& spec) {
   return pools;
 }
 
+const char* task_key_of(const Value& pool) { return pool.has("containerSpec") ? "containerSpec" : "pythonPackageSpec"; }
+
+const std::string& first_pool_variable(const Value& custom_job, std::string_view name) {
+  const auto& pool = custom_job["jobSpec"]["workerPoolSpecs"].first();
+  return pool[task_key_of(pool)]["env"].find("name", name)["value"].text();
+}
+
 StringMap replicas_by_task(const JobStatus& job) {
   StringMap replicas;
   std::map<std::size_t, int> pool_sizes;

@@ -19,6 +19,10 @@ struct Pool {
 // By position. A pool that the job does not use has no replicas, and is left out if no other follows it.
 std::vector<Pool> pools_of(const JobSpec& spec);
 
+// The key under which a pool has its program and variables.
+const char* task_key_of(const Value& pool);
+const std::string& first_pool_variable(const Value& custom_job, std::string_view name);
+
 // The task name under which Vertex logs its own messages.
 constexpr const char* kServiceTask = "service";
 

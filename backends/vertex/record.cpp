@@ -2,18 +2,12 @@
 
 #include "backends/common/stored_record.hpp"
 #include "backends/vertex/limits.hpp"
+#include "backends/vertex/pools.hpp"
 #include "core/base/units.hpp"
 #include "core/storage/path_prefix.hpp"
 
 namespace train::vertex {
 namespace {
-
-const char* task_key_of(const Value& pool) { return pool.has("containerSpec") ? "containerSpec" : "pythonPackageSpec"; }
-
-const std::string& first_pool_variable(const Value& custom_job, std::string_view name) {
-  const auto& pool = custom_job["jobSpec"]["workerPoolSpecs"].first();
-  return pool[task_key_of(pool)]["env"].find("name", name)["value"].text();
-}
 
 // For a job with no record.
 std::string job_dir_in_variable(const Value& custom_job) {

@@ -12,6 +12,8 @@
 #include "backends/vertex/record.hpp"
 #include "backends/vertex/tuning.hpp"
 #include "core/catalog/google_settings.hpp"
+#include "core/catalog/provider_settings.hpp"
+#include "core/spec/replicas.hpp"
 
 namespace train::vertex {
 namespace {
@@ -25,8 +27,7 @@ JobSpec with_tpu_as_one_replica(JobSpec spec, Notices& notices) {
         "TPU's own variables to tell them apart");
   }
 
-  spec.roles.erase(std::next(spec.roles.begin()), spec.roles.end());
-  spec.roles.begin()->second.replicas = 1;
+  keep_first_replica(spec);
   return spec;
 }
 
@@ -82,7 +83,7 @@ std::string output_uri(const Job& job) {
 
 Value scheduling(const JobSpec& spec, Notices& notices) {
   const auto& google = spec.provider_settings;
-  const bool flex_start = google.has("flexStart");
+  const bool flex_start = requests_flex_start(google);
   if (spec.spot && flex_start) {
     throw usage_error("--spot and --flex-start are different kinds of capacity", "keep one of them");
   }

@@ -16,8 +16,6 @@
 namespace train::cli {
 namespace {
 
-constexpr std::size_t kRerunSuffixDigits = 8;
-
 bool names_new_code(const FlagValue& value) {
   static const Strings kAlways{
       "config",       "extra-dirs",   "extra-packages", "file",  "install", "local-package-path",
@@ -41,7 +39,7 @@ void refuse_new_code(const FlagValues& command_line) {
 // So that the name of a rerun of a rerun does not grow.
 std::string without_fresh_suffix(const std::string& name) {
   const auto suffix = split(name, "-").back();
-  const bool is_fresh_suffix = suffix.size() == kRerunSuffixDigits && suffix.size() < name.size() &&
+  const bool is_fresh_suffix = suffix.size() == kNameSuffixDigits && suffix.size() < name.size() &&
                                suffix.find_first_not_of("0123456789abcdef") == std::string::npos;
   return is_fresh_suffix ? name.substr(0, name.size() - suffix.size() - 1) : name;
 }
@@ -57,7 +55,7 @@ std::string choose_rerun_name(const Invocation& invocation, const JobSpec& spec,
 
   const auto stem = name_stem(without_fresh_suffix(earlier_name));
   // A dry run's output must not change from one run to the next.
-  return stem + "-" + (typed.has(kDryRun) ? "rerun" : random_hex(kRerunSuffixDigits));
+  return stem + "-" + (typed.has(kDryRun) ? "rerun" : random_hex(kNameSuffixDigits));
 }
 
 // It is kept, because a program that resumes from its checkpoints needs that.

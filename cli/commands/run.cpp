@@ -151,8 +151,7 @@ std::string choose_run_name(const Invocation& invocation, const JobSpec& spec) {
   if (title.empty()) title = program_title(spec);
   // A dry run's output must not change from one run to the next.
   if (invocation.flags.has(kDryRun)) return name_stem(title);
-  constexpr std::size_t kSuffixDigits = 8;
-  return name_stem(title) + "-" + random_hex(kSuffixDigits);
+  return name_stem(title) + "-" + random_hex(kNameSuffixDigits);
 }
 
 void keep_logs_by_default(const Invocation& invocation, JobSpec& spec) {

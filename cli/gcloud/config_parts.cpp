@@ -6,7 +6,7 @@ namespace train::cli {
 
 void read_boot_disk(const Field& map, Role& role) {
   const Fields disk(map, Strings{"bootDiskType", "bootDiskSizeGb"});
-  if (const auto type = disk["bootDiskType"]) role.boot_disk_type = replace_all(lower(type->text()), "_", "-");
+  if (const auto type = disk["bootDiskType"]) role.boot_disk_type = kebab_case(type->text());
   if (const auto size = disk["bootDiskSizeGb"]) role.boot_disk_gb = size->integer(1, kLargestGcloudCount);
 }
 

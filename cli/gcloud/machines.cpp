@@ -29,8 +29,6 @@ std::vector<TierRole> roles_of_tier(const std::string& tier) {
 }
 
 // gcloud takes TPU_V3 and tpu-v3 alike.
-std::string normalised_name(std::string_view name) { return replace_all(lower(name), "_", "-"); }
-
 }  // namespace
 
 const Strings& scale_tier_names() {
@@ -52,7 +50,7 @@ void set_scale_tier(JobSpecBuilder& builder, std::string_view tier) {
   }
 }
 
-bool is_cloud_tpu(std::string_view machine_type) { return normalised_name(machine_type) == "cloud-tpu"; }
+bool is_cloud_tpu(std::string_view machine_type) { return kebab_case(machine_type) == "cloud-tpu"; }
 
 void set_role_machine(JobSpecBuilder& builder, RoleKind kind, std::string_view machine_type) {
   if (!is_cloud_tpu(machine_type)) {
@@ -78,7 +76,7 @@ void set_role_accelerator(JobSpecBuilder& builder, RoleKind kind, std::string_vi
 std::optional<Tpu> tpu_of_accelerator(std::string_view accelerator, int cores) {
   static const StringMap kGenerations{{"tpu-v2", "v2"},     {"tpu-v2-pod", "v2"}, {"tpu-v3", "v3"},
                                       {"tpu-v3-pod", "v3"}, {"tpu-v4-pod", "v4"}, {"tpu-v5-litepod", "v5litepod"}};
-  const auto name = normalised_name(accelerator);
+  const auto name = kebab_case(accelerator);
   if (!name.starts_with("tpu")) return std::nullopt;
 
   Strings known;

@@ -46,7 +46,7 @@ void set_trial_count(JobSpecBuilder& builder, const FlagValue& value) {
 
 void set_algorithm(JobSpecBuilder& builder, const FlagValue& value) {
   // gcloud's words are grid-search, random-search and algorithm-unspecified.
-  const auto name = replace_all(replace_all(lower(value.text()), "_", "-"), "-search", "");
+  const auto name = replace_all(kebab_case(value.text()), "-search", "");
   search_of(builder).algorithm = name == "algorithm-unspecified" ? SearchSpec::Algorithm::unset : parse_algorithm(name);
 }
 

@@ -77,9 +77,7 @@ std::string reason_to_leave_out(const FlagValue& value, const std::string& targe
 std::string describe_move(const FlagValue& value, const FlagValues& users_flags) {
   if (!value.is(kBackend) && !chooses_cluster(*value.flag)) return "";
 
-  const auto spelling = [&](const std::string& name) {
-    return value.is(kBackend) ? replace_all(lower(name), "_", "-") : name;
-  };
+  const auto spelling = [&](const std::string& name) { return value.is(kBackend) ? kebab_case(name) : name; };
   const auto users = users_flags.get(*value.flag);
   if (users.empty() || spelling(users) == spelling(value.text())) return "";
   return fmt::format("from {} {} to {}", value.flag->name, users, value.text());

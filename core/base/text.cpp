@@ -32,9 +32,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return cost[a.size()][b.size()];
 }
 
-// Makes "BASIC_GPU" equal to "basic-gpu".
-std::string normalized(std::string_view word) { return replace_all(lower(word), "_", "-"); }
-
 }  // namespace
 
 Strings split(std::string_view text, std::string_view separator) {
@@ -80,6 +77,8 @@ void append(Strings& list, const Strings& more) { list.insert(list.end(), more.b
 void add_once(Strings& list, const std::string& item) {
   if (!contains(list, item)) list.push_back(item);
 }
+
+std::string kebab_case(std::string_view word) { return replace_all(lower(word), "_", "-"); }
 
 std::string trim(std::string_view text) {
   constexpr std::string_view kBlank = " \t\r\n";
@@ -177,7 +176,7 @@ std::optional<std::string> nearest(std::string_view word, const Strings& candida
   std::optional<std::string> best;
   auto fewest_edits = max_edits + 1;
   for (const auto& candidate : candidates) {
-    const auto edits = edit_distance(normalized(word), normalized(candidate));
+    const auto edits = edit_distance(kebab_case(word), kebab_case(candidate));
     if (edits < fewest_edits) {
       fewest_edits = edits;
       best = candidate;
@@ -193,7 +192,7 @@ std::string suggest(std::string_view word, const Strings& candidates) {
 
 std::string parse_choice(std::string_view word, const Strings& choices) {
   for (const auto& choice : choices) {
-    if (normalized(choice) == normalized(word)) return choice;
+    if (kebab_case(choice) == kebab_case(word)) return choice;
   }
   throw usage_error(fmt::format("unknown value '{}'", word), suggest(word, choices));
 }

@@ -32,6 +32,8 @@ std::string trim_trailing(std::string_view text, char unwanted);
 // These two change ASCII letters only, whatever the locale.
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
+// "basic-gpu" for "BASIC_GPU".
+std::string kebab_case(std::string_view word);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);

@@ -40,7 +40,7 @@ Strings gpu_models() {
 
 std::string parse_gpu_type(std::string_view name) {
   static const StringMap kAliases{{"h100", "h100-80gb"}, {"h200", "h200-141gb"}, {"a100-40gb", "a100"}};
-  auto model = gpu_model(replace_all(lower(name), "_", "-"));
+  auto model = gpu_model(kebab_case(name));
   if (kAliases.contains(model)) model = kAliases.at(model);
 
   for (const auto& type : gpu_types()) {

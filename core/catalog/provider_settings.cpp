@@ -48,6 +48,6 @@ std::string provider_setting_remedy(const std::string& key) {
   return remedy;
 }
 
-bool requests_flex_start(const Value& settings) { return settings.has(kFlexStartSettingKey); }
+bool requests_flex_start(const Value& settings) { return settings[kFlexStartSettingKey].is_true(); }
 
 }  // namespace train

@@ -47,7 +47,7 @@ bool takes_version_from_git(const PythonProject& project) {
   for (const char* name : {"setup.py", "setup.cfg"}) {
     if (project.reach.has_file(project.folder / name)) text += read_file(project.folder / name);
   }
-  text = replace_all(lower(text), "_", "-");
+  text = kebab_case(text);
 
   const Strings plugins{"setuptools-scm", "use-scm-version", "hatch-vcs",           "flit-scm",
                         "versioningit",   "-git-versioning", "-dynamic-versioning", "pbr=true"};

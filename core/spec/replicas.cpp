@@ -39,6 +39,11 @@ JobSpec without_reduction_servers(JobSpec spec) {
   return spec;
 }
 
+void keep_first_replica(JobSpec& spec) {
+  spec.roles.erase(std::next(spec.roles.begin()), spec.roles.end());
+  spec.roles.begin()->second.replicas = 1;
+}
+
 std::string role_layout(const JobSpec& spec) {
   Strings parts;
   for (const auto& [kind, role] : spec.roles) parts.push_back(fmt::format("{}:{}", name_of(kind), role.replicas));

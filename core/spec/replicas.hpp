@@ -28,6 +28,8 @@ int first_rank(const JobSpec& spec, RoleKind role);
 // Reduction servers stand in the place of parameter servers, but run the provider's own program and are not ranks.
 bool is_reduction_server(const JobSpec& spec, RoleKind role);
 JobSpec without_reduction_servers(JobSpec spec);
+// Leaves the job with rank 0 alone.
+void keep_first_replica(JobSpec& spec);
 
 // "chief:1,worker:5". Jobs store this form, and the launcher reads it.
 std::string role_layout(const JobSpec& spec);

@@ -12,6 +12,7 @@
 #include "core/os/paths.hpp"
 #include "core/spec/by_path.hpp"
 #include "core/storage/grantor.hpp"
+#include "core/storage/uri_traits.hpp"
 
 namespace train {
 namespace {
@@ -338,8 +339,7 @@ std::string PathMapper::through_mount(const std::string& location, Origin origin
   const auto path = mount_index_.path_of(*uri);
   if (path) return *path + trailing_slash;
 
-  // Frameworks read gs:// and s3:// by themselves.
-  if (uri->kind == Uri::Kind::gcs || uri->kind == Uri::Kind::s3) {
+  if (is_read_by_frameworks(*uri)) {
     const auto bucket = uri->root().text();
     const bool is_new = unmounted_set_.insert(bucket).second;
     if (is_new) unmounted_.push_back(bucket);

@@ -87,7 +87,7 @@ void refuse_local_mounts(const JobSpec& recorded, const Move& move) {
 void resolve_relative_locations(JobSpec& spec, const std::string& folder) {
   if (folder.empty() || folder == absolute_path(".")) return;
   const auto resolve = [&](std::string& location) {
-    const bool is_relative = !location.empty() && !location.starts_with('/') && !contains(location, "://");
+    const bool is_relative = !location.empty() && !location.starts_with('/') && !is_remote(location);
     if (is_relative) location = normal_path(Path(folder) / location) + (location.ends_with('/') ? "/" : "");
   };
 

@@ -35,8 +35,7 @@ void remove_unused_environments(const Settings& settings, Time now) {
     // The lock file stays, since a job that starts now may be waiting for it.
     const auto lock_path = folder / (name + ".lock");
     const auto lock = File::open_with(lock_path, O_RDONLY);
-    if (flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0 || !is_older_than(lock_path, kUnusedEnvironmentIsKeptFor, now))
-      continue;
+    if (!try_lock(lock, LOCK_EX) || !is_older_than(lock_path, kUnusedEnvironmentIsKeptFor, now)) continue;
     remove_tree(folder / name / "ready");
     remove_tree(folder / name);
   }

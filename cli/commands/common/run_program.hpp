@@ -27,6 +27,9 @@ bool is_program_flag(const Flag& flag);
 // Whether one of the flags gives an image, whose entrypoint could run.
 bool names_image(const FlagValues& flags);
 
+// Of the random hex digits that end a name which train has chosen.
+constexpr std::size_t kNameSuffixDigits = 8;
+
 // A few words for what the job runs, such as "train" for `python train.py`.
 std::string program_title(const JobSpec& spec);
 // `text` in lower-case letters, digits and dashes. With a suffix of nine characters, every backend takes it as it is.
