@@ -4,7 +4,6 @@
 
 #include "core/base/number.hpp"
 #include "core/document/json.hpp"
-#include "core/metrics/metrics.hpp"
 
 namespace train::slurm {
 namespace {

@@ -3,6 +3,7 @@
 #include "cli/flags/common_flags.hpp"
 #include "cli/flags/splitting.hpp"
 #include "cli/job/job_flags.hpp"
+#include "core/spec/by_path.hpp"
 
 // What runs, and the code that is sent along.
 namespace train::cli {

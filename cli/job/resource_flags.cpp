@@ -3,6 +3,7 @@
 #include "cli/flags/splitting.hpp"
 #include "cli/job/job_flags.hpp"
 #include "core/catalog/accelerators.hpp"
+#include "core/spec/by_path.hpp"
 
 // Where a job runs, on what machines, and with what storage.
 namespace train::cli {

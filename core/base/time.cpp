@@ -60,6 +60,14 @@ std::optional<Time> parse_time(std::string_view text) {
   return chrono::sys_days(std::min(date, kLatestDate)) + time_of_day + fraction - Seconds(fields.tm_gmtoff);
 }
 
+std::optional<Time> time_from_epoch(double seconds) {
+  constexpr double kLatest = 9e9;  // nanoseconds overflow soon after
+  if (seconds > 0 && seconds < kLatest) {
+    return Time(std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>(seconds)));
+  }
+  return std::nullopt;
+}
+
 std::string format_time(Time time, const char* pattern) {
   const std::time_t seconds = std::chrono::floor<Seconds>(time).time_since_epoch().count();
   const auto format = std::string("{:") + pattern + "}";

@@ -122,12 +122,4 @@ Curve thinned(const Curve& curve, std::size_t count) {
   return kept;
 }
 
-std::optional<Time> time_from_epoch(double seconds) {
-  constexpr double kLatest = 9e9;  // nanoseconds overflow soon after
-  if (seconds > 0 && seconds < kLatest) {
-    return Time(std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>(seconds)));
-  }
-  return std::nullopt;
-}
-
 }  // namespace train

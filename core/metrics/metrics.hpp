@@ -73,7 +73,4 @@ class Metrics {
 // At most `count` of the reports, evenly spaced, with the first and the last.
 Curve thinned(const Curve& curve, std::size_t count);
 
-// Nothing for what is no time.
-std::optional<Time> time_from_epoch(double seconds);
-
 }  // namespace train

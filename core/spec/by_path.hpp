@@ -8,6 +8,13 @@
 
 namespace train {
 
+// Adds `item` to `list`, in place of an earlier one with the same path.
+template <typename Item>
+void put_by_path(std::vector<Item>& list, Item item) {
+  std::erase_if(list, [&](const Item& old) { return old.path == item.path; });
+  list.push_back(std::move(item));
+}
+
 // Of the items that share a path, keeps the last. It gives the same list as put_by_path for each, in one pass.
 template <typename Item>
 void keep_last_by_path(std::vector<Item>& list) {

@@ -194,11 +194,4 @@ SuccessRule success_rule(const JobSpec& spec);
 // Whether the job's success waits for the replicas of `role`.
 bool decides_success(const JobSpec& spec, RoleKind role);
 
-// Adds `item` to `list`, in place of an earlier one with the same path.
-template <typename Item>
-void put_by_path(std::vector<Item>& list, Item item) {
-  std::erase_if(list, [&](const Item& old) { return old.path == item.path; });
-  list.push_back(std::move(item));
-}
-
 }  // namespace train

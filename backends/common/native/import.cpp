@@ -9,6 +9,7 @@
 #include "core/base/key_like.hpp"
 #include "core/base/redaction.hpp"
 #include "core/os/paths.hpp"
+#include "core/spec/by_path.hpp"
 #include "core/spec/names.hpp"
 #include "core/storage/grantor.hpp"
 #include "core/storage/uri_traits.hpp"
