@@ -6,7 +6,6 @@
 
 #include "cli/commands/common/connection.hpp"
 #include "cli/commands/common/submit_flags.hpp"
-#include "cli/gcloud/gcloud_builder.hpp"
 #include "cli/job/job_file.hpp"
 #include "cli/job/job_flags.hpp"
 #include "core/os/paths.hpp"
@@ -30,9 +29,6 @@ JobSpec with_supplying_flags(const Invocation& invocation, JobSpec spec) {
   }
   JobSpecBuilder job;
   job.spec = std::move(spec);
-  GcloudBuilder gcloud{.job = job, .dialect = invocation.dialect};
-  gcloud.begin_layer(/*is_target=*/false);
-  apply_gcloud_flags(chosen, gcloud);
   apply_flags(job_flags(), chosen, job, job.notices);
   return std::move(job.spec);
 }
