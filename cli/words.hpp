@@ -11,7 +11,7 @@ namespace train::cli {
 struct PreparedWords {
   // What CLI11 parses. It has no mistaken flag in it.
   Strings words;
-  // The flags that `words` name. Only these are declared: declaring all would take longer than a whole dry run.
+  // The flags that `words` name. Only these are declared: declaring all would slow every start.
   FlagList flags;
   // What follows "--".
   std::optional<Strings> trailing_words;

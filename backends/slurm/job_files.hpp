@@ -10,11 +10,13 @@
 // A job is the folder jobs/NAME in --slurm-dir, which says all about it long after Slurm has forgotten it.
 // A TIME is in seconds since 1970.
 //   job.json                   what was submitted, on one line
+//   instance                   tells this job from an earlier or later one of its name
 //   id                         Slurm's ID for it. It is created exclusively, and never changed
 //   cluster                    the name of the cluster that it was submitted to
 //   cancelled                  TIME REASON, once it has been told to stop. With a reason, it counts as failed
 //   ended                      TIME succeeded|failed|stopped, from the batch script. A stopped job may be requeued
 //   slurm-state                TIME STATE, from whoever saw that Slurm had ended a job with no such result
+//   failures                   a line for each attempt that has failed
 //   attempts/N/REPLICA.start   TIME NODE
 //   attempts/N/REPLICA.exit    TIME CODE, and "stopped" if it had been sent SIGTERM
 //   attempts/N/REPLICA.log     its output

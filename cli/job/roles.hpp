@@ -28,8 +28,8 @@ class RoleBuilder {
   void set_memory(std::int64_t bytes);
   void set_gpus_for_all(const Accelerator& gpus);
 
-  // What those have set, unless a target did.
   [[nodiscard]] std::optional<int> nodes() const { return nodes_; }
+  // Nothing if only a target has set them.
   [[nodiscard]] const std::optional<Accelerator>& gpus_for_all() const { return overriding_gpus_; }
 
   // For one role. A role that was not there has no replicas yet, unless it is the chief.

@@ -7,7 +7,8 @@
 #include "core/backend/search_notes.hpp"
 #include "core/base/clock.hpp"
 
-// How a process that steers a search shows that it is alive. Steering needs none of this, and only messages rely on it.
+// How a process that steers a search shows that it is alive. That decides whether another one is started;
+// two at once do no harm.
 namespace train {
 
 enum class SteererKind : std::uint8_t { waiting_command, background };

@@ -24,7 +24,7 @@ class SearchService : public JobService {
   void list_trials_too() { lists_trials_ = true; }
 
   void validate(const Plan& plan) override { jobs().validate(plan); }
-  // For a search. It starts no trial, and ignores the plan.
+  // For a search. It starts no trial, and takes only the job dir and the code's location from the plan.
   std::optional<JobStatus> create(const Job& job, const Plan& plan) override;
   void prepare_to_replace(const Job& job) override;
 

@@ -47,7 +47,7 @@ std::vector<JobStatus> matching_jobs(Invocation& invocation, Session& session);
 // Does `action` to each selected job, and goes on after one that is missing or refused.
 class BulkAction {
  public:
-  // `verb` completes "cannot ... job a".
+  // `verb` completes "could not ... a, b".
   BulkAction(Invocation& invocation, Session& session, std::string_view verb);
 
   // The jobs for which it succeeded.

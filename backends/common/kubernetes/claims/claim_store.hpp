@@ -9,7 +9,7 @@
 
 namespace train::k8s {
 
-// The files of a PVC, through a pod that lives no longer than the store. `api` and `settings` must outlive it.
+// The files of a PVC, through a pod that lives no longer than the store. `api` must outlive it.
 std::unique_ptr<Store> make_claim_store(Api& api, const Settings& settings, const std::string& claim);
 
 }  // namespace train::k8s

@@ -33,7 +33,7 @@ struct ResolvedFile {
 // A PVC's volume, as requests to its pod. Paths are relative to its top. Safe to share between threads.
 class Volume {
  public:
-  // `api` and `settings` must outlive this.
+  // `api` must outlive this.
   Volume(Api& api, const Settings& settings, const std::string& claim)
       : context_(api.context()), claim_(claim), pod_(api, settings, claim) {}
 

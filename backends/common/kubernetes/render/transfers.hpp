@@ -15,7 +15,7 @@ namespace train::k8s {
 constexpr const char* kGrantsSuffix = "-grants";
 // An annotation of that Secret, if the job runs without it too.
 constexpr const char* kOptionalAnnotation = "train/optional";
-// The same for the ConfigMap that tells pods their job's UID, and its one key.
+// The suffix of the ConfigMap that tells pods their job's UID, and its one key.
 constexpr const char* kInstanceSuffix = "-instance";
 constexpr const char* kInstanceKey = "instance";
 // That key's value until a submit has created the job. It stays if a dry run is given to `kubectl create`.

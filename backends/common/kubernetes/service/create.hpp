@@ -13,7 +13,7 @@ namespace train::k8s {
 // Creates those that are missing, unless they are among `done`, to which it adds them. Call it before `create_job`.
 void create_shared_objects(Api& api, const Plan& plan, std::set<std::string>& done);
 
-// Creates the shared objects that are missing, then the job, then the objects that it owns. Returns the job's object.
+// Creates the job, then the objects that it owns. Returns the job's object.
 // Nothing if a job of train's called `job_name` exists already. Throws if anything else has taken the name.
 std::optional<Value> create_job(Api& api, const std::string& job_name, const Plan& plan);
 
