@@ -7,6 +7,7 @@
 #include "cli/commands/common/steering.hpp"
 #include "cli/flags/common_flags.hpp"
 #include "cli/output/field_path.hpp"
+#include "core/base/number.hpp"
 
 namespace train::cli {
 namespace {
@@ -34,14 +35,17 @@ SortOrder parse_sort_order(const std::string& text, const Strings& known_fields)
 }
 
 void sort_records(List& records, const SortOrder& order) {
-  // Whole numbers sort as numbers, after any text.
-  const auto key_of = [&](const Value& record) {
+  const bool has_only_numbers = std::ranges::all_of(records, [&](const Value& record) {
     const auto text = text_at(record, order.field);
-    return std::pair(to_integer(text), text);
-  };
-  std::ranges::stable_sort(records, [&](const Value& a, const Value& b) {
-    return order.descending ? key_of(a) > key_of(b) : key_of(a) < key_of(b);
+    return text.empty() || ordered_number(text);
   });
+  const auto is_before = [&](const Value& a, const Value& b) {
+    const auto left = text_at(a, order.field);
+    const auto right = text_at(b, order.field);
+    return has_only_numbers ? ordered_number(left) < ordered_number(right) : left < right;
+  };
+  std::ranges::stable_sort(
+      records, [&](const Value& a, const Value& b) { return order.descending ? is_before(b, a) : is_before(a, b); });
 }
 
 // Only the table for people has the submitter.

@@ -6,11 +6,12 @@
 
 #include <algorithm>
 #include <compare>
-#include <map>
 #include <memory>
 
 #include "cli/output/field_path.hpp"
+#include "cli/output/filter_time.hpp"
 #include "core/base/error.hpp"
+#include "core/base/number.hpp"
 
 namespace train::cli {
 namespace {
@@ -48,13 +49,15 @@ FieldTest pattern_test(const std::string& wanted) {
   };
 }
 
-// Whole numbers compare as numbers. Everything else compares as text, which is right for times in UTC too.
-std::strong_ordering compare_values(const std::string& left, const std::string& right) {
-  const auto left_number = to_integer(left);
-  const auto right_number = to_integer(right);
+// Numbers compare as numbers. Everything else compares as text, which is right for times in UTC too.
+std::partial_ordering compare_values(const std::string& left, const std::string& right) {
+  const auto left_number = ordered_number(left);
+  const auto right_number = ordered_number(right);
   if (left_number && right_number) return *left_number <=> *right_number;
   return left <=> right;
 }
+
+bool is_order(const std::string& sign) { return sign.starts_with('<') || sign.starts_with('>'); }
 
 FieldTest order_test(const std::string& sign, const std::string& wanted) {
   return [sign, wanted](const std::string& found) {
@@ -80,48 +83,10 @@ FieldTest test_for_either_state_spelling(const std::string& sign, const std::str
   const auto without_prefix = [](const std::string& text) {
     return text.starts_with(kPrefix) ? text.substr(kPrefix.size()) : text;
   };
-  const bool is_order = sign.starts_with('<') || sign.starts_with('>');
-  if (is_order) return make_test(sign, wanted);
+  if (is_order(sign)) return make_test(sign, wanted);
 
   return [without_prefix, as_written = make_test(sign, wanted), short_form = make_test(sign, without_prefix(wanted))](
              const std::string& found) { return as_written(found) || short_form(without_prefix(found)); };
-}
-
-// The time that an ISO 8601 duration such as -P1DT12H stands for. Months and years, whose lengths vary, are refused.
-Time time_before(Time now, const std::string& duration) {
-  const std::map<char, Seconds> date_units{{'W', std::chrono::weeks(1)}, {'D', std::chrono::days(1)}};
-  const std::map<char, Seconds> time_units{
-      {'H', std::chrono::hours(1)}, {'M', std::chrono::minutes(1)}, {'S', Seconds(1)}};
-  constexpr std::int64_t kMaxCount = 1'000'000;
-  const auto mistake =
-      usage_error(fmt::format("'{}' is not a time before now", duration), "write it like -P2W, -P1D or -PT6H30M");
-
-  const auto* units = &date_units;
-  Seconds length{0};
-  std::string digits;
-  bool has_unit = false;
-  for (const char c : upper(duration.substr(2))) {
-    if (is_digit(c)) {
-      digits += c;
-    } else if (c == 'T' && digits.empty()) {
-      units = &time_units;
-    } else {
-      if (!units->contains(c) || digits.empty()) throw Error(mistake);
-      length += parse_integer(digits, 0, kMaxCount) * units->at(c);
-      digits.clear();
-      has_unit = true;
-    }
-  }
-  // "-P$AGE" with an unset variable must not match every job.
-  if (!digits.empty() || !has_unit) throw Error(mistake);
-  return now - std::min(length, std::chrono::floor<Seconds>(now.time_since_epoch()));
-}
-
-// A time as records have it: in UTC. The start of one, such as a date, stays as it is.
-std::string as_record_time(const std::string& value, Time now) {
-  if (upper(value).starts_with("-P")) return format_time(time_before(now, value));
-  const auto time = parse_time(value);
-  return time ? format_time(*time) : value;
 }
 
 // Recursive descent. As in gcloud, OR binds more tightly than AND.
@@ -219,6 +184,23 @@ class FilterParser {
     return values;
   }
 
+  // `value` in the form that a record has in `field`.
+  [[nodiscard]] std::string wanted_text(const std::string& field, const std::string& sign,
+                                        const std::string& value) const {
+    if (!lower(field).ends_with("time")) return value;
+    const auto time = as_record_time(value, now_);
+    // Such a field may be a label, as in labels.runtime.
+    const bool is_nested = contains(field, ".");
+    if (is_nested) return upper(value).starts_with("-P") ? time.value_or(value) : value;
+
+    // Compared as text, "7d" is later than every time, and `delete` would take every job.
+    if (!time && is_order(sign)) {
+      throw usage_error(fmt::format("'{}' is not a time", value),
+                        "write it like 2026-01-31, 2026-01-31T12:00+09:00, or -P7D for seven days ago");
+    }
+    return time.value_or(value);
+  }
+
   Filter comparison() {
     const auto field = word(" \t\n()=!:~<>");
     check_field(field, known_fields_);
@@ -227,8 +209,7 @@ class FilterParser {
 
     std::vector<FieldTest> tests;
     for (const auto& value : values_after(sign)) {
-      const auto wanted = lower(field).ends_with("time") ? as_record_time(value, now_) : value;
-      tests.push_back(test_for_either_state_spelling(sign, wanted));
+      tests.push_back(test_for_either_state_spelling(sign, wanted_text(field, sign, value)));
     }
 
     return [field, negated, tests](const Value& record) {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 
 namespace train {
 
@@ -21,6 +22,13 @@ std::optional<double> to_number(std::string_view text) {
 double parse_number(std::string_view text) {
   const auto number = to_number(text);
   if (!number || !std::isfinite(*number)) throw usage_error(fmt::format("'{}' is not a number", text));
+  return *number;
+}
+
+std::optional<long double> ordered_number(std::string_view text) {
+  if (const auto integer = to_integer(text)) return static_cast<long double>(*integer);
+  const auto number = to_number(text);
+  if (!number || std::isnan(*number)) return std::nullopt;
   return *number;
 }
 

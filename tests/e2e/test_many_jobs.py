@@ -37,9 +37,9 @@ def test_a_group_of_jobs_is_awaited_cancelled_and_deleted(train, place):
 
 
 def test_numbers_are_sorted_as_numbers(local):
-    for epochs in ("9", "100", "10"):
-        local("submit", f"e{epochs}", "--shell=true", f"--labels=epochs={epochs}", "--wait")
-    assert list(states(local.json("list", "--sort-by=labels.epochs"))) == ["e9", "e10", "e100"]
+    for name, epochs in {"e9": "9", "e100": "100", "half": "9.5", "e10": "10"}.items():
+        local("submit", name, "--shell=true", f"--labels=epochs={epochs}", "--wait")
+    assert list(states(local.json("list", "--sort-by=labels.epochs"))) == ["e9", "half", "e10", "e100"]
     assert list(states(local.json("list", "--sort-by=~labels.epochs", "--limit=1"))) == ["e100"]
 
 

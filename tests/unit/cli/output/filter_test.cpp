@@ -26,10 +26,13 @@ TEST_CASE("filters match as gcloud's do") {
 }
 
 TEST_CASE("filters take lists, times before now, and either spelling of a state") {
-  const auto job =
-      parse_document("{state: JOB_STATE_RUNNING, displayName: a, createTime: '2026-02-01T00:00:00Z'}", "f");
+  const auto job = parse_document(
+      "{state: JOB_STATE_RUNNING, displayName: a, createTime: '2026-02-01T00:00:00Z', "
+      "labels: {runtime: 2h, lr: '10', id: '9007199254740993'}}",
+      "f");
   const auto matches = [&](const std::string& text) {
-    return parse_filter(text, {"state", "displayName", "createTime"}, parse_time("2026-02-02T12:00:00Z").value())(job);
+    return parse_filter(text, {"state", "displayName", "createTime", "labels"},
+                        parse_time("2026-02-02T12:00:00Z").value())(job);
   };
   const std::map<std::string, bool> verdicts{
       {"state=JOB_STATE_RUNNING", true},
@@ -42,6 +45,15 @@ TEST_CASE("filters take lists, times before now, and either spelling of a state"
       {"createTime>-P2D", true},
       {"createTime>-P1DT11H59M", false},
       {"createTime<-P0D", true},
+      {"createTime>2026", true},
+      {"createTime>'2026-02-01 12:00'", false},
+      {"createTime<2026-02-01T08:59+09:00", false},
+      {"createTime<2026-02-01T00:01Z", true},
+      {"createTime>2026-01-31T23:59:59.5", true},
+      {"createTime:02-01", true},
+      {"labels.runtime>1h", true},
+      {"labels.lr>9.5", true},
+      {"labels.id>9007199254740992", true},
       {"createTime<2026-02-01T08:00:00+09:00", false},
       {"createTime<2026-01-31T20:00:00-05:00", true},
       {"createTime=2026-02-01T09:00:00+09:00", true},
@@ -53,6 +65,8 @@ TEST_CASE("filters take lists, times before now, and either spelling of a state"
   for (const std::string duration : {"-P1M", "-P", "-PT", "-P1"})
     CHECK(
         refusal([&] { matches("createTime<" + duration); }).starts_with("'" + duration + "' is not a time before now"));
+  for (const std::string time : {"7", "7d", "P1D", "yesterday", "20260101", "2026-1-5", "2026-01-31T12:00CET"})
+    CHECK(refusal([&] { matches("createTime<" + time); }).starts_with("'" + time + "' is not a time |"));
   CHECK(refusal([&] { matches("state:(A B"); }) == "a bracket is not closed");
 }
 
