@@ -49,9 +49,8 @@ bool false_if_refused(const std::function<bool()>& ask) {
 std::string reason_to_leave_out(const Uri& folder, const Entry& entry) {
   if (entry.is_folder) return {};
 
-  if (folder.is_in_object_store()) {
-    const bool has_name_of_folder = entry.name.empty() || entry.name.ends_with('/');
-    if (!has_name_of_folder) return {};
+  const bool has_name_of_folder = entry.name.empty() || entry.name.ends_with('/');
+  if (folder.is_in_object_store() && has_name_of_folder) {
     return fmt::format("it holds {}, but a name that ends in a slash is a folder's", format_size(entry.size));
   }
   return is_partial_name(base_name(entry.name)) ? "an unfinished file of another copy" : "";

@@ -97,6 +97,11 @@ TEST_CASE("the unfinished files of a replica that was killed while saving are kn
     CHECK_FALSE(is_partial_name(name));
 }
 
+TEST_CASE_METHOD(ListingFixture, "such a file is left out of a bucket too, which the replica may have mounted") {
+  serve_objects({{"run/model", 1}, {"run/.train-partial-a1B2c3-0", 2}});
+  CHECK(ls("gs://bkt/run") == Strings{"model 1"});
+}
+
 TEST_CASE_METHOD(ListingFixture, "of local files, only train's own unfinished ones are left out, with a warning") {
   for (const auto* name : {"d/.train-partial-0123456789ab", "d/.train-partial-notes", "d/x_$folder$"}) {
     sandbox.write(name, "");
