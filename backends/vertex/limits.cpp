@@ -13,7 +13,7 @@ namespace {
 
 bool may_support_flex_start(const Value& machine) {
   const auto& type = machine["acceleratorType"].text();
-  if (!type.empty()) return supports_flex_start(lower(replace_all(type, "_", "-")));
+  if (!type.empty()) return supports_flex_start(kebab_case(type));
   // A machine that train does not know may come with GPUs.
   return !known_machine(machine["machineType"].text()) && !machine.has("tpuTopology");
 }

@@ -28,7 +28,6 @@ std::vector<TierRole> roles_of_tier(const std::string& tier) {
   return {{chief, 1, "n1-standard-4"}};
 }
 
-// gcloud takes TPU_V3 and tpu-v3 alike.
 }  // namespace
 
 const Strings& scale_tier_names() {

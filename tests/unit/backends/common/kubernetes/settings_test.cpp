@@ -13,7 +13,8 @@ TEST_CASE("a malformed Kubernetes setting stops a submit, but not a status") {
        .expected = "--inline-code-limit: it cannot exceed 8Mi, because ConfigMaps are stored in etcd"},
       {.settings = {{"new-share", "data,tier=hot"}},
        .expected = "--new-share: unknown key tier | write it like data,size=20Gi,account=acct"},
-      {.settings = {{"new-share", "data,size=big"}}, .expected = "--new-share: 'big' is not a size | write it like 512Mi, 16Gi or 2G"},
+      {.settings = {{"new-share", "data,size=big"}},
+       .expected = "--new-share: 'big' is not a size | write it like 512Mi, 16Gi or 2G"},
       {.settings = {{"new-share", "size=1Gi"}}, .expected = "--new-share: 'size=1Gi' names no valid PVC and account"},
   };
   for (const auto* backend : {"kubernetes", "kubeflow", "gke-tpu"}) {
