@@ -42,11 +42,12 @@ std::string path_in_requirement(std::string requirement) {
   const auto separator = requirement.find_first_of("@/:");
   if (separator != std::string::npos && requirement[separator] == '@') requirement.erase(0, separator + 1);
   requirement = trim(cut(requirement, "[").first);
-  if (requirement.starts_with("file:")) requirement = cut(requirement, ":").second;
+  const bool is_file_url = requirement.starts_with("file:");
+  if (is_file_url) requirement = cut(requirement, ":").second;
 
   const bool is_archive =
       requirement.ends_with(".whl") || requirement.ends_with(".tar.gz") || requirement.ends_with(".zip");
-  const bool is_path = is_archive || requirement.starts_with('.') || contains(requirement, "/");
+  const bool is_path = is_file_url || is_archive || requirement.starts_with('.') || contains(requirement, "/");
   return is_path && is_relative_location(requirement) ? requirement : "";
 }
 

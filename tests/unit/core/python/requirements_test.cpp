@@ -12,6 +12,8 @@ TEST_CASE("only a requirement with a relative path refers to a file on this mach
                                {"./lib[gpu] ; python_version > '3'", "lib"},
                                {"-e ./lib", "lib"},
                                {"lib[gpu] @ file:./lib", "lib"},
+                               {"lib @ file:lib", "lib"},
+                               {"lib @ file:///opt/lib", ""},
                                {"lib@./lib", "lib"},
                                {"./wheels/a@2.whl", "wheels/a@2.whl"},
                                {"/opt/a@2/lib", ""},
