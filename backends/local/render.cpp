@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/common/image.hpp"
+#include "backends/local/state/submission.hpp"
 #include "backends/local/transfers/copy_paths.hpp"
 #include "backends/local/transfers/transfers.hpp"
 #include "core/base/error.hpp"
@@ -132,6 +133,8 @@ Plan render(const Job& job, const Settings& settings, const Facts& facts) {
   render_mounts(job.spec, settings, folder, plan);
   if (!settings.uses_containers && !settings.container_engine.empty())
     plan.notices.ignored("--container-engine is ignored without --container");
+  if (settings.work_dir && runs_in_copy(job) && !settings.uses_containers)
+    plan.notices.ignored("--work-dir is ignored, because the job runs in the folder that its packages are fetched to");
   render_results(job, copy_paths, plan);
   return plan;
 }

@@ -126,6 +126,13 @@ def test_a_job_without_code_runs_in_its_folder_and_shares_its_job_dir(local):
     assert f"the job dir {local.cwd}/out is that of job first" in output
 
 
+def test_a_job_with_only_remote_packages_has_no_folder_to_run_in_again(local, s3):
+    local.write("empty-1.0.tar.gz", "")
+    local("cp", "empty-1.0.tar.gz", s3.uri + "/")
+    local("submit", "a", "--packages", s3.uri + "/empty-1.0.tar.gz", "--setup=exit 1", "--shell=true", "--wait", code=1)
+    assert "sent no code" not in local("rerun", "a", "--strict", "--dry-run", cwd=local.home).stderr
+
+
 def test_a_file_gets_the_paths_of_the_new_backend(train, vertex):
     train.write("show.py", "import json; print('FILE', json.dumps(open('paths.cfg').read()))")
     train.write("paths.cfg", 'data: "gs://old/x" # é\n')

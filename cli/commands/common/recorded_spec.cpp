@@ -46,9 +46,10 @@ const Setting* recordable_setting(const Backend& backend, const std::string& nam
   return is_harmless || ran_on_this_machine(earlier) ? *found : nullptr;
 }
 
-// A job that sent no code ran in the folder that it was submitted from.
+// A job with neither code nor packages ran in the folder that it was submitted from.
 void keep_working_folder(Invocation& invocation, const EarlierJob& earlier, Notices& notices) {
-  if (!ran_on_this_machine(earlier) || earlier.status.record.has("code")) return;
+  const auto& record = earlier.status.record;
+  if (!ran_on_this_machine(earlier) || record.has("code") || record["spec"]["code"].has("packages")) return;
   if (earlier.is_elsewhere) {
     notices.warn(
         fmt::format("job {} sent no code, so no file of this machine goes with this job", earlier.status.name));

@@ -44,6 +44,17 @@ TEST_CASE("the local backend refuses what it cannot run") {
         "--work-dir runs code where it is, and this job also sends code | remove one of the two");
 }
 
+TEST_CASE("a local job that fetches packages says that it does not run in --work-dir") {
+  const Sandbox sandbox;
+  const auto messages = [](const std::string& keys) {
+    return render_job_file("local", "name: a\nshell: 'true'\n" + keys, {{"work-dir", "."}}).messages;
+  };
+
+  CHECK(messages("code: {packages: [https://host.test/b.whl]}") ==
+        Strings{"--work-dir is ignored, because the job runs in the folder that its packages are fetched to"});
+  CHECK(messages("").empty());
+}
+
 TEST_CASE("a local dry run warns of an argument that names a file which is not sent") {
   const Sandbox sandbox;
   sandbox.write("task.py", "");
