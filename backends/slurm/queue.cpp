@@ -10,7 +10,8 @@
 namespace train::slurm {
 namespace {
 
-constexpr Seconds kLongestQueueInterval{30};
+// squeue makes three requests, and with this no minute has more than two looks.
+constexpr Seconds kLongestQueueInterval{32};
 
 // The folder comes last, since it may hold a bar.
 constexpr const char* kQueueScript = "date +%s && squeue --noheader --me --all --states=all --format='%i|%T|%r|%Z'";
@@ -62,7 +63,7 @@ void Queue::look() {
       entries_[{id, base_name(fields.back())}] = {.state = fields[1], .reason = fields[2], .seen_at = now};
   }
 
-  interval_ = std::min<Milliseconds>(interval_ * 3 / 2, kLongestQueueInterval);
+  interval_ = std::min<Milliseconds>(interval_ * 2, kLongestQueueInterval);
   next_look_ = Deadline(clock_, interval_);
   next_urgent_look_ = Deadline(clock_, std::min<Milliseconds>(interval_, Seconds(2)));
 }
