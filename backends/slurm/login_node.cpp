@@ -28,7 +28,7 @@ Strings exported_names(const Strings& lines) {
 
 // Nothing if the connection has dropped.
 std::optional<Greeting> start_serving(ShellProcess& shell, const std::string& mark) {
-  constexpr std::size_t kFixedLines = 5;
+  constexpr std::size_t kFixedLines = 4;
   // The user may have exported a variable of that name.
   if (!shell.write(fmt::format("unset mark; mark={}\n{}", mark, kServeScript))) return std::nullopt;
   const auto lines = split(shell.read_until(mark).value_or(""), "\n");
@@ -37,7 +37,6 @@ std::optional<Greeting> start_serving(ShellProcess& shell, const std::string& ma
                   .start_folder = lines[1],
                   .path = lines[2],
                   .slurm_conf = lines[3],
-                  .umask = lines[4],
                   .variable_names = exported_names(lines)};
 }
 

@@ -23,7 +23,6 @@ struct Greeting {
   // With these two, another shell finds Slurm.
   std::string path;
   std::string slurm_conf;
-  std::string umask;
   Strings variable_names;
 };
 
@@ -48,7 +47,6 @@ class LoginNode {
 
   const std::string& home() { return greeting().home; }
   const std::string& start_folder() { return greeting().start_folder; }
-  const std::string& umask() { return greeting().umask; }
   // The absolute path of `name` in --slurm-dir.
   std::string path_of(const std::string& name);
 

@@ -26,6 +26,5 @@ fi
 
 # The greeting.
 printf '%s\n' "$HOME" "$PWD" "$PATH" "$SLURM_CONF"
-umask
 export -p
 printf %s "$mark"

@@ -18,6 +18,8 @@ constexpr std::size_t kInstanceDigits = 16;
 // Sending this much costs less than asking whether it is there.
 constexpr std::uint64_t kSmallCode = 32 * kKiB;
 constexpr int kNameTakenCode = 17;
+// What sbatch says if the folder could not be written, or the name was taken.
+constexpr const char* kGotNoScript = "sbatch: error: Batch script is empty!";
 // With -C the file is created exclusively, so of several IDs the first stays. job.sh does the same.
 constexpr std::string_view kRecordId = R"sh(set -C; echo "$id" 2>/dev/null >id; set +C)sh";
 
@@ -33,32 +35,33 @@ std::string without_rival_variables(LoginNode& node, const Plan& plan) {
   return node.unset_command({"SBATCH_", "SLURM_", "SRUN_"}, kept);
 }
 
-// In the job's folder. It prints the ID.
-std::string sbatch_commands(LoginNode& node, const Plan& plan) {
-  return without_rival_variables(node, plan) + fmt::format(R"sh({} >cluster
-id=$(sbatch --parsable job.sbatch) || exit
-id=${{id##*[!0-9;a-zA-Z_-]}}
+// In the job's folder, with sbatch's output in $id. It prints the ID.
+std::string id_commands() {
+  return fmt::format(R"sh(id=${{id##*[!0-9;a-zA-Z_-]}}
 id=${{id%%;*}}
 {}
 echo "$id"
 )sh",
-                                                           cluster_name_commands(node), kRecordId);
+                     kRecordId);
 }
 
-// For a folder whose last submit may or may not have reached Slurm. It ends the script if it finds the job.
-std::string finding_commands(LoginNode& node) {
-  return node.unset_command({"SQUEUE_"}) + fmt::format(R"sh(if [ ! -s id ]; then
+// In a folder whose last submit may or may not have reached Slurm. It prints the ID.
+std::string finishing_commands(LoginNode& node, const Plan& plan) {
+  return node.unset_command({"SQUEUE_"}) + without_rival_variables(node, plan) +
+         fmt::format(R"sh(if [ ! -s id ]; then
   queued=$(squeue --noheader --me --all --format='%Z|%i') || exit
   id=$(printf '%s\n' "$queued" | grep -F "$PWD|" | sed 's/.*|//; s/+.*//; q')
   if [ -n "$id" ]; then {}; fi
 fi
 grep -s . id && exit
-)sh",
-                                                       kRecordId);
+{} >cluster
+id=$(sbatch --parsable job.sbatch) || exit
+{})sh",
+                     kRecordId, cluster_name_commands(node), id_commands());
 }
 
 // printf is built into the shell, so this starts no process, and the bytes are on no command line.
-std::string writing_command(const std::string& name, std::string_view bytes) {
+std::string printing_command(std::string_view bytes) {
   std::string format;
   for (const char c : bytes) {
     if (c == '\n' || (c >= ' ' && c <= '~' && c != '\\' && c != '%' && c != '\'')) {
@@ -68,12 +71,15 @@ std::string writing_command(const std::string& name, std::string_view bytes) {
       format += {'\\', octal_digit(6), octal_digit(3), octal_digit(0)};
     }
   }
-  return fmt::format("printf -- '{}' >{} &&\n", format, shell_quote(name));
+  return fmt::format("printf -- '{}'", format);
+}
+
+std::string writing_command(const std::string& name, std::string_view bytes) {
+  return fmt::format("{} >{} &&\n", printing_command(bytes), shell_quote(name));
 }
 
 std::string write_small_files(const Job& job, const Plan& plan, const Value& stored) {
   auto commands = writing_command("job.json", to_json(stored) + "\n");
-  commands += writing_command("job.sbatch", plan.body["script"].text());
   for (const auto& [name, text] : plan.body["files"].members()) commands += writing_command(name, text.text());
   if (job.archive && !has_large_code(job))
     commands += writing_command("code.tar.gz", job.archive->file->read_at(0, job.archive->size));
@@ -130,26 +136,35 @@ std::optional<Submitted> submit_job(LoginNode& node, const Job& job, const Plan&
     upload(node, download_package(context, location.text()), location.text(), join_path(draft_path, name));
   const auto link_code = store_large_code(node, job);
 
+  // sbatch starts up while the folder is written, and gets its script only once the name is claimed. The job inherits
+  // sbatch's umask, which the other side of the pipe leaves alone.
   // If the connection drops, this runs again, and may then find the name taken by its own first run.
-  // The umask is put back because the job inherits that of sbatch.
   const auto script = fmt::format(
-      R"sh(is_claimed=false
+      R"sh({unset_rivals}print_script() {{ {print_script}; }}
+claim_and_print_script() {{
+  {make_draft} && print_script >job.sbatch && {write_files}{link_code}echo {instance} >instance || exit
+  mv -T {draft} {folder} 2>/dev/null || {{ echo name-is-taken >&4; exit; }}
+  print_script && exec >cluster && {print_cluster}
+}}
 if [ ! -e {folder}/instance ]; then
-  {make_draft} && {write_files}{link_code}echo {instance} >instance && umask {umask} || exit
-  mv -T {draft} {folder} 2>/dev/null && is_claimed=true
+  id=$({{ claim_and_print_script | sbatch --parsable; }} 4>&1) && {{
+    cd {folder} || exit
+    {print_id}exit
+  }}
+  code=$?
+  case $id in *name-is-taken*) ;; *) exit "$code" ;; esac
 fi
-if $is_claimed; then
-  cd {folder} || exit
-else
-  rm -rf {draft}
-  cd {folder} 2>/dev/null && [ "$(cat instance)" = {instance} ] || exit {taken}
-  {find_submitted}fi
-{sbatch})sh",
-      fmt::arg("make_draft", make_draft), fmt::arg("write_files", write_small_files(job, plan, stored)),
-      fmt::arg("link_code", link_code), fmt::arg("instance", instance), fmt::arg("draft", draft),
-      fmt::arg("umask", node.umask()), fmt::arg("folder", folder), fmt::arg("taken", kNameTakenCode),
-      fmt::arg("find_submitted", finding_commands(node)), fmt::arg("sbatch", sbatch_commands(node, plan)));
-  const auto result = node.run(script);
+rm -rf {draft}
+cd {folder} 2>/dev/null && [ "$(cat instance)" = {instance} ] || exit {taken}
+{finish})sh",
+      fmt::arg("unset_rivals", without_rival_variables(node, plan)),
+      fmt::arg("print_script", printing_command(plan.body["script"].text())), fmt::arg("make_draft", make_draft),
+      fmt::arg("write_files", write_small_files(job, plan, stored)), fmt::arg("link_code", link_code),
+      fmt::arg("instance", instance), fmt::arg("draft", draft), fmt::arg("folder", folder),
+      fmt::arg("print_cluster", cluster_name_commands(node)), fmt::arg("print_id", id_commands()),
+      fmt::arg("taken", kNameTakenCode), fmt::arg("finish", finishing_commands(node, plan)));
+  auto result = node.run(script);
+  result.errors = trim(replace_all(result.errors, kGotNoScript, ""));
   if (result.exit_code == kNameTakenCode) return std::nullopt;
   if (result.exit_code == 0) {
     if (!result.errors.empty()) context.reporter.warn("Slurm says: " + result.errors);
@@ -168,8 +183,8 @@ void finish_submit(LoginNode& node, const Job& job, const Plan& plan) {
   constexpr std::string_view kAwaitId =
       "for _ in $(seq 100); do [ -s id ] || [ ! -f job.json ] || sleep 0.1; done\n[ -f job.json ] || exit 0\n";
   node.require(
-      fmt::format("cd {} 2>/dev/null || exit 0\n{}{}{}", shell_quote(node.path_of("jobs/" + dns_name(job.spec.name))),
-                  kAwaitId, finding_commands(node), sbatch_commands(node, plan)),
+      fmt::format("cd {} 2>/dev/null || exit 0\n{}{}", shell_quote(node.path_of("jobs/" + dns_name(job.spec.name))),
+                  kAwaitId, finishing_commands(node, plan)),
       "submit the job");
 }
 

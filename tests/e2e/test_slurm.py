@@ -166,6 +166,12 @@ def test_what_the_cluster_does_not_have_is_refused_and_leaves_nothing(train, slu
     assert train.json("list") == slurm.jobs_in_queue() == []
 
 
+def test_a_folder_that_cannot_be_written_is_named_and_no_job_is_submitted(train, slurm):
+    message = train.refused("submit", "j", *SLEEP, "--slurm-dir=/etc/x", code=3)
+    assert message.endswith("Permission denied\n")
+    assert "/etc/x" not in as_admin("squeue --noheader --states=all --format=%Z")
+
+
 def test_a_job_that_waits_says_why(train, slurm):
     train("submit", "j", *SLEEP, "--partition=short", "--max-run-time=1h")
     eventually(lambda: "more time than its partition allows" in train("status", "j").stdout)
