@@ -51,6 +51,7 @@ class InformerWatch : public JobWatch {
     // If the job has ended already, this is what `next` reports until its logs have been read.
     live_status_.state = State::running;
     if (sink) logs_.emplace(api, *streams_, query, *sink);
+    pods_.on_deletion([this](const Value& pod) { deleted_pods_.push_back(pod); });
   }
 
   std::optional<JobStatus> next(Milliseconds timeout) override {
@@ -131,10 +132,19 @@ class InformerWatch : public JobWatch {
     return pods;
   }
 
+  // A pod may be evicted and gone between two looks.
+  void look_for_suspects(const Value& job, Pods pods, const JobStatus& status) {
+    for (const auto& pod : deleted_pods_) {
+      if (belongs_to(pod, job)) pods.push_back(&pod);
+    }
+    suspects_.observe(status, pods);
+    deleted_pods_.clear();
+  }
+
   void update_status(const Value& job) {
     auto pods = pods_of(job);
     auto status = read_status(job, pods);
-    suspects_.observe(status, pods);
+    look_for_suspects(job, pods, status);
     if (has_ended(status.state)) {
       known_end_ = status;
       // The pods hold the exit codes, and their watch may be behind the job's.
@@ -233,6 +243,8 @@ class InformerWatch : public JobWatch {
 
   // What the pods have shown, since the job's end may delete them.
   Suspects suspects_;
+  // Those that were deleted since the last look.
+  List deleted_pods_;
   std::optional<Time> first_start_;
 
   Deadline next_diagnosis_;

@@ -152,6 +152,7 @@ void Informer::apply_event(std::string_view line) {
   normalize_object(object, kind_);
   if (type == "DELETED") {
     objects_.erase(name);
+    if (on_deletion_) on_deletion_(object);
     last_deleted_ = std::move(object);
   } else {
     objects_[name] = std::move(object);

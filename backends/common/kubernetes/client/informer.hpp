@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "backends/common/kubernetes/client/api.hpp"
 #include "core/base/clock.hpp"
@@ -32,6 +34,8 @@ class Informer {
   [[nodiscard]] const std::map<std::string, Value>& objects() const { return objects_; }
   // The object whose deletion a watch reported last, as it then was. Null if there is none.
   [[nodiscard]] const Value& last_deleted() const { return last_deleted_; }
+  // For a caller that needs every one of them.
+  void on_deletion(std::function<void(const Value&)> listener) { on_deletion_ = std::move(listener); }
 
  private:
   // An event holds one whole object, and etcd keeps those far smaller than this.
@@ -54,6 +58,7 @@ class Informer {
 
   std::map<std::string, Value> objects_;
   Value last_deleted_;
+  std::function<void(const Value&)> on_deletion_;
   bool changed_ = false;
   // Where the next watch resumes. Empty when changes may have been missed.
   std::string resource_version_;

@@ -172,6 +172,19 @@ TEST_CASE_METHOD(WatchedJob, "a watch remembers the crash and the start of a Tra
   CHECK(watch->next({}).value_or(JobStatus()).start_time == parse_time("2026-01-01T00:01:00Z"));
 }
 
+TEST_CASE_METHOD(WatchedJob, "a watch names a replica that is evicted and gone between two looks") {
+  job = job_object(kTrainJob, "metadata: {annotations: {train/roles: 'chief:1,worker:1'}}");
+  start({running_pod(0), running_pod(1)});
+  next();
+
+  const auto evicted = running_pod(1, condition("DisruptionTarget", "", "drained"));
+  change_pod(evicted);
+  stream("pods").pending_bytes += watch_event("DELETED", evicted) + watch_event("DELETED", running_pod(0));
+  serve(kPod, {});
+  change_job(condition("Failed", "FailedJobs", "jobset failed (first failed job: j-node-0)"));
+  CHECK(next() == "FAILED worker-0 was evicted: drained");
+}
+
 TEST_CASE_METHOD(WatchedJob, "a watch that runs out of time gives the job's end without its logs") {
   LineRecorder sink;
   const TimeLimit limit(clock, Seconds(5));
