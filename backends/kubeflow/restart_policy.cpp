@@ -37,7 +37,7 @@ void warn_of_restart_limits(RestartPolicy policy, const JobSpec& spec, const k8s
   if (fails_on_eviction && should_survive_eviction(spec)) {
     notices.warn(fmt::format("{} {} fails when a running pod is evicted{}; --backend kubernetes can survive that",
                              kind == k8s::kTfJob ? "a" : "this", kind.name,
-                             spec.queue.empty() ? "" : ", or if Kueue resumes it before its old pods have stopped"));
+                             spec.queue.empty() ? "" : ", or if Kueue resumes it before its old pods are gone"));
   }
 
   const bool launcher_restarts = spec.max_restarts > 0 && policy != RestartPolicy::in_place;

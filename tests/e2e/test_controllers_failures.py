@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support.objects import is_being_deleted
 from support.scenario import LOGINS, OPERATOR_KINDS, cases, each_kind, with_and_without_queue
 
 pytestmark = pytest.mark.cluster
@@ -106,6 +107,8 @@ def test_a_lost_pod_fails_the_job_and_is_named(job, queue, loss):
     if job.kind == "JAXJob":
         job.assert_warned("does not record which")
         replica = "a replica"
+        # Until then the pod itself says which.
+        job.until(lambda: not any(map(is_being_deleted, job.pods())), "the lost pod is gone")
     if client:
         client.finish(code=1)
     assert_failed_with(job, f"{replica} was evicted" if loss == "evicted" else f"{replica} .*its pod was deleted")

@@ -20,7 +20,9 @@ def test_a_job_waits_for_quota_and_runs_again_after_a_preemption(job, queue):
     job.until_running()
 
     queue.take_quota()
-    job.until(lambda: not job.live_pods(), "its pods have stopped")
+    # A TFJob fails if it is resumed while even a stopped pod is left.
+    old_pods = job.pods if job.kind == "TFJob" else job.live_pods
+    job.until(lambda: not old_pods(), "its pods have stopped")
     assert job.until_reason(f"Kueue queue {queue.name}")["state"] == "QUEUED"
     queue.free_quota()
     job.until_running(starts=2)

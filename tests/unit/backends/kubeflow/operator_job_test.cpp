@@ -116,7 +116,7 @@ TEST_CASE("what the Training Operator cannot do is reported") {
           {"maxRunTime: 1h", {}, "checks --max-run-time only when a pod changes"},
           {"maxRunTime: 1h\nqueue: q", {}, "--max-run-time does not count the time in the queue"},
           {"spot: true", {}, "a TFJob fails when a running pod is evicted"},
-          {"queue: q", {}, "if Kueue resumes it before its old pods have stopped"},
+          {"queue: q", {}, "if Kueue resumes it before its old pods are gone"},
           {"framework: jax\nspot: true", {}, "runs out of memory is restarted without limit"},
           {"framework: jax\nspot: true\nttl: 1d", {}, "--ttl does not remove a JAXJob whose program has failed"},
           {"framework: jax\nqueue: q", {}, "Training Operator 1.9.3 and earlier delete"},
