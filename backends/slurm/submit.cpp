@@ -35,9 +35,9 @@ std::string without_rival_variables(LoginNode& node, const Plan& plan) {
   return node.unset_command({"SBATCH_", "SLURM_", "SRUN_"}, kept);
 }
 
-// In the job's folder, with sbatch's output in $id. It prints the ID.
+// In the job's folder, with sbatch's output in $said. It prints the ID.
 std::string id_commands() {
-  return fmt::format(R"sh(id=${{id##*[!0-9;a-zA-Z_-]}}
+  return fmt::format(R"sh(id=${{said##*[!0-9;a-zA-Z_-]}}
 id=${{id%%;*}}
 {}
 echo "$id"
@@ -55,9 +55,9 @@ std::string finishing_commands(LoginNode& node, const Plan& plan) {
 fi
 grep -s . id && exit
 {} >cluster
-id=$(sbatch --parsable job.sbatch) || exit
+said=$({{ cd {} && sbatch --parsable; }} <job.sbatch) || exit
 {})sh",
-                     kRecordId, cluster_name_commands(node), id_commands());
+                     kRecordId, cluster_name_commands(node), shell_quote(node.start_folder()), id_commands());
 }
 
 // printf is built into the shell, so this starts no process, and the bytes are on no command line.
@@ -136,8 +136,9 @@ std::optional<Submitted> submit_job(LoginNode& node, const Job& job, const Plan&
     upload(node, download_package(context, location.text()), location.text(), join_path(draft_path, name));
   const auto link_code = store_large_code(node, job);
 
-  // sbatch starts up while the folder is written, and gets its script only once the name is claimed. The job inherits
-  // sbatch's umask, which the other side of the pipe leaves alone.
+  // sbatch starts up while the folder is written, and gets its script only once the name is claimed. `exec >cluster`
+  // then closes the pipe, which lets sbatch go on. A lost claim is reported past sbatch, through descriptor 4.
+  // The job inherits sbatch's umask, which the other side of the pipe leaves alone.
   // If the connection drops, this runs again, and may then find the name taken by its own first run.
   const auto script = fmt::format(
       R"sh({unset_rivals}print_script() {{ {print_script}; }}
@@ -147,12 +148,15 @@ claim_and_print_script() {{
   print_script && exec >cluster && {print_cluster}
 }}
 if [ ! -e {folder}/instance ]; then
-  id=$({{ claim_and_print_script | sbatch --parsable; }} 4>&1) && {{
-    cd {folder} || exit
-    {print_id}exit
-  }}
+  said=$({{ claim_and_print_script | sbatch --parsable; }} 4>&1)
   code=$?
-  case $id in *name-is-taken*) ;; *) exit "$code" ;; esac
+  case $said in
+  *name-is-taken*) ;;
+  *)
+    [ "$code" = 0 ] || exit "$code"
+    [ -n "$said" ] && cd {folder} || exit
+    {print_id}exit ;;
+  esac
 fi
 rm -rf {draft}
 cd {folder} 2>/dev/null && [ "$(cat instance)" = {instance} ] || exit {taken}

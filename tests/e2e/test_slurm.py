@@ -58,6 +58,25 @@ def test_ten_equal_submits_at_once_make_one_job(train, slurm):
     assert {job["nativeId"] for job in jobs} == set(slurm.jobs_in_queue())
 
 
+def test_a_lost_race_is_noticed_through_a_wrapper_that_hides_sbatchs_exit_code(train, slurm):
+    slurm.make_folder()
+    shutil.copy(train.binary, slurm.here(slurm.folder) / "train")
+    wrappers = {
+        "sbatch": 'PATH=${PATH#*:}; sbatch "$@" | cat',
+        # Both submits have found the name free before either claims it.
+        "mv": 'cd "${0%/*}"; echo >>arrived; until [ $(wc -l <arrived) = 2 ]; do sleep 0.1; done; /bin/mv "$@"',
+    }
+    for name, script in wrappers.items():
+        wrapper = slurm.here(slurm.folder) / name
+        wrapper.write_text(f"#!/bin/sh\n{script}\n")
+        wrapper.chmod(0o755)
+    submit = './train submit j --backend=slurm --slurm-dir="$PWD" --sbatch-option=hold --shell=$word >/dev/null 2>&1'
+    race = f"for word in true false; do {{ {submit}; echo code $?; }} & done; wait"
+    output = on_login_node("--login", f"cd '{slurm.folder}' && PATH=$PWD:$PATH && {race}")
+    assert re.findall(r"code (\d+)", output).count("0") == len(slurm.jobs_in_queue()) == 1
+    assert [path.name for path in slurm.job_folder("j").parent.iterdir()] == ["j"]
+
+
 def test_a_submit_that_was_cut_off_is_finished_by_the_next(train, slurm):
     train("submit", "j", *SLEEP, "--sbatch-option=hold")
     (slurm.job_folder("j") / "id").unlink()
