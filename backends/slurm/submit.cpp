@@ -45,10 +45,9 @@ echo "$id"
                      kRecordId);
 }
 
-// In a folder whose last submit may or may not have reached Slurm. It prints the ID.
-std::string finishing_commands(LoginNode& node, const Plan& plan) {
-  return node.unset_command({"SQUEUE_"}) + without_rival_variables(node, plan) +
-         fmt::format(R"sh(if [ ! -s id ]; then
+// In a folder whose last submit may or may not have reached Slurm, after without_rival_variables. It prints the ID.
+std::string finishing_commands(LoginNode& node) {
+  return node.unset_command({"SQUEUE_"}) + fmt::format(R"sh(if [ ! -s id ]; then
   queued=$(squeue --noheader --me --all --format='%Z|%i') || exit
   id=$(printf '%s\n' "$queued" | grep -F "$PWD|" | sed 's/.*|//; s/+.*//; q')
   if [ -n "$id" ]; then {}; fi
@@ -57,7 +56,8 @@ grep -s . id && exit
 {} >cluster
 said=$({{ cd {} && sbatch --parsable; }} <job.sbatch) || exit
 {})sh",
-                     kRecordId, cluster_name_commands(node), shell_quote(node.start_folder()), id_commands());
+                                                       kRecordId, cluster_name_commands(node),
+                                                       shell_quote(node.start_folder()), id_commands());
 }
 
 // printf is built into the shell, so this starts no process, and the bytes are on no command line.
@@ -166,7 +166,7 @@ cd {folder} 2>/dev/null && [ "$(cat instance)" = {instance} ] || exit {taken}
       fmt::arg("write_files", write_small_files(job, plan, stored)), fmt::arg("link_code", link_code),
       fmt::arg("instance", instance), fmt::arg("draft", draft), fmt::arg("folder", folder),
       fmt::arg("print_cluster", cluster_name_commands(node)), fmt::arg("print_id", id_commands()),
-      fmt::arg("taken", kNameTakenCode), fmt::arg("finish", finishing_commands(node, plan)));
+      fmt::arg("taken", kNameTakenCode), fmt::arg("finish", finishing_commands(node)));
   auto result = node.run(script);
   result.errors = trim(replace_all(result.errors, kGotNoScript, ""));
   if (result.exit_code == kNameTakenCode) return std::nullopt;
@@ -187,8 +187,8 @@ void finish_submit(LoginNode& node, const Job& job, const Plan& plan) {
   constexpr std::string_view kAwaitId =
       "for _ in $(seq 100); do [ -s id ] || [ ! -f job.json ] || sleep 0.1; done\n[ -f job.json ] || exit 0\n";
   node.require(
-      fmt::format("cd {} 2>/dev/null || exit 0\n{}{}", shell_quote(node.path_of("jobs/" + dns_name(job.spec.name))),
-                  kAwaitId, finishing_commands(node, plan)),
+      fmt::format("cd {} 2>/dev/null || exit 0\n{}{}{}", shell_quote(node.path_of("jobs/" + dns_name(job.spec.name))),
+                  kAwaitId, without_rival_variables(node, plan), finishing_commands(node)),
       "submit the job");
 }
 
