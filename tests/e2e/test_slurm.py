@@ -59,8 +59,7 @@ def test_ten_equal_submits_at_once_make_one_job(train, slurm):
 
 
 def test_a_lost_race_is_noticed_through_a_wrapper_that_hides_sbatchs_exit_code(train, slurm):
-    slurm.make_folder()
-    shutil.copy(train.binary, slurm.here(slurm.folder) / "train")
+    slurm.install_train()
     wrappers = {
         "sbatch": 'PATH=${PATH#*:}; sbatch "$@" | cat',
         # Both submits have found the name free before either claims it.
@@ -322,16 +321,14 @@ def test_doctor_names_what_is_wrong(train, slurm):
 
 
 def test_on_the_login_node_no_ssh_is_needed(train, slurm):
-    slurm.make_folder()
-    shutil.copy(train.binary, slurm.here(slurm.folder) / "train")
+    slurm.install_train()
     command = "./train submit j --backend=slurm --slurm-dir=\"$PWD\" --shell='echo on $(hostname)' --stream-logs 2>&1"
     assert "on node" in on_login_node("--login", f"cd '{slurm.folder}' && SBATCH_PARTITION=short {command}")
     assert train.state("j") == "SUCCEEDED"
 
 
 def test_variables_on_the_login_node_neither_hide_nor_change_a_job(train, slurm):
-    slurm.make_folder()
-    shutil.copy(train.binary, slurm.here(slurm.folder) / "train")
+    slurm.install_train()
     variables = "SBATCH_ARRAY_INX=0-3 SQUEUE_PARTITION=urgent SCANCEL_PARTITION=urgent SINFO_PARTITION=none"
 
     def there(words):

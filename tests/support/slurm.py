@@ -57,6 +57,11 @@ class SlurmSite:
     def make_folder(self):
         as_admin(f"install -d -o {self.user} {shlex.quote(self.folder)}")
 
+    def install_train(self):
+        """Puts the binary in the folder, for commands on the login node."""
+        self.make_folder()
+        shutil.copy(self.train.binary, self.here(self.folder) / "train")
+
     def use_ssh_options(self, *options):
         real = [str(state_folder() / "bin/ssh"), *options]
         log = f'printf "%s\\n" "$@" >>{shlex.quote(str(self.ssh_log))}'
