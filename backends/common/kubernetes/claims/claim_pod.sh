@@ -3,7 +3,7 @@
 # It needs only what busybox and GNU's tools have in common.
 #
 # TRAIN_VOLUME is where the PVC is mounted. TRAIN_STATE is a folder that holds:
-#   connection-PID      for each `serve`
+#   connection-PID      for each `serve` that has had a request
 #   unfinished-NAME     a link to each temporary file or folder on the volume
 #   finished-NAME       that link, once the file has its final name
 
@@ -60,22 +60,42 @@ receive() {
 
 end_section() { printf '\n%s\n' "$token"; }
 
+# Runs the command $1, and has its status. A reply is the command's output, a section "STATUS ERRORS", and "TOKEN.".
+answer() {
+  { errors=$(eval "$1" 2>&1 >&3); } 3>&1
+  status=$?
+  end_section
+  printf '%s %s\n%s.' "$status" "$errors" "$token"
+  return "$status"
+}
+
 # A request is the line "TOKEN SIZE DATA_SIZE", a command of SIZE bytes, and its data. $1 is the token.
-# A reply is the command's output, a section "STATUS ERRORS", and "TOKEN.".
+#
+# The end of the input is the only sign that the client has vanished: containerd lets writes to it block for ever.
+# So each reply is written in the background, while this waits for the next request.
 serve() {
   token=$1
-  : >"$TRAIN_STATE/connection-$$"
   cd "$TRAIN_VOLUME" || exit
   # Shows that a slow request is alive, and makes the server notice a client that has vanished.
   while sleep 10 && kill -0 $$ 2>/dev/null; do echo >&2 || exit; done </dev/null >/dev/null &
 
+  writer=
   while read -r sent_token size data_size && [ "$sent_token" = "$token" ]; do
-    { errors=$(eval "$(receive "$size")" 2>&1 >&3); } 3>&1
-    status=$?
-    end_section
-    printf '%s %s\n%s.' "$status" "$errors" "$token"
-    # The rest of the data must not be taken for a request.
-    if [ "$status" != 0 ] && [ "$data_size" != 0 ]; then exec cat >/dev/null; fi
+    # Not before a request, because containerd can lose the end of an input that is closed at once, and empty.
+    : >"$TRAIN_STATE/connection-$$"
+    if [ "$writer" ]; then wait "$writer"; fi
+
+    request=$(receive "$size")
+    if [ "$data_size" = 0 ]; then
+      answer "$request" &
+    elif reply=$(answer "$request"); then
+      printf %s "$reply" &
+    else
+      printf %s "$reply" &
+      # The rest of the data must not be taken for a request.
+      exec cat >/dev/null
+    fi
+    writer=$!
   done
 }
 
