@@ -1,19 +1,21 @@
 """The script of the pod that reaches a PVC, on pipes that behave as a container runtime's do when `train` is killed."""
 
-import contextlib
 import os
-import shlex
-import signal
 import subprocess
+import time
 
 import pytest
 
-from support.cli import ROOT, TIMEOUT, eventually
+from support.cli import ROOT, TIMEOUT, Process, eventually
 
 SCRIPT = ROOT / "backends/common/kubernetes/claims/claim_pod.sh"
 TOKEN = "the-token"
 # More than a pipe holds.
 LONG_REPLY = "dd if=/dev/zero bs=1024 count=1024 status=none | tr '\\0' x"
+
+
+def request_for(command, data=""):
+    return f"{TOKEN} {len(command)} {len(data)}\n{command}{data}"
 
 
 class Pod:
@@ -25,14 +27,7 @@ class Pod:
         for name in ("TRAIN_VOLUME", "TRAIN_STATE"):
             (folder / name).mkdir()
             self.env[name] = str(folder / name)
-        self.server = subprocess.Popen(
-            self.argv(f"serve {TOKEN}"),
-            env=self.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        )
+        self.server = Process(self.argv(f"serve {TOKEN}"), env=self.env, stdin=subprocess.PIPE)
 
     def argv(self, command):
         return [*self.shell, "-c", f'eval "$TRAIN_SCRIPT"; {command}']
@@ -41,19 +36,22 @@ class Pod:
         self.server.poll()  # Reaps it, as the runtime would.
         return subprocess.run(self.argv("is_connected"), env=self.env, timeout=TIMEOUT).returncode == 0
 
-    def send(self, command, data=""):
-        self.server.stdin.write(f"{TOKEN} {len(command)} {len(data)}\n{command}{data}".encode())
+    def send(self, text):
+        self.server.stdin.write(text)
         self.server.stdin.flush()
 
+    def reply(self):
+        """A request's output, and its status with its errors."""
+        text = ""
+        while not text.endswith(f"\n{TOKEN}."):
+            piece = os.read(self.server.stdout.fileno(), 1 << 16)
+            assert piece, text
+            text += piece.decode()
+        return text.removesuffix(f"\n{TOKEN}.").split(f"\n{TOKEN}\n")
+
     def ask(self, command, data=""):
-        """The request's output, and its status with its errors."""
-        self.send(command, data)
-        reply = b""
-        while not reply.endswith(f"\n{TOKEN}.".encode()):
-            piece = self.server.stdout.read1()
-            assert piece, reply
-            reply += piece
-        return reply.decode().removesuffix(f"\n{TOKEN}.").split(f"\n{TOKEN}\n")
+        self.send(request_for(command, data))
+        return self.reply()
 
 
 @pytest.fixture(params=["dash", "bash", "busybox sh"])
@@ -61,8 +59,7 @@ def pod(request, tmp_path):
     started = Pod(request.param, tmp_path)
     with started.server:
         yield started
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(started.server.pid, signal.SIGKILL)
+        started.server.close()
 
 
 def test_requests_with_and_without_data_are_answered_in_turn(pod):
@@ -74,22 +71,36 @@ def test_requests_with_and_without_data_are_answered_in_turn(pod):
     assert pod.is_connected()
 
 
-def test_the_data_of_a_failed_request_is_not_run(pod, tmp_path):
-    command = f"touch {shlex.quote(str(tmp_path / 'ran'))}"
-    assert pod.ask("exit 3", f"{TOKEN} {len(command)} 0\n{command}") == ["", "3 "]
+def test_a_request_may_arrive_in_pieces_while_the_last_one_ends(pod):
+    second = request_for("printf 2")
+    pod.send(request_for("sleep 0.2; printf 1") + second[:5])
+    assert pod.reply() == ["1", "0 "]
+    time.sleep(0.2)
+    pod.send(second[5:])
+    assert pod.reply() == ["2", "0 "]
+
+
+def test_the_data_of_a_failed_request_is_not_run(pod):
+    assert pod.ask("exit 3", request_for("echo ran")) == ["", "3 "]
     pod.server.stdin.close()
-    pod.server.wait(TIMEOUT)
-    assert not (tmp_path / "ran").exists()
+    assert pod.server.stdout.read() == ""
+
+
+def test_an_unusable_dd_gives_an_empty_reply_before_the_end(pod):
+    argv = pod.argv(f"dd() {{ return 1; }}; serve {TOKEN}; echo end")
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True, "timeout": TIMEOUT}
+    result = subprocess.run(argv, env=pod.env, input=request_for("greet"), **options)
+    assert result.stdout == f"\n{TOKEN}\n0 \n{TOKEN}.end\n"
 
 
 def test_a_connection_that_never_asks_does_not_keep_the_pod(pod):
-    assert pod.server.stderr.readline() == b"\n", "its first sign of life"
+    assert pod.server.stderr.readline() == "\n", "its first sign of life"
     assert not pod.is_connected()
 
 
 @pytest.mark.parametrize("data", ["", "data"])
 def test_a_reply_that_nobody_reads_does_not_keep_the_pod(pod, data):
-    pod.send(f'receive "$data_size"; {LONG_REPLY}', data)
+    pod.send(request_for(f'receive "$data_size"; {LONG_REPLY}', data))
     eventually(pod.is_connected)
     pod.server.stdin.close()
     eventually(lambda: not pod.is_connected())

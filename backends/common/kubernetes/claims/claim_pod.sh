@@ -69,6 +69,9 @@ answer() {
   return "$status"
 }
 
+# Runs a command in the background, but not as a child: at a child's end, busybox's `read` drops what it has read.
+detached() ("$@" &)
+
 # A request is the line "TOKEN SIZE DATA_SIZE", a command of SIZE bytes, and its data. $1 is the token.
 #
 # The end of the input is the only sign that the client has vanished: containerd lets writes to it block for ever.
@@ -79,23 +82,23 @@ serve() {
   # Shows that a slow request is alive, and makes the server notice a client that has vanished.
   while sleep 10 && kill -0 $$ 2>/dev/null; do echo >&2 || exit; done </dev/null >/dev/null &
 
-  writer=
   while read -r sent_token size data_size && [ "$sent_token" = "$token" ]; do
     # Not before a request, because containerd can lose the end of an input that is closed at once, and empty.
     : >"$TRAIN_STATE/connection-$$"
-    if [ "$writer" ]; then wait "$writer"; fi
 
-    request=$(receive "$size")
-    if [ "$data_size" = 0 ]; then
-      answer "$request" &
+    if ! request=$(receive "$size"); then
+      # An empty reply tells train that dd is unusable.
+      answer ""
+      return
+    elif [ "$data_size" = 0 ]; then
+      detached answer "$request"
     elif reply=$(answer "$request"); then
-      printf %s "$reply" &
+      detached printf %s "$reply"
     else
-      printf %s "$reply" &
+      detached printf %s "$reply"
       # The rest of the data must not be taken for a request.
       exec cat >/dev/null
     fi
-    writer=$!
   done
 }
 
