@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <set>
 
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
@@ -33,6 +35,35 @@ Value release_and_stop(const Value& job, const Value& pod) {
   return patch;
 }
 
+// The Job controller removes its finalizer from a pod as soon as it sees that it has lost the pod.
+bool is_tracked_by_job_controller(const Value& pod) {
+  return contains(pod["metadata"]["finalizers"].texts(), "batch.kubernetes.io/job-tracking");
+}
+
+// A controller hears of pods and of jobs separately. If it hears of the job's stop first, it deletes the pods that it
+// still takes for its own.
+void wait_for_controller_to_let_go(Api& api, const Value& job, const List& released) {
+  // Well before it replaces them.
+  constexpr Milliseconds kMaxWait{600};
+  constexpr Milliseconds kPauseBetweenLooks{20};
+
+  std::set<std::string> awaited;
+  for (const auto& pod : released) {
+    if (is_tracked_by_job_controller(pod)) awaited.insert(name_of_object(pod));
+  }
+  if (awaited.empty()) return;
+
+  const auto is_held = [&](const Value& pod) {
+    return awaited.contains(name_of_object(pod)) && is_tracked_by_job_controller(pod);
+  };
+  auto& clock = api.context().clock;
+  const Deadline timeout(clock, kMaxWait);
+  while (!timeout.passed()) {
+    clock.sleep(kPauseBetweenLooks);
+    if (std::ranges::none_of(api.try_list(kPod, pod_selector(job)).value_or(List()), is_held)) return;
+  }
+}
+
 }  // namespace
 
 void stop_and_keep_pods(Api& api, const Value& job) {
@@ -54,7 +85,9 @@ void stop_and_keep_pods(Api& api, const Value& job) {
     reporter.warn(
         "the logs of the running replicas are deleted with their pods; keeping them requires permission to patch "
         "pods, or a job with --keep-logs");
+    return;
   }
+  wait_for_controller_to_let_go(api, job, pods);
 }
 
 }  // namespace train::k8s

@@ -1,5 +1,6 @@
 #include "backends/common/kubernetes/status/keep_pods.hpp"
 
+#include "core/document/json.hpp"
 #include "unit/backends/common/kubernetes/mock_cluster.hpp"
 #include "unit/support/testing.hpp"
 
@@ -16,6 +17,32 @@ TEST_CASE_METHOD(Cluster, "a pod that has a log is given to the job and a deadli
   CHECK(contains(writes()[0],
                  R"("ownerReferences":[{"apiVersion":"batch/v1","kind":"Job","name":"j","uid":"job-uid"}])"));
   CHECK(contains(writes()[0], R"("activeDeadlineSeconds":1)"));
+}
+
+constexpr const char* kTracked = "metadata: {finalizers: [batch.kubernetes.io/job-tracking]}";
+
+TEST_CASE_METHOD(Cluster, "it returns once the Job controller has let go of each pod that is kept") {
+  const std::vector<List> looks{
+      {running_pod(0, kTracked), running_pod(1, kTracked), unscheduled_pod(2, kTracked)},
+      {running_pod(0, kTracked), running_pod(1, kTracked), unscheduled_pod(2, kTracked)},
+      {running_pod(0), running_pod(1, kTracked), unscheduled_pod(2, kTracked)},
+      {running_pod(0), running_pod(1), unscheduled_pod(2, kTracked)},
+  };
+  std::size_t next = 0;
+  replies["GET " + api.path(kPod)] = [&](const SentRequest&) {
+    return Response{.status = 200, .body = to_json(Map{{"items", looks.at(next++)}})};
+  };
+  stop_and_keep_pods(api, job_object(kJob));
+
+  CHECK(next == looks.size());
+}
+
+TEST_CASE_METHOD(Cluster, "a Job controller that does not let go is not given the time to replace the pods") {
+  serve(kPod, {running_pod(0, kTracked), running_pod(1, kTracked)});
+  stop_and_keep_pods(api, job_object(kJob));
+
+  CHECK(count_lists(kPod) > 2);
+  CHECK(clock.slept() < Seconds(1));
 }
 
 TEST_CASE_METHOD(Cluster, "a user who may not patch pods is told that their logs go") {
