@@ -9,6 +9,8 @@
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
 #include "core/os/parallel.hpp"
+#include "core/os/signals.hpp"
+#include "core/os/time_limit.hpp"
 
 namespace train::k8s {
 namespace {
@@ -16,6 +18,9 @@ namespace {
 // A controller would adopt the pod again by these. The first two are a Job's, before and since Kubernetes 1.27.
 constexpr std::array kSelectedLabels{"controller-uid", "batch.kubernetes.io/controller-uid",
                                      "training.kubeflow.org/operator-name"};
+
+// Half of the time after which a Job's controller replaces the pods. The rest is for stopping the job.
+constexpr Milliseconds kTimeToLetGo{500};
 
 bool has_log_to_keep(const Value& pod) {
   const auto& container = main_status(pod);
@@ -41,12 +46,9 @@ bool is_tracked_by_job_controller(const Value& pod) {
 }
 
 // A controller hears of pods and of jobs separately. If it hears of the job's stop first, it deletes the pods that it
-// still takes for its own.
-void wait_for_controller_to_let_go(Api& api, const Value& job, const List& released) {
-  // Well before it replaces them.
-  constexpr Milliseconds kMaxWait{600};
+// still takes for its own. This ends at the deadline, or when the server fails, since the stop matters more.
+void wait_for_controller_to_let_go(Api& api, const Value& job, const List& released, const Deadline& deadline) {
   constexpr Milliseconds kPauseBetweenLooks{20};
-
   std::set<std::string> awaited;
   for (const auto& pod : released) {
     if (is_tracked_by_job_controller(pod)) awaited.insert(name_of_object(pod));
@@ -57,10 +59,15 @@ void wait_for_controller_to_let_go(Api& api, const Value& job, const List& relea
     return awaited.contains(name_of_object(pod)) && is_tracked_by_job_controller(pod);
   };
   auto& clock = api.context().clock;
-  const Deadline timeout(clock, kMaxWait);
-  while (!timeout.passed()) {
-    clock.sleep(kPauseBetweenLooks);
-    if (std::ranges::none_of(api.try_list(kPod, pod_selector(job)).value_or(List()), is_held)) return;
+  try {
+    const TimeLimit limit(clock, std::min(deadline.left(), time_left().value_or(Milliseconds::max())));
+    do {
+      clock.sleep(kPauseBetweenLooks);
+    } while (std::ranges::any_of(api.try_list(kPod, pod_selector(job)).value_or(List()), is_held));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::timed_out && !error.is_from_service()) throw;
+    // The user's own --timeout may have been the cause.
+    throw_if_interrupted();
   }
 }
 
@@ -74,6 +81,7 @@ void stop_and_keep_pods(Api& api, const Value& job) {
   auto pods = api.try_list(kPod, pod_selector(job)).value_or(List());
   std::erase_if(pods, [&](const Value& pod) { return !belongs_to(pod, job) || !has_log_to_keep(pod); });
   auto& reporter = api.context().reporter;
+  const Deadline time_to_let_go(api.context().clock, kTimeToLetGo);
   try {
     // All at once, since the controller replaces a pod that it has lost within about a second.
     constexpr std::size_t kMaxThreads = 64;
@@ -87,7 +95,8 @@ void stop_and_keep_pods(Api& api, const Value& job) {
         "pods, or a job with --keep-logs");
     return;
   }
-  wait_for_controller_to_let_go(api, job, pods);
+  // A TrainJob's stop takes long enough, as it passes through two other controllers first.
+  if (kind_of(job) != kTrainJob) wait_for_controller_to_let_go(api, job, pods, time_to_let_go);
 }
 
 }  // namespace train::k8s

@@ -1,6 +1,7 @@
 #include "backends/common/kubernetes/status/keep_pods.hpp"
 
 #include "core/document/json.hpp"
+#include "core/os/time_limit.hpp"
 #include "unit/backends/common/kubernetes/mock_cluster.hpp"
 #include "unit/support/testing.hpp"
 
@@ -42,7 +43,28 @@ TEST_CASE_METHOD(Cluster, "a Job controller that does not let go is not given th
   stop_and_keep_pods(api, job_object(kJob));
 
   CHECK(count_lists(kPod) > 2);
-  CHECK(clock.slept() < Seconds(1));
+  CHECK(clock.elapsed() <= Milliseconds(500));
+}
+
+TEST_CASE_METHOD(Cluster, "neither a slow patch nor a failing server makes the wait for the controller longer") {
+  const int status = GENERATE(400, 429, 503);
+  serve(kPod, {running_pod(0, kTracked)});
+  replies["PATCH " + api.path(kPod, "j-0")] = [&](const SentRequest&) {
+    clock.advance(Milliseconds(300));
+    replies["GET " + api.path(kPod)] = [&](const SentRequest&) { return refusal_reply(status); };
+    return Response{.status = 200, .body = "{}"};
+  };
+  stop_and_keep_pods(api, job_object(kJob));
+
+  CHECK(count_lists(kPod) > 1);
+  CHECK(clock.elapsed() <= Milliseconds(500));
+}
+
+TEST_CASE_METHOD(Cluster, "the user's own time limit still counts during the wait for the controller") {
+  serve(kPod, {running_pod(0, kTracked)});
+  const TimeLimit limit(clock, Milliseconds(100));
+  CHECK_THROWS_WITH(stop_and_keep_pods(api, job_object(kJob)), "--timeout expired");
+  CHECK(clock.elapsed() == Milliseconds(100));
 }
 
 TEST_CASE_METHOD(Cluster, "a user who may not patch pods is told that their logs go") {
