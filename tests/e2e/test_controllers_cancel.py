@@ -105,9 +105,10 @@ def test_in_a_queue_while_it_waits(job, queue, login):
 
 @each_login
 @each_kind("TrainJob")
-def test_in_a_queue_while_it_runs(job, queue, login):
+def test_in_a_queue_while_it_runs(job, namespace, queue, login):
     job.submit("--job-dir=/tmp/out")
     job.until_running()
+    namespace.until_jobs_settle()
     job.cancel(login=login)
     assert_stays_cancelled(job)
     assert job.replicas.starts == {0: 1, 1: 1}

@@ -76,6 +76,7 @@ def test_run_keeps_no_logs_when_told_not_to(local):
 @cluster
 def test_a_cancel_leaves_the_logs_without_the_flag(kube, namespace, gates):
     start(kube, gates)
+    namespace.until_jobs_settle()
     kube("cancel", "j")
     until_ended(kube)
     assert kube.state("j") == "CANCELLED"

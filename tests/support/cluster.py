@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,11 @@ class Namespace:
 
     def get(self, kinds, *words):
         return json.loads(self.kubectl("get", kinds, "-o=json", *words))["items"]
+
+    def until_jobs_settle(self):
+        """The Job controller acts a second after each change, and would replace a pod that a cancel had just detached."""
+        eventually(lambda: all(job["status"].get("ready") == job["spec"]["parallelism"] for job in self.get("jobs")))
+        time.sleep(2)
 
     def create(self, *objects):
         self.kubectl("create", "-f-", stdin={"apiVersion": "v1", "kind": "List", "items": objects})
