@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "backends/common/kubernetes/status/child_jobs.hpp"
 #include "backends/common/kubernetes/status/job_status.hpp"
 #include "backends/common/kubernetes/status/pods.hpp"
 #include "core/os/parallel.hpp"
@@ -71,6 +72,17 @@ void wait_for_controller_to_let_go(Api& api, const Value& job, const List& relea
   }
 }
 
+// A TrainJob's suspension reaches its Jobs through two controllers, which can take longer than replacing the pods.
+void prevent_replacements(Api& api, const Value& train_job) {
+  try {
+    for (const auto& child : current_child_jobs(api, train_job)) {
+      api.patch(kJob, child, Map{{"spec", Map{{"parallelism", 0}}}});
+    }
+  } catch (const ApiError& error) {
+    api.context().reporter.debug(error.what());
+  }
+}
+
 }  // namespace
 
 void stop_and_keep_pods(Api& api, const Value& job) {
@@ -95,8 +107,8 @@ void stop_and_keep_pods(Api& api, const Value& job) {
         "pods, or a job with --keep-logs");
     return;
   }
-  // A TrainJob's stop takes long enough, as it passes through two other controllers first.
-  if (kind_of(job) != kTrainJob) wait_for_controller_to_let_go(api, job, pods, time_to_let_go);
+  wait_for_controller_to_let_go(api, job, pods, time_to_let_go);
+  if (kind_of(job) == kTrainJob && !pods.empty()) prevent_replacements(api, job);
 }
 
 }  // namespace train::k8s

@@ -67,6 +67,19 @@ TEST_CASE_METHOD(Cluster, "the user's own time limit still counts during the wai
   CHECK(clock.elapsed() == Milliseconds(100));
 }
 
+TEST_CASE_METHOD(Cluster, "a TrainJob's Jobs are told not to replace the pods that were taken from them") {
+  serve(kJob, List(1, job_object(kJob, "metadata: {name: j-node-0}")));
+  serve(kPod, List(1, unscheduled_pod(0)));
+  stop_and_keep_pods(api, job_object(kTrainJob));
+  CHECK(writes().empty());
+
+  serve(kPod, List(1, running_pod(0)));
+  stop_and_keep_pods(api, job_object(kTrainJob));
+  REQUIRE(writes().size() == 2);
+  CHECK(writes()[1].starts_with("PATCH jobs/j-node-0 "));
+  CHECK(contains(writes()[1], R"("parallelism":0)"));
+}
+
 TEST_CASE_METHOD(Cluster, "a user who may not patch pods is told that their logs go") {
   serve(kPod, {running_pod(0), running_pod(1)});
   replies["PATCH " + api.path(kPod, "j-0")] = [](const SentRequest&) { return refusal_reply(403); };
